@@ -1,0 +1,1 @@
+"""The commands, the plan of a build and the engines that run it."""

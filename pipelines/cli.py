@@ -1,0 +1,40 @@
+"""`edu-corpus COMMAND`: hands the arguments to a module of `pipelines.commands`, imported only when it is asked for."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from schemas.errors import UserError
+
+COMMANDS = {
+    "build": "turn lectures and bitexts into a clean, sharded corpus",
+    "crawl": "fetch lectures from YouTube, NPTEL or MIT OpenCourseWare into a folder",
+    "explain": "say where a sentence came from, where it went and why",
+    "review": "post-edit and rate rows in a browser, or exchange them with a vendor",
+    "postedit": "train or apply an automatic post-editor",
+    "train": "train a translation model on a corpus",
+    "translate": "translate lines or a subtitle file",
+    "evaluate": "score translations or models",
+    "serve": "serve a model as a page and a JSON API",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="edu-corpus", description="Parallel corpora and translation models.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(arguments[:1]).command
+    try:
+        importlib.import_module(f"pipelines.commands.{command}").main(arguments[1:])
+    except (UserError, OSError) as error:
+        sys.exit(f"edu-corpus {command}: {error}")
+    except KeyboardInterrupt:
+        print(f"edu-corpus {command}: interrupted", file=sys.stderr)
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

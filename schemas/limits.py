@@ -1,0 +1,13 @@
+"""Limits on input. Each lies far above what real lectures and corpora need."""
+
+MEGABYTE = 1 << 20
+
+# A ten-hour lecture with word timings is about 5 MB.
+TRACK_BYTES = 64 * MEGABYTE
+# PDFs and workbooks are opened whole, and carry pictures.
+WHOLE_FILE_BYTES = 1024 * MEGABYTE
+# One line, record or translation unit of a bitext.
+LINE_BYTES = MEGABYTE
+# Text shrinks about fivefold and verbose XML about thirtyfold. Small files may shrink by any amount.
+EXPANSION_RATIO = 200
+EXPANSION_FREE_BYTES = 64 * MEGABYTE

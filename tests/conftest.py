@@ -1,0 +1,16 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+# Google's clients otherwise ask the cloud's metadata address for credentials.
+os.environ.update(NO_GCE_CHECK="true", GCE_METADATA_HOST="127.0.0.1", AWS_EC2_METADATA_DISABLED="true")
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    """Keep each test's downloads and translations out of the user's cache and apart from other tests'."""
+    monkeypatch.setenv("EDU_CORPUS_CACHE", str(tmp_path_factory.mktemp("cache")))

@@ -1,0 +1,1 @@
+"""Readers: from the files that users bring to sentences and rows."""

@@ -1,0 +1,105 @@
+"""Open an input file, wherever it lies and however it is packed or encoded."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import IO, Any, BinaryIO
+
+from schemas import limits
+from schemas.errors import UnreadableError
+from transforms import storage
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+ENCODING_SAMPLE_BYTES = 4 * limits.MEGABYTE
+
+
+@dataclass(frozen=True)
+class InputFile:
+    url: str
+    # What messages call it: its path below the input folder.
+    name: str
+    # Of the stored bytes, which may be compressed.
+    size: int
+    # Changes when the content does.
+    version: str = ""
+    # Its path inside the zip file at `url`.
+    member: str | None = None
+
+    @property
+    def gzipped(self) -> bool:
+        return (self.member or self.url).lower().endswith(".gz")
+
+    @property
+    def suffix(self) -> str:
+        """The format, such as `srt`."""
+        return self.name.lower().removesuffix(".gz").rpartition(".")[2]
+
+
+class _Bounded(io.RawIOBase):
+    """Unpacked bytes, refused as soon as there are implausibly many."""
+
+    def __init__(self, stream: IO[bytes] | gzip.GzipFile, stored_size: int) -> None:
+        self._stream = stream
+        self._left = max(limits.EXPANSION_FREE_BYTES, stored_size * limits.EXPANSION_RATIO)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._left -= len(data)
+        if self._left < 0:
+            raise UnreadableError(f"unpacks to over {limits.EXPANSION_RATIO} times its size, which is the limit")
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def open_bytes(file: InputFile) -> Iterator[BinaryIO]:
+    """Stream the unpacked bytes. The stream can seek only if the file is not packed."""
+    with ExitStack() as stack:
+        try:
+            stream = stack.enter_context(storage.filesystem(file.url).open(file.url, "rb"))
+            if file.member:
+                stream = stack.enter_context(zipfile.ZipFile(stream).open(file.member))
+        except (OSError, RuntimeError, zipfile.BadZipFile) as error:
+            raise UnreadableError(getattr(error, "strerror", None) or str(error)) from None
+        if file.gzipped:
+            stream = gzip.GzipFile(fileobj=stream)
+        try:
+            yield io.BufferedReader(_Bounded(stream, file.size)) if file.member or file.gzipped else stream
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise UnreadableError(f"damaged archive: {error}") from None
+
+
+def read_whole(file: InputFile, limit: int) -> bytes:
+    if file.size <= limit:
+        with open_bytes(file) as stream:
+            if len(data := stream.read(limit + 1)) <= limit:
+                return data
+    raise UnreadableError(f"larger than the limit of {limit // limits.MEGABYTE} MB for a .{file.suffix} file")
+
+
+def encoding_of(head: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+    return "utf-8" if found in (None, "ascii") else str(found)
+
+
+def decode(data: bytes) -> str:
+    """A stray byte becomes U+FFFD, which costs its own row and not the whole file."""
+    return data.decode(encoding_of(data), errors="replace")
+
+
+@contextmanager
+def open_text(file: InputFile) -> Iterator[io.TextIOWrapper]:
+    """Stream a file of any size as text, with its line endings untouched."""
+    with open_bytes(file) as stream:
+        encoding = encoding_of(stream.read(ENCODING_SAMPLE_BYTES))
+    with open_bytes(file) as stream:
+        yield io.TextIOWrapper(stream, encoding, errors="replace", newline="")
