@@ -1,0 +1,29 @@
+"""What every translator offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+
+class Translator(ABC):
+    """Making one is cheap: a model is loaded, or a service called, only by `translate`."""
+
+    # What the `xx_translator` column says.
+    name: str
+    # Paid translators count against `translate.budget`.
+    dollars_per_million_characters: float = 0.0
+    can_sample: bool = False
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """Name the weights and the settings that shape the output. Translations are stored under it."""
+
+    @abstractmethod
+    def supports(self, source: str, target: str) -> bool:
+        """Say whether it translates between these language codes."""
+
+    @abstractmethod
+    def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
+        """Return one whole translation for each sentence, in order, and None where it has none. Nothing is cut.
+
+        A fault that would spoil every call, such as a missing model or a refused login, raises `UserError`.
+        """
