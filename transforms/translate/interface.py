@@ -12,6 +12,11 @@ class Translator(ABC):
     # Paid translators count against `translate.budget`.
     dollars_per_million_characters: float = 0.0
     can_sample: bool = False
+    # What stands in for a term in each attempt at a sentence. The empty form leaves the sentence as written.
+    placeholders: tuple[str, ...] = ("", "[{}]", "X{}")
+    # How much one call is given. Its result is stored at once, so this is the most that a killed run loses.
+    call_sentences: int = 1024
+    call_characters: int = 50_000
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -27,3 +32,7 @@ class Translator(ABC):
 
         A fault that would spoil every call, such as a missing model or a refused login, raises `UserError`.
         """
+
+    def most_callers(self) -> int | None:
+        """How many processes may use it at once; None if any number may."""
+        return None

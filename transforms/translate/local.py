@@ -1,36 +1,50 @@
 """What all models on CTranslate2 share: the device, batches sorted by length, and never cutting a sentence."""
 
 import os
-import re
+import threading
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import xxhash
+
 from schemas.errors import UserError, needs_extra
 from schemas.translation import TranslateSettings
+from transforms.translate.halves import halves, rejoin
 from transforms.translate.interface import Translator
 
 END = "</s>"
-BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
+BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+# A GPU needs many sentences at once to fill its batches with ones of like length.
+GPU_CALL_FACTOR = 16
 # Hindi and Bengali can take three pieces for an English one. Output that runs past this is a loop.
-OUTPUT_RATIO = 3
-OUTPUT_SLACK = 16
+OUTPUT_RATIO = 4
+OUTPUT_SLACK = 32
+
+# One model in a process, whatever the number of its threads and translators.
+_loaded: dict[tuple[object, ...], Any] = {}
+_lock = threading.Lock()
 
 
 class LocalTranslator(Translator):
-    """A subclass finds the model and turns text into pieces and back."""
+    """A subclass finds the model, and turns text into pieces and back."""
 
     can_sample = True
-    # Models trained on sentences drop clauses well before their position tables end. Longer text goes in pieces.
+    # Models trained on sentences drop clauses well before their position tables end. Longer text goes in halves.
     max_source_pieces = 200
-    # The decoder's position table must be at least this long.
+    # The decoder's position table must be longer than this.
     max_output_pieces = 500
+    # The first that the GPU has is used.
+    gpu_types: tuple[str, ...] = ("float16",)
 
     def __init__(self, name: str, settings: TranslateSettings) -> None:
         self.name = name
         self.settings = settings
+        if self.gpus:
+            self.call_sentences *= GPU_CALL_FACTOR
+            self.call_characters *= GPU_CALL_FACTOR
 
     @abstractmethod
     def model_folder(self, source: str, target: str) -> Path:
@@ -47,5 +61,97 @@ class LocalTranslator(Translator):
     def target_prefix(self, target: str) -> list[str]:
         return []
 
+    @cached_property
+    def gpus(self) -> int:
+        with needs_extra("translate"):
+            import ctranslate2
+        return 0 if self.settings.device == "cpu" else int(ctranslate2.get_cuda_device_count())
+
+    @property
+    def device(self) -> str:
+        return "cuda" if self.gpus else "cpu"
+
+    def most_callers(self) -> int | None:
+        # One process drives all of a machine's GPUs. A copy for each core would not fit in their memory.
+        return 1 if self.gpus else None
+
     def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
-        raise NotImplementedError
+        if not sentences:
+            return []
+        sources = self.encode(sentences, source, target)
+        fitting = [i for i, pieces in enumerate(sources) if len(pieces) <= self.max_source_pieces]
+        whole = self._search({i: sources[i] for i in fitting if sentences[i].strip()}, source, target, sample)
+        texts = dict(zip(whole, self.decode(list(whole.values()), source, target), strict=True))
+        # Unfinished output is a loop, unless the source is long enough to have needed more room than there is.
+        safe = min(self.max_source_pieces, self.max_output_pieces // OUTPUT_RATIO)
+        long = [i for i, pieces in enumerate(sources) if i not in whole and len(pieces) > safe and sentences[i][1:]]
+        parts = self.translate([half for i in long for half in halves(sentences[i])], source, target, sample)
+        joined = {i: rejoin(parts[2 * n : 2 * n + 2]) for n, i in enumerate(long)}
+        return [texts.get(i, "").strip() or joined.get(i) for i in range(len(sentences))]
+
+    def _search(self, sources: dict[int, list[str]], source: str, target: str, sample: bool) -> dict[int, list[str]]:
+        """Return the hypotheses that reached their end token."""
+        if not sources:
+            return {}
+        prefix = self.target_prefix(target)
+        search = {"beam_size": 1, "sampling_topk": self.settings.top_k} if sample else {"beam_size": self.settings.beam}
+        seed = xxhash.xxh32_intdigest(repr(sources).encode()) >> 1 if sample else None
+        with _lock:
+            model = self._model(self.model_folder(source, target), seed)
+            pending = {}
+            for batch in self._batches(sources):
+                results = model.translate_batch(
+                    [sources[i] for i in batch],
+                    target_prefix=[prefix] * len(batch) if prefix else None,
+                    max_input_length=0,
+                    max_decoding_length=min(self.max_output_pieces, OUTPUT_RATIO * len(sources[batch[0]]) + OUTPUT_SLACK),
+                    return_end_token=True,
+                    disable_unk=True,
+                    asynchronous=True,
+                    **search,
+                )
+                pending.update(zip(batch, results, strict=True))
+            found = {i: result.result().hypotheses[0] for i, result in pending.items()}
+        return {i: pieces[len(prefix) : -1] for i, pieces in found.items() if pieces[-1:] == [END]}
+
+    def _batches(self, sources: dict[int, list[str]]) -> Iterator[list[int]]:
+        """Sentences of like length, the longest first, so that little is padding."""
+        order = sorted(sources, key=lambda i: -len(sources[i]))
+        tokens = self.settings.batch_tokens or BATCH_TOKENS[self.device]
+        start = 0
+        while start < len(order):
+            end = start + max(1, tokens // max(1, len(sources[order[start]])))
+            yield order[start:end]
+            start = end
+
+    def _model(self, folder: Path, seed: int | None) -> Any:
+        import ctranslate2
+
+        if self.settings.device == "cuda" and not self.gpus:
+            raise UserError("translate.device is cuda, but CTranslate2 finds no GPU")
+        compute_type = "int8"
+        if self.gpus:
+            available = ctranslate2.get_supported_compute_types("cuda")
+            compute_type = next((name for name in self.gpu_types if name in available), "float32")
+        threads = self.settings.threads or usable_cores()
+        key = (folder, self.fingerprint(), compute_type, threads)
+        # CTranslate2 reads its seed once for each model's thread, so only a fresh model samples reproducibly.
+        if key not in _loaded or seed is not None:
+            _loaded.clear()
+            if seed is not None:
+                ctranslate2.set_random_seed(seed)
+            try:
+                _loaded[key] = ctranslate2.Translator(
+                    str(folder),
+                    device=self.device,
+                    device_index=list(range(self.gpus or 1)),
+                    compute_type=compute_type,
+                    intra_threads=threads,
+                )
+            except (RuntimeError, ValueError, MemoryError) as error:
+                raise UserError(f"cannot load the model in {folder}: {error}") from None
+        return _loaded[key]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
