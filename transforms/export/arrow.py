@@ -1,0 +1,42 @@
+"""The Arrow stream format, as Hugging Face `datasets` stores it."""
+
+import json
+from typing import Any, BinaryIO
+
+import polars as pl
+import pyarrow as pa
+
+# `datasets` maps a file into memory and reads a batch at a time. Its own files have batches of this size.
+BATCH_ROWS = 1000
+
+_VALUES = {
+    pl.String: (pa.string(), "string"),
+    pl.Int32: (pa.int32(), "int32"),
+    pl.Int64: (pa.int64(), "int64"),
+    pl.Float32: (pa.float32(), "float32"),
+    pl.Float64: (pa.float64(), "float64"),
+}
+
+
+def _describe(dtype: Any) -> tuple[pa.DataType, dict[str, Any]]:
+    """Return a column's Arrow type and its Hugging Face feature."""
+    if isinstance(dtype, pl.List):
+        arrow_type, feature = _describe(dtype.inner)
+        return pa.list_(arrow_type), {"feature": feature, "_type": "List"}
+    arrow_type, name = _VALUES[dtype.base_type()]
+    return arrow_type, {"dtype": name, "_type": "Value"}
+
+
+def write_arrow(languages: tuple[str, ...], rows: pl.DataFrame, file: BinaryIO) -> None:
+    columns = {name: _describe(dtype) for name, dtype in rows.schema.items()}
+    plain = pa.schema({name: arrow_type for name, (arrow_type, _) in columns.items()})
+    features = {name: feature for name, (_, feature) in columns.items()}
+    # `datasets` sorts a translation's languages.
+    sides = sorted(languages)
+    features["translation"] = {"languages": sides, "_type": "Translation"}
+    schema = plain.append(pa.field("translation", pa.struct({side: pa.string() for side in sides})))
+    schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": features}})})
+    with pa.ipc.new_stream(file, schema) as stream:
+        for batch in rows.to_arrow().cast(plain).to_batches(BATCH_ROWS):
+            translation = pa.StructArray.from_arrays([batch[side] for side in sides], sides)
+            stream.write_batch(pa.RecordBatch.from_arrays([*batch.columns, translation], schema=schema))

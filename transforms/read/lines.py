@@ -1,0 +1,58 @@
+"""Line-aligned text: one file for each language, one sentence on each line."""
+
+from collections.abc import Iterator, Mapping
+
+import polars as pl
+
+from schemas.errors import UserError
+from transforms.read.blocks import BATCH_BYTES, BATCH_ROWS, line_blocks, split_lines
+from transforms.read.files import InputFile
+
+
+class _Lines:
+    """One file's lines, read a little ahead of those taken."""
+
+    def __init__(self, file: InputFile) -> None:
+        self._blocks = map(split_lines, line_blocks(file))
+        self._ahead = pl.Series(dtype=pl.String)
+        self.count = 0
+        self.count_to_last_text = 0
+
+    def fill(self) -> int:
+        """Read up to a batch ahead, and return its length."""
+        while len(self._ahead) < BATCH_ROWS and (self._ahead.str.len_bytes().sum() < BATCH_BYTES):
+            if (lines := next(self._blocks, None)) is None:
+                break
+            self._ahead.append(lines)
+            if lines[-1].strip():
+                self.count_to_last_text = self.count + len(lines)
+            elif len(filled := lines.str.contains(r"\S").arg_true()):
+                self.count_to_last_text = self.count + filled[-1] + 1
+            self.count += len(lines)
+        return min(len(self._ahead), BATCH_ROWS)
+
+    def take(self, count: int) -> pl.Series:
+        taken, self._ahead = self._ahead[:count], self._ahead[count:]
+        return taken
+
+
+def read_lines(file: InputFile) -> Iterator[pl.Series]:
+    lines = _Lines(file)
+    while count := lines.fill():
+        yield lines.take(count)
+
+
+def read_aligned(files: Mapping[str, InputFile]) -> Iterator[pl.DataFrame]:
+    """Yield each language's raw text and the 1-based line as `position`. Lengths are compared after the last batch."""
+    sides = {language: _Lines(file) for language, file in files.items()}
+    done = 0
+    while count := min(side.fill() for side in sides.values()):
+        position = pl.int_range(done + 1, done + count + 1, eager=True)
+        yield pl.DataFrame({**{language: side.take(count) for language, side in sides.items()}, "position": position})
+        done += count
+    for side in sides.values():
+        while count := side.fill():
+            side.take(count)
+    if any(side.count_to_last_text > done for side in sides.values()):
+        counts = ", ".join(f"{files[language].name} has {side.count} lines" for language, side in sides.items())
+        raise UserError(f"line-aligned files differ in length: {counts}")

@@ -1,0 +1,125 @@
+"""Decide what a table's columns hold."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from schemas.errors import UnreadableError
+from schemas.languages import language_code
+from schemas.row import ORIGINS, row_schema
+
+# How far down a header may lie, not counting empty rows.
+HEADER_ROWS = 50
+# The start of a text that a spreadsheet would run. Apostrophes count too, so that adding one can be undone.
+FORMULA = r"'*[=+\-@\t\r]"
+# Hugging Face keeps the languages inside this column.
+NESTED = "translation"
+
+# Other tables use these names for other things.
+_OWN_COLUMNS = {"id", "document", "position", "source", "start", "end", "score"}
+# As in `english_sentence`, `text_en` and `Target (Hindi)`.
+_PADDING = re.compile(r"(?<![^\W_])(?:text|sentences?|translation|source|target|src|tgt)(?![^\W_])")
+_NAMES_SHOWN, _NAME_LENGTH_SHOWN = 12, 30
+# Longer cells are not column names, and need not be searched.
+_NAME_LENGTH = 200
+
+
+def _key(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name[:_NAME_LENGTH]).replace("\ufeff", "").casefold().split())
+
+
+@dataclass(frozen=True)
+class Wanted:
+    languages: tuple[str, ...]
+    # The user's own column names, each with its language.
+    columns: Mapping[str, str]
+
+    def claims(self, names: Sequence[str]) -> dict[str, list[int]]:
+        """Return each language's columns: those the user named, or else plain names, or else padded ones."""
+        keys = [_key(name) for name in names]
+        given = {_key(name): language_code(language) for name, language in self.columns.items()}
+        rankings = (
+            [given.get(key) for key in keys],
+            [None if key in given else language_code(key) for key in keys],
+            [None if key in given else language_code(_PADDING.sub("", key).strip(" _-.:()[]")) for key in keys],
+        )
+        claims: dict[str, list[int]] = {}
+        for codes in rankings:
+            for language in set(codes).difference(claims):
+                if language:
+                    claims[language] = [index for index, code in enumerate(codes) if code == language]
+        return claims
+
+    def choose(self, names: Sequence[str]) -> dict[str, int]:
+        """Return the index of each column of the row schema that the table has."""
+        claims = self.claims(names)
+        chosen = {}
+        for language in filter(claims.__contains__, self.languages):
+            chosen[language], *others = claims[language]
+            if others:
+                raise UnreadableError(
+                    f"the columns {_shown([names[index] for index in claims[language]])} all hold {language}: "
+                    "rename one, or name the right one in the setting source.columns"
+                )
+        if not chosen:
+            raise self.not_found(names)
+        keys = {_key(name): index for index, name in enumerate(names) if index not in chosen.values()}
+        others = [name for name in row_schema(tuple(chosen)) if name in keys and name not in chosen]
+        ours = is_earlier_build(others)
+        return chosen | {name: keys[name] for name in others if ours or name not in _OWN_COLUMNS}
+
+    def header(self, rows: Sequence[Sequence[str]]) -> int | None:
+        """Return which of a table's first rows names the most languages, or None if none is a header."""
+        best, most, widest = None, 0, 0
+        for index, row in enumerate(rows):
+            named, filled = len(self.claims(row)), sum(bool(cell.strip()) for cell in row)
+            # Below a row as wide as itself, a lone `Hi` or `Ben` is text.
+            if named > most and (named > 1 or filled > widest):
+                best, most = index, named
+            widest = max(widest, filled)
+        return best
+
+    def not_found(self, names: Sequence[str]) -> UnreadableError:
+        if not any(name.strip() for name in names):
+            return UnreadableError("has no rows")
+        return UnreadableError(
+            f"no column for {', '.join(self.languages)} among {_shown(names)}: "
+            "head the columns with their languages, or map their names in the setting source.columns"
+        )
+
+
+def is_earlier_build(names: Sequence[str]) -> bool:
+    return {"id", "document", "position"} <= set(names) and any(name.endswith("_origin") for name in names)
+
+
+def without_empty_rows(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.filter(pl.any_horizontal(pl.all().cast(pl.String).str.contains(r"\S")))
+
+
+def typed(rows: pl.DataFrame, languages: tuple[str, ...], first_position: int) -> pl.DataFrame:
+    """Cast to the row schema's types, and number the rows that have no position."""
+    schema = row_schema(languages)
+    rows = rows.with_columns(_cast(rows[name], schema[name], name in languages) for name in rows.columns)
+    counted = pl.int_range(first_position, first_position + len(rows), eager=True)
+    return rows.with_columns(position=rows["position"].fill_null(counted) if "position" in rows else counted)
+
+
+def _cast(column: pl.Series, dtype: pl.DataType, is_text: bool) -> pl.Series:
+    if column.dtype == pl.String and dtype.is_numeric():
+        # A spreadsheet may have saved 1.5 as 1,5 and pandas 7 as 7.0.
+        column = column.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    column = column.cast(dtype, strict=False)
+    if is_text or dtype != pl.String:
+        return column
+    if column.name.endswith("_origin"):
+        origins = column.str.strip_chars().str.to_lowercase()
+        return origins.set(~origins.is_in(ORIGINS), None)
+    return column.replace("", None)
+
+
+def _shown(names: Sequence[str]) -> str:
+    shown = [repr(name[:_NAME_LENGTH_SHOWN]) for name in names if name.strip()]
+    return ", ".join(shown[:_NAMES_SHOWN]) + (", ..." if len(shown) > _NAMES_SHOWN else "")
