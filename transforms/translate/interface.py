@@ -1,7 +1,7 @@
 """What every translator offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 
 class Translator(ABC):
@@ -13,7 +13,7 @@ class Translator(ABC):
     dollars_per_million_characters: float = 0.0
     can_sample: bool = False
     # What stands in for a term in each attempt at a sentence. The empty form leaves the sentence as written.
-    placeholders: tuple[str, ...] = ("", "[{}]", "X{}")
+    placeholders: tuple[str, ...] = ("", "[{}]", "{}")
     # How much one call is given. Its result is stored at once, so this is the most that a killed run loses.
     call_sentences: int = 1024
     call_characters: int = 50_000
@@ -36,3 +36,15 @@ class Translator(ABC):
     def most_callers(self) -> int | None:
         """How many processes may use it at once; None if any number may."""
         return None
+
+
+def calls(sentences: Sequence[str], translator: Translator) -> Iterator[slice]:
+    """Divide sentences into the translator's calls. One that is too long for a call goes alone."""
+    start = characters = 0
+    for end, sentence in enumerate(sentences):
+        characters += len(sentence)
+        if end > start and (end - start == translator.call_sentences or characters > translator.call_characters):
+            yield slice(start, end)
+            start, characters = end, len(sentence)
+    if sentences:
+        yield slice(start, len(sentences))

@@ -1,6 +1,7 @@
 """What all models on CTranslate2 share: the device, batches sorted by length, and never cutting a sentence."""
 
 import os
+import re
 import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -22,6 +23,8 @@ GPU_CALL_FACTOR = 16
 # Hindi and Bengali can take three pieces for an English one. Output that runs past this is a loop.
 OUTPUT_RATIO = 4
 OUTPUT_SLACK = 32
+
+_BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
 # One model in a process, whatever the number of its threads and translators.
 _loaded: dict[tuple[object, ...], Any] = {}
@@ -104,7 +107,9 @@ class LocalTranslator(Translator):
                     [sources[i] for i in batch],
                     target_prefix=[prefix] * len(batch) if prefix else None,
                     max_input_length=0,
-                    max_decoding_length=min(self.max_output_pieces, OUTPUT_RATIO * len(sources[batch[0]]) + OUTPUT_SLACK),
+                    max_decoding_length=min(
+                        self.max_output_pieces, OUTPUT_RATIO * len(sources[batch[0]]) + OUTPUT_SLACK
+                    ),
                     return_end_token=True,
                     disable_unk=True,
                     asynchronous=True,
@@ -155,3 +160,9 @@ class LocalTranslator(Translator):
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def join_pieces(pieces: Sequence[str]) -> str:
+    """SentencePiece's decoding, which needs no model: `▁` is a space and `<0xE0>` a byte."""
+    data = b"".join(bytes.fromhex(piece[3:5]) if _BYTE.fullmatch(piece) else piece.encode() for piece in pieces)
+    return data.decode(errors="replace").replace("▁", " ").strip()

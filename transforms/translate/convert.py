@@ -1,0 +1,104 @@
+"""Turn a `transformers` model into files that run without it: a description, a tokeniser and CTranslate2's weights."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from schemas.errors import UserError, needs_extra
+
+Family = Literal["marian", "m2m100", "nllb", "mbart25", "mbart50", "t5"]
+
+DESCRIPTION_FILE = "description.json"
+TOKENIZER_FILE = "tokenizer.json"
+SENTENCEPIECE_FILE = "source.spm"
+# The tokeniser's class decides where language tags go. NLLB shares its architecture with M2M100, and the two mBARTs theirs.
+FAMILIES: dict[str, Family] = {
+    "MarianTokenizer": "marian",
+    "M2M100Tokenizer": "m2m100",
+    "NllbTokenizer": "nllb",
+    "MBartTokenizer": "mbart25",
+    "MBart50Tokenizer": "mbart50",
+}
+T5_TYPES = ("t5", "mt5", "umt5")
+_LANGUAGE_TAG = re.compile(r">>\w+<<|__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")
+
+
+class Description(BaseModel):
+    """Enough to price a run and check its languages before the weights are downloaded."""
+
+    family: Family
+    revision: str | None
+    positions: int | None
+    tags: list[str]
+    # Marian's own account of its languages, which may name a whole family.
+    source_language: str | None
+    target_language: str | None
+    # T5's instructions, by `en_to_de`.
+    prompts: dict[str, str]
+
+
+def describe(model: str, folder: Path) -> None:
+    """Write the description and the source side's tokeniser."""
+    with _reading(model) as transformers:
+        # The weights are fetched later, and must be those of this tokeniser.
+        revision = (
+            None if Path(model).is_dir() else Path(transformers.utils.cached_file(model, "config.json")).parent.name
+        )
+        config = transformers.AutoConfig.from_pretrained(model, revision=revision, trust_remote_code=False)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(model, revision=revision, trust_remote_code=False)
+    family = "t5" if config.model_type in T5_TYPES else FAMILIES.get(type(tokenizer).__name__)
+    if family is None:
+        raise UserError(
+            f"{model} is a {config.model_type} model; only Marian, M2M100, NLLB, mBART and T5 can translate"
+        )
+    if getattr(tokenizer, "separate_vocabs", False):
+        raise UserError(f"{model} has a vocabulary for each side, which CTranslate2 cannot convert")
+    folder.mkdir()
+    if family in ("marian", "m2m100"):
+        shutil.copy(tokenizer.spm_files[0] if family == "marian" else tokenizer.spm_file, folder / SENTENCEPIECE_FILE)
+    else:
+        tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
+    tasks = getattr(config, "task_specific_params", None) or {}
+    description = Description(
+        family=family,
+        revision=revision,
+        positions=getattr(config, "max_position_embeddings", None),
+        tags=sorted(filter(_LANGUAGE_TAG.fullmatch, tokenizer.get_vocab())),
+        source_language=getattr(tokenizer, "source_lang", None),
+        target_language=getattr(tokenizer, "target_lang", None),
+        prompts={name.removeprefix("translation_"): task["prefix"] for name, task in tasks.items() if "prefix" in task},
+    )
+    (folder / DESCRIPTION_FILE).write_text(description.model_dump_json(), encoding="utf-8")
+
+
+def convert(model: str, description: Description, folder: Path) -> None:
+    """Half precision serves both devices: a CPU turns it into int8 as it loads."""
+    with _reading(model):
+        from ctranslate2.converters import TransformersConverter
+
+        TransformersConverter(model, revision=description.revision).convert(str(folder), quantization="float16")
+    if description.family in ("mbart25", "mbart50"):
+        # The converter tells the two apart by a field that newer checkpoints lack.
+        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
+        config["decoder_start_token"] = None if description.family == "mbart25" else config["eos_token"]
+        (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
+
+
+@contextmanager
+def _reading(model: str) -> Iterator[Any]:
+    with needs_extra("translate"):
+        import torch  # noqa: F401  (transformers only warns when it is missing)
+        import transformers
+    transformers.logging.set_verbosity_error()
+    try:
+        yield transformers
+    # The hub, the two libraries and the weights' reader each have errors of their own, with no common base.
+    except Exception as error:
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0]
+        raise UserError(f"cannot load the model {model}: {cause}") from None
