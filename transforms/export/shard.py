@@ -1,18 +1,41 @@
 """Choose a format's columns and its writer."""
 
 from functools import partial
+from typing import BinaryIO
 
 import polars as pl
 
+from schemas.languages import LANGUAGES
 from schemas.row import row_schema
 from transforms.export.text import write_lines, write_tmx, write_tsv
 from transforms.export.written import WrittenFile, write_file
 
 FORMATS = ("parquet", "arrow", "tfrecord", "text", "tsv", "jsonl", "tmx")
+# A reader holds one group at a time.
+ROW_GROUP_ROWS = 20_000
 
 
 def write_parquet(rows: pl.DataFrame, url: str) -> WrittenFile:
-    return write_file(rows, url, lambda rows, file: rows.write_parquet(file, compression="snappy", statistics=False))
+    """Write any frame as Parquet."""
+    return write_file(rows, url, _write_parquet)
+
+
+def _write_parquet(rows: pl.DataFrame, file: BinaryIO) -> None:
+    import pyarrow.parquet as pq
+
+    pq.write_table(
+        rows.rechunk().to_arrow(),
+        file,
+        row_group_size=ROW_GROUP_ROWS,
+        # As quick as Snappy or LZ4 on text, and smaller.
+        compression="zstd",
+        compression_level=1,
+        # Sentences and ids seldom repeat, and nobody looks them up by range.
+        use_dictionary=[name for name in rows.columns if name not in (*LANGUAGES, "id", "position")],
+        write_statistics=False,
+        # Without Arrow's schema, readers see `string` rather than `large_string`.
+        store_schema=False,
+    )
 
 
 def write_shard(rows: pl.DataFrame, languages: tuple[str, ...], format: str, stem: str) -> list[WrittenFile]:

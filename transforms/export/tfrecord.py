@@ -18,6 +18,8 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
+from transforms.read.blocks import Offsets
+
 BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3
 LENGTH_BYTES, CHECKSUM_BYTES = 8, 4
 HEADER_BYTES = LENGTH_BYTES + CHECKSUM_BYTES
@@ -25,7 +27,6 @@ HEADER_BYTES = LENGTH_BYTES + CHECKSUM_BYTES
 BATCH_ROWS = 2000
 
 Bytes = NDArray[np.uint8]
-Offsets = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,9 @@ class _Feature:
     rows: Offsets
 
 
-def checksums(data: bytes, starts: Offsets, ends: Offsets) -> NDArray[np.uint32]:
-    """TFRecord's masked CRC-32C of each span."""
-    spans = map(data.__getitem__, map(slice, starts.tolist(), ends.tolist()))
-    plain = np.fromiter(map(google_crc32c.value, spans), np.uint32, len(starts))
-    return ((plain >> 15 | plain << 17) + np.uint32(0xA282EAD8)).astype("<u4")
+def masked(crc: Any) -> Any:
+    """TFRecord's checksum for a CRC-32C, or for an array of them."""
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
 def write_tfrecord(rows: pl.DataFrame, file: BinaryIO) -> None:
@@ -59,9 +58,14 @@ def _records(features: list[_Feature]) -> Bytes:
         _put_entries(out, cursors, feature.name, feature.kind, feature.data, feature.values, feature.rows, sizes)
     _scatter(out, starts, (cursors - starts - HEADER_BYTES).astype("<u8"))
     data = out.tobytes()
-    _scatter(out, starts + LENGTH_BYTES, checksums(data, starts, starts + LENGTH_BYTES))
-    _scatter(out, cursors, checksums(data, starts + HEADER_BYTES, cursors))
+    _scatter(out, starts + LENGTH_BYTES, _checksums(data, starts, starts + LENGTH_BYTES))
+    _scatter(out, cursors, _checksums(data, starts + HEADER_BYTES, cursors))
     return out
+
+
+def _checksums(data: bytes, starts: Offsets, ends: Offsets) -> NDArray[np.uint32]:
+    spans = map(data.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+    return np.asarray(masked(np.fromiter(map(google_crc32c.value, spans), np.uint32, len(starts))), "<u4")
 
 
 def _scatter(out: Bytes, starts: Offsets, numbers: NDArray[Any]) -> None:

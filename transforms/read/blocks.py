@@ -1,7 +1,9 @@
 """A text file as blocks of UTF-8 lines, which become columns without becoming Python strings."""
 
 import codecs
+import re
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -18,6 +20,7 @@ BATCH_ROWS = 20_000
 # Long lines end a batch early.
 BATCH_BYTES = 16 * limits.MEGABYTE
 NEWLINE = ord("\n")
+_QUOTED = re.compile(rb'"[^"]*"')
 
 Offsets = NDArray[np.int64]
 
@@ -34,24 +37,34 @@ def utf8_chunks(file: InputFile) -> Iterator[bytes]:
         yield from chunks
 
 
-def line_blocks(file: InputFile) -> Iterator[bytes]:
-    """Yield whole lines, each ending in a line feed, which may follow a carriage return."""
+def whole_pieces(chunks: Iterator[bytes], ending: bytes, piece: str) -> Iterator[bytes]:
+    """Cut the chunks again, after the last `ending` in each. Only the final block can lack one."""
     rest = b""
-    old_mac = None
-    for chunk in utf8_chunks(file):
-        if old_mac is None:
-            old_mac = b"\r" in chunk and b"\n" not in chunk[:-1].rstrip(b"\n") and not chunk.endswith(b"\n")
-        if old_mac:
-            chunk = chunk.replace(b"\r", b"\n")
-        end = chunk.rfind(b"\n") + 1
-        if len(rest) + (chunk.find(b"\n") if end else len(chunk)) > limits.LINE_BYTES:
-            raise UnreadableError(f"has a line longer than the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB")
+    for chunk in chunks:
+        end = chunk.rfind(ending) + 1
+        if len(rest) + (chunk.find(ending) if end else len(chunk)) > limits.LINE_BYTES:
+            raise UnreadableError(too_long(f"the {piece} that starts {(rest or chunk)[:30].decode(errors='ignore')!r}"))
         if end:
             yield b"".join((rest, memoryview(chunk)[:end]))
             rest = b""
         rest += chunk[end:]
     if rest:
-        yield rest + b"\n"
+        yield rest
+
+
+def too_long(what: str) -> str:
+    return f"{what} is longer than the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB"
+
+
+def line_blocks(file: InputFile, quoted_cells: bool = False) -> Iterator[bytes]:
+    """Yield whole lines, each ending in a line feed. A carriage return ends lines only in a file with no line feed."""
+    chunks = utf8_chunks(file)
+    head = next(chunks)
+    chunks = chain([head], chunks)
+    if b"\r" in head and b"\n" not in (_QUOTED.sub(b"", head) if quoted_cells else head):
+        chunks = (chunk.replace(b"\r", b"\n") for chunk in chunks)
+    for block in whole_pieces(chunks, b"\n", "line"):
+        yield block if block.endswith(b"\n") else block + b"\n"
 
 
 def cut(block: bytes, starts: Offsets, ends: Offsets) -> pl.Series:

@@ -15,13 +15,15 @@ class _Lines:
     def __init__(self, file: InputFile) -> None:
         self._blocks = map(split_lines, line_blocks(file))
         self._ahead = pl.Series(dtype=pl.String)
+        self.ended = False
         self.count = 0
         self.count_to_last_text = 0
 
     def fill(self) -> int:
         """Read up to a batch ahead, and return its length."""
-        while len(self._ahead) < BATCH_ROWS and (self._ahead.str.len_bytes().sum() < BATCH_BYTES):
+        while len(self._ahead) < BATCH_ROWS and self._ahead.str.len_bytes().sum() < BATCH_BYTES:
             if (lines := next(self._blocks, None)) is None:
+                self.ended = True
                 break
             self._ahead.append(lines)
             if lines[-1].strip():
@@ -37,9 +39,8 @@ class _Lines:
 
 
 def read_lines(file: InputFile) -> Iterator[pl.Series]:
-    lines = _Lines(file)
-    while count := lines.fill():
-        yield lines.take(count)
+    """Yield the raw lines in batches, without the blank ones that end the file."""
+    return (rows["text"] for rows in read_aligned({"text": file}))
 
 
 def read_aligned(files: Mapping[str, InputFile]) -> Iterator[pl.DataFrame]:
@@ -47,6 +48,10 @@ def read_aligned(files: Mapping[str, InputFile]) -> Iterator[pl.DataFrame]:
     sides = {language: _Lines(file) for language, file in files.items()}
     done = 0
     while count := min(side.fill() for side in sides.values()):
+        if all(side.ended for side in sides.values()):
+            count = min(count, max(side.count_to_last_text for side in sides.values()) - done)
+            if count <= 0:
+                break
         position = pl.int_range(done + 1, done + count + 1, eager=True)
         yield pl.DataFrame({**{language: side.take(count) for language, side in sides.items()}, "position": position})
         done += count

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from schemas.errors import UnreadableError
 from transforms.read.blocks import BATCH_BYTES, BATCH_ROWS
 from transforms.read.files import InputFile
 from transforms.read.tables.columns import Wanted, typed
@@ -35,8 +34,6 @@ def read_table(file: InputFile, languages: tuple[str, ...], columns: Mapping[str
     for rows in _batches(_READERS[file.suffix](file, Wanted(languages, columns))):
         yield typed(rows, languages, first_position=done + 1)
         done += len(rows)
-    if not done:
-        raise UnreadableError("has no rows")
 
 
 def _batches(pieces: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:

@@ -17,7 +17,8 @@ from transforms.read.blocks import NEWLINE, Offsets, cut
 class Records:
     # Of all records, one after another.
     cells: pl.Series
-    quoted: pl.Series
+    # Which of them were in quotes.
+    quoted: Offsets
     # For each record: its first cell, its number of cells, and the lines of the block above it.
     firsts: Offsets
     widths: Offsets
@@ -62,16 +63,27 @@ def split_records(block: bytes, separator: str, quoting: bool, final: bool) -> R
     ends[quoted] = spans[1::2] - 1
     cells = cut(block, starts, ends)
     if len(quoted):
-        cells.scatter(quoted, cells.gather(quoted).str.replace_all('""', '"', literal=True))
+        cells.scatter(quoted, _unescaped(cells.gather(quoted)))
     line_count = int(np.searchsorted(newlines, size))
-    return Records(cells, pl.Series(quoted), firsts, lasts - firsts + 1, lines, size, line_count)
+    return Records(cells, quoted, firsts, lasts - firsts + 1, lines, size, line_count)
 
 
 def _quoted_spans(block: bytes, separator: str, final: bool) -> Offsets:
     """Return the start and end of each quoted cell, in one sorted array."""
-    edge = re.escape(separator) + r"\n"
-    # The quote comes first so that the search can skip to it. A typed file may have a space after each comma.
-    opening = rf'"(?:(?<![^{edge}]")|(?<=[,;] ")(?<=[{edge}]..))'
-    closing = rf'"(?= *\r?[{edge}])' + ("" if final else r"|\Z")
-    cell = re.compile(rf'{opening}[^"]*+(?:""[^"]*+)*+(?:{closing})'.encode())
+    between = re.escape(separator)
+    # The quote comes first so that the search can skip to it. A typed file may have a space after each separator.
+    opening = rf'"(?:(?<![^{between}\n]")|(?<={between} "))'
+    doubled = r'[^"]*+(?:""[^"]*+)*+'
+    # Spark writes a backslash before a quote.
+    escaped = r'[^"\\]*+(?:\\.[^"\\]*+)++'
+    closing = rf'"(?=[ \r]*+[{between}\n])' + ("" if final else r"|\Z")
+    cell = re.compile(rf"{opening}(?:{doubled}|{escaped})(?:{closing})".encode())
     return np.fromiter(chain.from_iterable(map(re.Match.span, cell.finditer(block))), np.int64)
+
+
+def _unescaped(cells: pl.Series) -> pl.Series:
+    undoubled = cells.str.replace_all('""', '"', literal=True)
+    if not cells.str.contains('\\"', literal=True).any():
+        return undoubled
+    doubled = cells.str.contains('^(?:[^"]|"")*$')
+    return undoubled.zip_with(doubled, cells.str.replace_all(r'\\(["\\])', "$1"))

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -53,23 +53,27 @@ class Wanted:
                     claims[language] = [index for index, code in enumerate(codes) if code == language]
         return claims
 
-    def choose(self, names: Sequence[str]) -> dict[str, int]:
-        """Return the index of each column of the row schema that the table has."""
+    def candidates(self, names: Sequence[str]) -> dict[str, list[int]]:
+        """Return the indices of the names that stand for each column of the row schema."""
         claims = self.claims(names)
-        chosen = {}
-        for language in filter(claims.__contains__, self.languages):
-            chosen[language], *others = claims[language]
-            if others:
-                raise UnreadableError(
-                    f"the columns {_shown([names[index] for index in claims[language]])} all hold {language}: "
-                    "rename one, or name the right one in the setting source.columns"
-                )
-        if not chosen:
+        found = {language: claims[language] for language in self.languages if language in claims}
+        if not found:
             raise self.not_found(names)
-        keys = {_key(name): index for index, name in enumerate(names) if index not in chosen.values()}
-        others = [name for name in row_schema(tuple(chosen)) if name in keys and name not in chosen]
-        ours = is_earlier_build(others)
-        return chosen | {name: keys[name] for name in others if ours or name not in _OWN_COLUMNS}
+        texts = {index for indices in claims.values() for index in indices}
+        keys = {_key(name): index for index, name in enumerate(names) if index not in texts}
+        ours = is_earlier_build(keys)
+        for name in row_schema(tuple(found)):
+            if name in keys and name not in found and (ours or name not in _OWN_COLUMNS):
+                found[name] = [keys[name]]
+        return found
+
+    def choose(self, names: Sequence[str]) -> dict[str, int]:
+        """Return the index of each column of the row schema, in a table whose rows all have these names."""
+        found = self.candidates(names)
+        for language, indices in found.items():
+            if len(indices) > 1:
+                raise rivals(language, [names[index] for index in indices])
+        return {name: index for name, (index,) in found.items()}
 
     def header(self, rows: Sequence[Sequence[str]]) -> int | None:
         """Return which of a table's first rows names the most languages, or None if none is a header."""
@@ -91,18 +95,26 @@ class Wanted:
         )
 
 
-def is_earlier_build(names: Sequence[str]) -> bool:
+def rivals(language: str, names: Sequence[str]) -> UnreadableError:
+    return UnreadableError(
+        f"more than one column holds {language} ({_shown(names)}): "
+        "keep one, or name the right one in the setting source.columns"
+    )
+
+
+def is_earlier_build(names: Collection[str]) -> bool:
     return {"id", "document", "position"} <= set(names) and any(name.endswith("_origin") for name in names)
 
 
 def without_empty_rows(rows: pl.DataFrame) -> pl.DataFrame:
-    return rows.filter(pl.any_horizontal(pl.all().cast(pl.String).str.contains(r"\S")))
+    filled = (column.str.contains(r"\S") if column.dtype == pl.String else column.is_not_null() for column in rows)
+    return rows.filter(pl.any_horizontal(filled))
 
 
 def typed(rows: pl.DataFrame, languages: tuple[str, ...], first_position: int) -> pl.DataFrame:
     """Cast to the row schema's types, and number the rows that have no position."""
     schema = row_schema(languages)
-    rows = rows.with_columns(_cast(rows[name], schema[name], name in languages) for name in rows.columns)
+    rows = pl.DataFrame([_cast(column, schema[column.name], column.name in languages) for column in rows])
     counted = pl.int_range(first_position, first_position + len(rows), eager=True)
     return rows.with_columns(position=rows["position"].fill_null(counted) if "position" in rows else counted)
 
@@ -111,6 +123,8 @@ def _cast(column: pl.Series, dtype: pl.DataType, is_text: bool) -> pl.Series:
     if column.dtype == pl.String and dtype.is_numeric():
         # A spreadsheet may have saved 1.5 as 1,5 and pandas 7 as 7.0.
         column = column.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
     column = column.cast(dtype, strict=False)
     if is_text or dtype != pl.String:
         return column

@@ -21,16 +21,17 @@ def read_parquet(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
         try:
             table = pq.ParquetFile(source, buffer_size=limits.MEGABYTE, pre_buffer=False)
             paths = _paths(table.schema_arrow)
-            chosen = {name: paths[index] for name, index in wanted.choose([path[-1] for path in paths]).items()}
-            columns = [".".join(path) for path in chosen.values()]
-            for batch in table.iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
-                rows = pl.DataFrame(batch)
-                yield without_empty_rows(pl.DataFrame({name: _column(rows, path) for name, path in chosen.items()}))
+            chosen = wanted.choose([path[-1] for path in paths])
+            for batch in table.iter_batches(BATCH_ROWS, columns=[".".join(path) for path in paths], use_threads=False):
+                nested = pl.DataFrame(batch)
+                rows = without_empty_rows(pl.DataFrame({repr(path): _column(nested, path) for path in paths}))
+                yield pl.DataFrame({name: rows.to_series(index) for name, index in chosen.items()})
         except (pa.ArrowException, OSError, pl.exceptions.PolarsError) as error:
-            raise UnreadableError(f"not a readable Parquet file: {str(error).splitlines()[0]}") from None
+            raise UnreadableError(f"not a readable Parquet file: {str(error).strip()}") from None
 
 
 def _paths(schema: pa.Schema) -> list[tuple[str, ...]]:
+    """The plain columns, and the languages inside `translation` that are not also plain columns."""
     paths: list[tuple[str, ...]] = []
     for field in schema:
         if field.name.lower() == NESTED and pa.types.is_struct(field.type):
