@@ -1,0 +1,133 @@
+"""The training loop: steps, checkpoints, early stopping and averaging."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from schemas.errors import UserError
+from schemas.training import Progress, TrainSettings
+from training import checkpoints
+from training.batches import Batch, Batches
+from training.checkpoints import CHECKPOINT_FILE, Snapshots
+from training.devices import Devices
+from training.loss import Loss
+from training.monitor import Monitor, monitoring
+from training.optimiser import Optimiser, learning_rate
+
+# Reading the loss makes the CPU wait for the GPU, so it is done only this often.
+LOG_STEPS = 50
+
+
+class Run:
+    def __init__(self, network: Any, dev: Sequence[Batch], settings: TrainSettings, devices: Devices) -> None:
+        self._network, self._dev, self._settings, self._devices = network, dev, settings, devices
+        self.optimiser = Optimiser(network, settings, devices)
+        self._loss = Loss(network.train(), settings)
+        self.progress = Progress()
+
+    def resume(self, folder: Path) -> None:
+        state, self.progress = checkpoints.load(folder / CHECKPOINT_FILE)
+        self.optimiser.load_state(state)
+
+    def continue_from_parent(self, folder: Path) -> None:
+        self.resume(folder)
+        self.progress = Progress(earlier_steps=self.progress.earlier_steps + self.progress.steps)
+
+    def train(self, batches: Batches, folder: Path, snapshots: Snapshots) -> None:
+        settings, stream = self._settings, batches.stream(self.progress.position)
+        last = settings.steps or settings.max_steps
+        with monitoring(folder, self.progress.steps, last, self._devices.rank) as monitor:
+            while self.progress.steps < last and not self._stalled():
+                done = self.progress.steps
+                steps = min(last - done, *(every - done % every for every in (LOG_STEPS, settings.checkpoint_steps)))
+                perplexity = self._take_steps(steps, stream, monitor)
+                if self.progress.steps == last or self.progress.steps % settings.checkpoint_steps == 0:
+                    self._report(perplexity, folder, monitor)
+                    self._devices.on_first(lambda: self._checkpoint(folder, snapshots))
+
+    def step(self, batches: Sequence[Batch], step: int) -> torch.Tensor:
+        """Learn from one batch on each device, and return this device's loss."""
+        self._devices.seed(self._settings.seed, self.progress.earlier_steps + step)
+        loss = self._loss.backward(batches[self._devices.rank])
+        rate = learning_rate(self._settings, step, self.progress.earlier_steps)
+        self.optimiser.step(sum(batch.target_tokens for batch in batches), rate)
+        return loss
+
+    def choose_weights(self, snapshots: Snapshots) -> tuple[list[int], float | None]:
+        """Leave the final weights in the optimiser. Return the steps that they are the mean of, and dev perplexity."""
+        if self._settings.steps or not self._dev:
+            return [self.progress.steps], math.exp(self._dev_loss()) if self._dev else None
+        best, losses = self._best_steps(), {}
+        for count in range(1, len(best) + 1):
+            self.optimiser.load_weights(snapshots.mean(best[:count]))
+            losses[count] = self._dev_loss()
+        count = min(losses, key=losses.__getitem__)
+        self.optimiser.load_weights(snapshots.mean(best[:count]))
+        return sorted(best[:count]), math.exp(losses[count])
+
+    def _take_steps(self, steps: int, stream: Iterator[tuple[Batch, tuple[int, int]]], monitor: Monitor) -> float:
+        before, started, cpu_started = self.progress, time.perf_counter(), time.process_time()
+        loss, tokens, target_tokens = torch.zeros((), device=self._devices.device), 0, 0
+        for step in range(before.steps + 1, before.steps + steps + 1):
+            batches, positions = zip(*islice(stream, self._devices.count), strict=True)
+            loss += self.step(batches, step)
+            tokens += sum(batch.tokens for batch in batches)
+            target_tokens += sum(batch.target_tokens for batch in batches)
+            monitor.advance()
+        perplexity = math.exp(self._devices.add_up(loss).item() / target_tokens)
+        if not math.isfinite(perplexity):
+            raise UserError(f"training diverged by step {step}: set a lower learning_rate")
+        seconds = time.perf_counter() - started
+        self.progress = before.model_copy(
+            update={
+                "steps": step,
+                "position": positions[-1],
+                "tokens": before.tokens + tokens,
+                "seconds": before.seconds + seconds,
+                "cpu_seconds": before.cpu_seconds + time.process_time() - cpu_started,
+            }
+        )
+        rate = learning_rate(self._settings, step, before.earlier_steps)
+        monitor.plot(step, {"train/perplexity": perplexity, "train/rate": rate, "train/tokens_per_s": tokens / seconds})
+        return perplexity
+
+    def _report(self, perplexity: float, folder: Path, monitor: Monitor) -> None:
+        progress = self.progress
+        line = f"{folder}: step {progress.steps}, {progress.tokens / progress.seconds:,.0f} tokens/s, "
+        line += f"perplexity {perplexity:.2f}"
+        if self._dev:
+            loss = progress.dev_losses[progress.steps] = self._dev_loss()
+            monitor.plot(progress.steps, {"dev/perplexity": math.exp(loss)})
+            line += f", on dev {math.exp(loss):.2f}"
+        monitor.say(line)
+
+    def _checkpoint(self, folder: Path, snapshots: Snapshots) -> None:
+        # In this order, a kill at any point leaves every snapshot that the saved run refers to.
+        best = [] if self._settings.steps else self._best_steps()
+        if self.progress.steps in best:
+            snapshots.add(self.optimiser.weights, self.progress)
+        checkpoints.save(folder / CHECKPOINT_FILE, self.optimiser.state(), self.progress)
+        snapshots.keep_only(best)
+
+    def _dev_loss(self) -> float:
+        self._network.eval()
+        loss = torch.zeros((), device=self._devices.device)
+        for batch in self._dev[self._devices.rank :: self._devices.count]:
+            loss += self._loss.measure(batch)
+        self._network.train()
+        return self._devices.add_up(loss).item() / sum(batch.target_tokens for batch in self._dev)
+
+    def _best_steps(self) -> list[int]:
+        losses = self.progress.dev_losses
+        return sorted(losses, key=losses.__getitem__)[: self._settings.average]
+
+    def _stalled(self) -> bool:
+        if self._settings.steps or not self.progress.dev_losses:
+            return False
+        best = self._best_steps()[0]
+        return sum(step > best for step in self.progress.dev_losses) >= self._settings.patience

@@ -1,0 +1,109 @@
+"""Claim the output folder, and make the vocabulary and the encoded examples that a run reads."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel
+
+from schemas.errors import UserError
+from schemas.training import RECORD_FILE, Direction, ExampleCount, ModelRecord, read_record
+from training.batches import encode
+from training.checkpoints import CHECKPOINT_FILE
+from training.examples import DEV_ROWS, Examples, hold_out
+from training.job import Job
+from training.overlap import save_keys
+from training.pretrained import save_tokenizer, with_language_tags
+from training.vocabulary import learn_vocabulary
+from transforms import storage
+from transforms.translate.model_text import SENTENCEPIECE_FILE, TOKENIZER_FILE, Vocabulary
+
+# Also marks a folder as the trainer's own.
+LOCK_FILE = ".training.lock"
+# Removed when the model is finished.
+WORK_FOLDER = ".training"
+PREPARED_FILE = "prepared.json"
+# Where a recipe's missing parent is trained.
+PARENT_FOLDER = "parent"
+
+
+class Prepared(BaseModel):
+    fingerprint: str
+    examples: list[ExampleCount]
+    dev: list[ExampleCount]
+    directions: list[Direction]
+
+
+def claim(folder: Path) -> FileLock:
+    """Lock the folder, so that a retry cannot start while the first attempt is still running."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = {path.name for path in folder.iterdir()}
+    if names - {PARENT_FOLDER} and not names & {LOCK_FILE, RECORD_FILE}:
+        raise UserError(f"{folder} holds other files: give --output a new or empty folder")
+    (folder / WORK_FOLDER).mkdir(exist_ok=True)
+    lock = FileLock(folder / LOCK_FILE)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"another run is training in {folder}") from None
+    return lock
+
+
+def prepare(job: Job) -> Prepared | ModelRecord:
+    """Return the record if the folder already holds this very model. Never overwrite another one."""
+    fingerprint, saved = job.fingerprint(), job.output / WORK_FOLDER / PREPARED_FILE
+    found: Prepared | ModelRecord | None = None
+    if (job.output / RECORD_FILE).exists():
+        found = read_record(job.output)
+    elif saved.exists():
+        found = Prepared.model_validate_json(saved.read_bytes())
+    if found and found.fingerprint == fingerprint:
+        return found
+    if isinstance(found, ModelRecord) or (job.output / CHECKPOINT_FILE).exists():
+        kind = "a model" if isinstance(found, ModelRecord) else "an unfinished run"
+        raise UserError(f"{job.output} holds {kind} with other data or settings: delete it, or give another --output")
+    saved.unlink(missing_ok=True)
+    prepared = _encode(job, fingerprint)
+    storage.write_bytes(str(saved), prepared.model_dump_json().encode())
+    return prepared
+
+
+def _encode(job: Job, fingerprint: str) -> Prepared:
+    examples, directions = list(job.examples), job.directions
+    if not any(part.has_rows() for part in examples):
+        raise UserError("there are no examples to train on")
+    dev = replace(job.dev, name="dev") if job.dev and job.dev.has_rows() else None
+    if dev is None and not job.settings.steps:
+        examples, dev = hold_out(examples, directions[0])
+    vocabulary, work = _vocabulary(job), job.output / WORK_FOLDER
+    counts = encode([_tagged(part, vocabulary) for part in examples], vocabulary, job.settings, work / "train")
+    if all(count.rows == count.too_long for count in counts):
+        raise UserError(f"every example is longer than max_pieces ({job.settings.max_pieces})")
+    sampled = [replace(_tagged(dev, vocabulary), read=lambda: [dev.sample(DEV_ROWS)])] if dev else []
+    save_keys(examples, job.parent, job.output)
+    return Prepared(
+        fingerprint=fingerprint,
+        examples=counts,
+        dev=encode(sampled, vocabulary, job.settings, work / "dev"),
+        directions=[with_language_tags(direction, vocabulary) for direction in directions],
+    )
+
+
+def _vocabulary(job: Job) -> Vocabulary:
+    for name in (SENTENCEPIECE_FILE, TOKENIZER_FILE):
+        (job.output / name).unlink(missing_ok=True)
+    if job.parent:
+        shutil.copy(Vocabulary(job.parent).file, job.output)
+    elif job.pretrained:
+        save_tokenizer(job.pretrained, job.output)
+    else:
+        (job.output / SENTENCEPIECE_FILE).write_bytes(learn_vocabulary(job))
+    return Vocabulary(job.output)
+
+
+def _tagged(part: Examples, vocabulary: Vocabulary) -> Examples:
+    direction = with_language_tags(part.direction, vocabulary)
+    if missing := {*direction.source_tags, *direction.target_tags} - vocabulary.ids.keys():
+        raise UserError(f"the parent's vocabulary has no tag {min(missing)}")
+    return replace(part, direction=direction)

@@ -1,0 +1,69 @@
+"""Train a recipe with its parent, or several recipes side by side."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from schemas.errors import UserError
+from schemas.training import TrainSettings, read_record
+from training.dataset import Dataset
+from training.job import Job
+from training.preparation import PARENT_FOLDER
+from training.recipes import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
+
+
+def plan_system(
+    name: str,
+    ingredients: Ingredients,
+    settings: TrainSettings,
+    output: Path,
+    parent: Path | None = None,
+    pretrained: str | None = None,
+) -> list[Job]:
+    """The jobs in order. Faults in the data or the options show here, before a parent has trained for hours."""
+    wanted = find_recipe(name).parent
+    if (wanted == PRETRAINED) != bool(pretrained):
+        raise UserError(
+            f"{name} takes no --pretrained: use ft-pretrained" if pretrained else f"{name} needs --pretrained"
+        )
+    if parent and wanted in (None, PRETRAINED):
+        raise UserError(f"{name} takes no --parent: choose a recipe that has one, such as ft-both")
+    if parent and "size" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"size": read_record(parent).settings.size})
+    job = ingredients.job(name, recipe_settings(name, settings), output)
+    if wanted in (None, PRETRAINED) or parent:
+        return [replace(job, parent=parent, pretrained=pretrained)]
+    parent = output / PARENT_FOLDER
+    return [*plan_system(str(wanted), ingredients, settings, parent, None, pretrained), replace(job, parent=parent)]
+
+
+def plan_comparison(
+    names: Sequence[str],
+    ingredients: Ingredients,
+    settings: TrainSettings,
+    output: Path,
+    rewritten: Mapping[str, Dataset],
+    pretrained: str | None = None,
+) -> list[Job]:
+    """Each recipe goes to `output/NAME`, and a parent is trained once for all its children."""
+    parents, jobs = {recipe.parent for recipe in built_in_recipes().values()}, dict[str, Job]()
+
+    def add(name: str) -> Path:
+        wanted, given = find_recipe(name).parent, settings
+        parent = add(wanted) if wanted and wanted != PRETRAINED else None
+        if not parent and name not in parents:
+            # A child has its parent's steps as well as its own, so a recipe of one stage gets both.
+            limit = "steps" if settings.steps else "max_steps"
+            given = settings.model_copy(update={limit: 2 * getattr(settings.at_size(), limit)})
+        if name not in jobs:
+            own = replace(ingredients, rewritten=rewritten.get(name))
+            start = pretrained if wanted == PRETRAINED else None
+            job = own.job(name, recipe_settings(name, given), output / Path(name).stem)
+            if wanted == PRETRAINED and not start:
+                raise UserError(f"{name} needs --pretrained")
+            jobs[name] = replace(job, parent=parent, pretrained=start)
+        return jobs[name].output
+
+    for name in names:
+        add(name)
+    return list(jobs.values())

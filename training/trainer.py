@@ -1,0 +1,97 @@
+"""The one trainer: from any streams of (source text, target text) to a finished model folder.
+
+examples = Examples.of_pairs("edits", Direction(source="hi", target="hi"), lambda: pairs)
+train(Job([examples], Path("model"), TrainSettings(size="tiny")))
+TrainedTranslator("model", TranslateSettings()).translate(sentences, "hi", "hi")
+"""
+
+import shutil
+from contextlib import ExitStack
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from schemas.errors import UserError
+from schemas.training import INHERITED_SETTINGS, RECORD_FILE, ModelRecord, TrainSettings, read_record
+from training.batches import Batches
+from training.checkpoints import CHECKPOINT_FILE, Snapshots
+from training.devices import Devices
+from training.export import WEIGHTS_FOLDER, export
+from training.job import Job
+from training.loop import Run
+from training.network import load_network, new_network
+from training.preparation import WORK_FOLDER, Prepared, claim, prepare
+from training.pretrained import load_pretrained
+from transforms import storage
+from transforms.translate.model_text import Vocabulary
+
+LIBRARIES = ("edu-corpus", "torch", "transformers", "ctranslate2", "sentencepiece")
+
+
+def train(job: Job) -> ModelRecord:
+    """Safe to call again: a finished model is left as it is, and an unfinished one goes on from its last checkpoint."""
+    directions = job.directions or [part.direction for part in job.examples[:1]]
+    job = replace(job, settings=_full_settings(job), directions=directions)
+    devices = Devices(job.settings)
+    with ExitStack() as stack:
+        if devices.rank == 0:
+            stack.callback(claim(job.output).release)
+        prepared = devices.on_first(lambda: prepare(job))
+        record = prepared if isinstance(prepared, ModelRecord) else _run(job, prepared, devices)
+        devices.on_first(lambda: shutil.rmtree(job.output / WORK_FOLDER, ignore_errors=True))
+    return record
+
+
+def _full_settings(job: Job) -> TrainSettings:
+    if not job.parent:
+        return job.settings.at_size()
+    parent, given = read_record(job.parent).settings, job.settings.model_dump(exclude_unset=True)
+    inherited = parent.model_dump(include=INHERITED_SETTINGS)
+    for name in sorted(inherited.keys() & given.keys()):
+        if given[name] != inherited[name]:
+            raise UserError(f"{name} is {given[name]} here, but the parent {job.parent} has {inherited[name]}")
+    return TrainSettings.model_validate(given | inherited).at_size()
+
+
+def _network(job: Job) -> Any:
+    if job.parent:
+        return load_network(job.parent / WEIGHTS_FOLDER)
+    if job.pretrained:
+        return load_pretrained(job.pretrained)
+    return new_network(len(Vocabulary(job.output).ids), job.settings)
+
+
+def _run(job: Job, prepared: Prepared, devices: Devices) -> ModelRecord:
+    network, work = _network(job), job.output / WORK_FOLDER
+    has_dev = any(count.rows > count.too_long for count in prepared.dev)
+    run = Run(
+        network, Batches(work / "dev", prepared.dev, job.settings).once() if has_dev else [], job.settings, devices
+    )
+    if devices.on_first((job.output / CHECKPOINT_FILE).exists):
+        run.resume(job.output)
+    elif job.parent:
+        run.continue_from_parent(job.parent)
+    run.train(Batches(work / "train", prepared.examples, job.settings), job.output, Snapshots(work))
+    kept_steps, dev_perplexity = run.choose_weights(Snapshots(work))
+
+    def publish() -> ModelRecord:
+        export(network, run.optimiser.weights, job.output)
+        record = ModelRecord(
+            fingerprint=prepared.fingerprint,
+            architecture=network.config.model_type,
+            recipe=job.recipe,
+            parent=str(job.parent) if job.parent else job.pretrained,
+            parent_fingerprint=read_record(job.parent).fingerprint if job.parent else None,
+            datasets=dict(job.datasets),
+            examples=tuple(prepared.examples),
+            directions=tuple(prepared.directions),
+            settings=job.settings,
+            progress=run.progress,
+            kept_steps=tuple(kept_steps),
+            dev_perplexity=dev_perplexity,
+            versions={name: version(name) for name in LIBRARIES},
+        )
+        storage.write_bytes(str(job.output / RECORD_FILE), record.model_dump_json(indent=1).encode())
+        return record
+
+    return devices.on_first(publish)
