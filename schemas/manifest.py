@@ -1,0 +1,103 @@
+"""`manifest.json`: what a dataset holds and how it was made. A folder that has one is complete."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from schemas.errors import UserError
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+
+
+class DatasetFile(BaseModel):
+    path: str
+    # Null for a file that is not made of rows.
+    rows: int | None = None
+    size: int
+    sha256: str
+
+
+class Corpus(BaseModel):
+    read: int = 0
+    kept: int = 0
+    rejected: dict[str, int] = {}
+    splits: dict[str, int] = {}
+    # Rows with a machine-made cell, by split.
+    machine_made: dict[str, int] = {}
+    files: list[DatasetFile] = []
+
+
+class Problem(BaseModel):
+    path: str
+    reason: str
+
+
+class Unused(BaseModel):
+    document: str
+    lacks: list[str]
+
+
+class Documents(BaseModel):
+    read: int = 0
+    failed: list[Problem] = []
+    # Files that are not input, counted by cause.
+    skipped: dict[str, int] = {}
+    not_fetched: list[Problem] = []
+    # Documents that reach no corpus.
+    unused: list[Unused] = []
+    # How many documents lack each language.
+    lacking: dict[str, int] = {}
+    near_duplicates: list[list[str]] = []
+
+
+class AdequacyFit(BaseModel):
+    """What the adequacy filter learnt about one pair of languages."""
+
+    sample: int
+    # Null when there was too little evidence to drop anything.
+    threshold: float | None
+    estimated_noise: float | None
+
+
+class Credit(BaseModel):
+    """Kept rows by where they came from, for attribution."""
+
+    source: str | None
+    course: str | None
+    domain: str | None
+    licence: str | None
+    rows: int
+
+
+class Manifest(BaseModel):
+    format_version: int = FORMAT_VERSION
+    languages: list[str]
+    documents: Documents
+    corpora: dict[str, Corpus]
+    # Everything outside the corpora: rejected rows, subword models, lexicons, the report and the card.
+    files: list[DatasetFile] = []
+    adequacy: dict[str, AdequacyFit] = {}
+    credits: list[Credit] = []
+    translators: list[str] = []
+    pdf_reader: str | None = None
+    settings: dict[str, Any] = {}
+    versions: dict[str, str] = {}
+
+    def all_files(self) -> list[DatasetFile]:
+        return [file for corpus in self.corpora.values() for file in corpus.files] + self.files
+
+
+class NotAManifestError(UserError):
+    """The file was written by something else."""
+
+
+def parse_manifest(data: bytes, where: str) -> Manifest:
+    try:
+        values = json.loads(data)
+        if values["corpora"] is not None and values["format_version"] > FORMAT_VERSION:
+            raise UserError(f"{where} has format version {values['format_version']}: it needs a newer edu-corpus")
+        return Manifest.model_validate(values)
+    except (ValueError, KeyError, TypeError, ValidationError):
+        raise NotAManifestError(f"{where} is not the manifest of an edu-corpus dataset") from None

@@ -1,0 +1,37 @@
+"""Every reason for which a row can leave a corpus, in the order in which a row meets them."""
+
+from typing import NamedTuple
+
+
+class Reason(NamedTuple):
+    meaning: str
+    # The settings that would change the decision.
+    settings: tuple[str, ...] = ()
+    # Whether `--skip` takes its name.
+    skippable: bool = False
+
+
+REASONS = {
+    "other-lecture": Reason("the two tracks are not the same lecture", skippable=True),
+    "unaligned": Reason("no sentence of the other track matches it"),
+    "translation-failed": Reason("the translator gave no whole translation"),
+    "term": Reason("the translation lost a protected term"),
+    "round-trip": Reason("translating it back gave another sentence"),
+    "reviewer": Reason("a reviewer rejected it"),
+    "empty": Reason("a cell has no words"),
+    "length": Reason("a cell is too short or too long", ("length.min_words", "length.max_words", "length.max_letters"), True),
+    "untranslated": Reason("one cell is a copy of the other", ("untranslated.max_share",), True),
+    "script": Reason("a cell is in the wrong script", ("script.min_share",), True),
+    "glyphs": Reason("a cell has broken characters or vowel signs out of order", ("glyphs.max_faults",), True),
+    "loop": Reason("a phrase repeats over and over", ("loop.max_words", "loop.max_words_alone"), True),
+    "language": Reason("two identifiers agree that a cell is in another language", ("language.min_words",), True),
+    "ratio": Reason("one cell is much longer than the other", ("ratio.max",), True),
+    "numbers": Reason("the cells have different numbers", skippable=True),
+    "adequacy": Reason("the cells do not mean the same", ("adequacy.strictness", "adequacy.threshold"), True),
+    "excluded": Reason("a cell is in a set given to --exclude", ("exclude",)),
+    "machine-held-out": Reason("machine-made, in a dev or test set that people's rows fill", ("split.dev", "split.test")),
+    "duplicate": Reason("a better or earlier copy was kept", skippable=True),
+    "leak": Reason("a cell also occurs in dev or test", ("split.dev", "split.test", "dev", "test")),
+}  # fmt: skip
+
+SKIPPABLE = tuple(name for name, reason in REASONS.items() if reason.skippable)

@@ -1,0 +1,88 @@
+"""Align two tracks of one lecture."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from transforms.align.band import Band, Indexes
+from transforms.align.beads import LENGTH_VARIANCE, Text, bead_scores, best_path
+from transforms.align.timing import LEAST_ERROR, Clock, Times, fit_clock, timing_scores
+from transforms.lexicon.tables import Lexicon
+from transforms.words import Words, find_words
+
+# Long tracks are aligned in blocks first, and then only near that path, which keeps the cost near-linear.
+MOST_CELLS, BLOCK, MARGIN = 5000, 4, 4
+# Blocks of the two tracks start at different sentences, so their lengths agree poorly.
+BLOCK_VARIANCE = 0.1
+# Translations are about as long as their source. A greater difference in all means that one track lacks a part.
+USUAL_STRETCH = 1.25
+# Tracks must beat the same tracks with one played backwards, by this much for the root of their length. Shorter
+# tracks cannot be told apart from chance, and a score for each sentence above the last needs no test.
+SAME_LECTURE, FEWEST_TO_TEST, BEYOND_DOUBT = 2.0, 12, 3.0
+
+
+@dataclass(frozen=True)
+class Track:
+    """A lecture's sentences in one language."""
+
+    sentences: pl.DataFrame
+
+    @cached_property
+    def words(self) -> Words:
+        return find_words(pl.concat([pl.Series([""]), self.sentences["text"]]))
+
+    @cached_property
+    def times(self) -> Times | None:
+        times = np.stack([np.append(0.0, self.sentences[edge].to_numpy()) for edge in ("start", "end")])
+        return times if np.isfinite(times).all() else None
+
+
+def align_tracks(lexicon: Lexicon, first: Track, second: Track, *, test_lecture: bool = True) -> Indexes | None:
+    """Return a row for each bead: the start and stop of its sentences in the first track, and then in the second.
+
+    Sentences in no bead have no match. The result is None if the tracks are not the same lecture.
+    """
+    ours, theirs = _texts(lexicon, first.words, second.words)
+    band = _band(lexicon, ours, theirs)
+    scores = bead_scores(lexicon, ours, theirs, band)
+    path, total = best_path(band, scores)
+
+    shorter = min(len(first.sentences), len(second.sentences))
+    if test_lecture and shorter >= FEWEST_TO_TEST and total < BEYOND_DOUBT * shorter:
+        backwards = _texts(lexicon, first.words, Track(second.sentences.reverse()).words)
+        chance_band = _band(lexicon, *backwards)
+        _, chance = best_path(chance_band, bead_scores(lexicon, *backwards, chance_band))
+        if total - chance < SAME_LECTURE * np.sqrt(shorter):
+            return None
+
+    if first.times is not None and second.times is not None:
+        as_given = Clock(first.times, LEAST_ERROR)
+        timed_path, timed_total = best_path(band, scores, timing_scores(as_given, second.times, band))
+        path = timed_path if timed_total > total else path
+        if clock := fit_clock(first.times, second.times, _beads(path)[:, ::2] + 1):
+            path, _ = best_path(band, scores, timing_scores(clock, second.times, band))
+    return _beads(path)
+
+
+def _texts(lexicon: Lexicon, first: Words, second: Words) -> tuple[Text, Text]:
+    ours, theirs = lexicon.bags(first, second)
+    stretch = (second.letters.sum() + 200) / (first.letters.sum() + 200)
+    stretch = stretch if 1 / USUAL_STRETCH < stretch < USUAL_STRETCH else 1.0
+    return Text(ours, first.letters.astype(np.float64)), Text(theirs, second.letters / stretch)
+
+
+def _band(lexicon: Lexicon, ours: Text, theirs: Text, weight: float = 1.0) -> Band:
+    rows, columns = len(ours.letters), len(theirs.letters)
+    if rows * columns <= MOST_CELLS or min(rows, columns) <= 4 * MARGIN:
+        return Band.full(rows, columns)
+    ours, theirs, weight = ours.blocks(BLOCK), theirs.blocks(BLOCK), weight / 2
+    band = _band(lexicon, ours, theirs, weight)
+    path, _ = best_path(band, bead_scores(lexicon, ours, theirs, band, weight, LENGTH_VARIANCE + BLOCK_VARIANCE))
+    return Band.around(path * BLOCK, MARGIN, rows, columns)
+
+
+def _beads(path: Indexes) -> Indexes:
+    beads: Indexes = np.stack([path[:-1, 0], path[1:, 0], path[:-1, 1], path[1:, 1]], axis=1)
+    return beads[(beads[:, 1] > beads[:, 0]) & (beads[:, 3] > beads[:, 2])]

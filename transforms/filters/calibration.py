@@ -1,0 +1,41 @@
+"""Set a threshold from the scores of a corpus's own pairs and of pairs known to be wrong."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values = NDArray[np.floating[Any]]
+
+RIDGE = 1.0
+NEWTON_STEPS = 12
+
+
+def fit_logistic(right: Values, wrong: Values) -> list[float]:
+    """Weights that give the log-odds of being right, with both kinds counted as equally common."""
+    features = np.concatenate([right, wrong])
+    labels = np.arange(len(features)) < len(right)
+    balance = np.where(labels, 1.0, len(right) / max(len(wrong), 1))
+    weights = np.zeros(features.shape[1])
+    for _ in range(NEWTON_STEPS):
+        predicted = 0.5 + 0.5 * np.tanh(features @ weights / 2)
+        gradient = features.T @ (balance * (labels - predicted)) - RIDGE * weights
+        curvature = (features.T * (balance * predicted * (1 - predicted))) @ features + RIDGE * np.eye(len(weights))
+        weights += np.linalg.solve(curvature, gradient)
+    # Rounding hides the last digits, in which one processor differs from another.
+    return [round(float(weight), 3) for weight in weights]
+
+
+def noise_share(real: Values, wrong: Values) -> float:
+    """Hardly any right pair scores as low as the worse wrong ones, so those that do show how many are wrong."""
+    if not len(wrong):
+        return 1.0
+    return round(min(1.0, *(float(np.mean(real <= np.quantile(wrong, part))) / part for part in (0.3, 0.5))), 5)
+
+
+def best_threshold(real: Values, wrong: Values, noise: float, strictness: float) -> float:
+    """The cut that gains most: the bad rows expected below it, weighted, less the good rows below it."""
+    cuts = np.concatenate([[0], np.quantile(wrong, np.linspace(0, 0.999, 1000))])
+    bad = noise * np.searchsorted(np.sort(wrong), cuts) / len(wrong)
+    good = np.searchsorted(np.sort(real), cuts) / len(real) - bad
+    return round(float(cuts[np.argmax(strictness * bad - good)]), 4)

@@ -1,0 +1,74 @@
+"""What the adequacy filter sees of a pair. Every feature is the same with the languages swapped."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from transforms.filters.base import Cells
+from transforms.lexicon.evidence import Spans, evidence, spans_of
+from transforms.lexicon.tables import Bags, Lexicon
+
+Floats = NDArray[np.float64]
+
+
+class Side(NamedTuple):
+    """One side of some pairs."""
+
+    bags: Bags
+    spans: Spans
+    letters: Floats
+    # How many of its words a right translation would explain.
+    explainable: Floats
+    numbers: NDArray[np.uint32]
+    asks: NDArray[np.bool_]
+
+    def take(self, rows: NDArray[np.int64]) -> "Side":
+        return Side(self.bags, *(values[rows] for values in self[1:]))
+
+    def cut(self, share: Floats) -> "Side":
+        starts, ends = self.spans.T
+        spans = np.stack([starts, starts + np.ceil((ends - starts) * share).astype(np.int64)], axis=1)
+        return self._replace(spans=spans, letters=self.letters * share, explainable=self.explainable * share)
+
+
+def sides(lexicon: Lexicon, first: Cells, second: Cells) -> list[Side]:
+    both = []
+    for cells, bags, table in zip(
+        (first, second), lexicon.bags(first.words, second.words), lexicon.tables[::-1], strict=True
+    ):
+        # Rounded so that the sum is exact, and a row's score does not depend on the rows before it.
+        explainable = np.concatenate(
+            [[0], np.cumsum(np.round((1 - table.unexplained) * 256).astype(np.int64)[bags.ids])]
+        )
+        asks = cells.texts.str.contains("?", literal=True).fill_null(False).to_numpy()
+        letters = cells.words.letters.astype(np.float64)
+        both.append(Side(bags, spans_of(bags), letters, np.diff(explainable[bags.offsets]) / 256, cells.numbers, asks))
+    return both
+
+
+def features(lexicon: Lexicon, ours: Side, theirs: Side, stretch: float) -> Floats:
+    forward = evidence(lexicon.tables[0], ours.bags, theirs.bags, ours.spans, theirs.spans)
+    backward = evidence(lexicon.tables[1], theirs.bags, ours.bags, theirs.spans, ours.spans)
+    forward_scale, backward_scale = np.sqrt(theirs.explainable + 2), np.sqrt(ours.explainable + 2)
+    forward, backward = forward / forward_scale, backward / backward_scale
+    size = np.sqrt(ours.letters + theirs.letters + 1)
+    # Lengths vary less, in proportion, the longer the sentences are.
+    mismatch = np.abs(np.log((theirs.letters + 3) / (ours.letters + 3)) - stretch) / np.sqrt(0.015 + 3 / size**2)
+    has_numbers = ours.numbers != 0, theirs.numbers != 0
+    return np.stack(
+        [
+            np.ones_like(size),
+            (forward + backward) / 2,
+            np.minimum(forward, backward),
+            (forward + backward) / (forward_scale + backward_scale),
+            (forward_scale + backward_scale) / 2,
+            size / 10,
+            np.minimum(mismatch, 6),
+            np.minimum(mismatch, 6) ** 2 / 4,
+            has_numbers[0] != has_numbers[1],
+            ours.asks != theirs.asks,
+            ours.asks & theirs.asks,
+        ],
+        axis=1,
+    )

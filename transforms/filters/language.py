@@ -1,0 +1,76 @@
+"""Cells in another language of the same script. CLD2 looks first, and langid must agree before a cell is dropped."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pycld2
+from numpy.typing import NDArray
+
+from schemas.languages import LANGUAGES, LATIN
+from transforms.filters.base import Cells, Rule, Scores
+from transforms.words import find_words
+
+# A cell needs no identifier when this many of its words, and this share of them, are the language's commonest.
+VOUCHING_WORDS, VOUCHING_SHARE = 2, 0.1
+# Identifiers say nothing useful about less.
+FEWEST_WORDS = 2
+# How far langid's log-probability for the other language must lie above that for the expected one.
+LANGID_MARGIN = 4.0
+_SLOTS = 1 << 16
+
+
+def measure(cells: Cells) -> dict[str, Scores]:
+    others = pl.repeat(None, len(cells.texts), dtype=pl.String, eager=True)
+    if cells.language.identifier_code:
+        hashes = cells.words.hashes
+        common = cells.words.per_cell(_common_words(cells.code)[hashes.astype(np.uint16)] == hashes)
+        vouched = common >= np.maximum(VOUCHING_WORDS, VOUCHING_SHARE * cells.own_words)
+        doubtful = np.flatnonzero(~vouched & (cells.own_words >= FEWEST_WORDS))
+        texts = cells.texts.gather(doubtful)
+        if cells.language.script != LATIN:
+            texts = texts.str.replace_all("[A-Za-z]+", "")
+        found = [_other_language(text, cells.code) for text in texts.to_list()]
+        others = others.scatter(doubtful, pl.Series(found, dtype=pl.String))
+    # Lone Latin letters are maths, which identifiers take for Welsh.
+    variables = cells.words.per_cell(cells.words.lengths == 1) if cells.language.script == LATIN else 0
+    return {"language": others, "own_words": cells.own_words - variables}
+
+
+@cache
+def _common_words(code: str) -> NDArray[np.uint32]:
+    hashes = find_words(pl.Series([LANGUAGES[code].common_words])).hashes
+    table = np.zeros(_SLOTS, np.uint32)
+    table[hashes.astype(np.uint16)] = hashes
+    return table
+
+
+def _other_language(text: str, code: str) -> str | None:
+    guess: str = pycld2.detect(text, isPlainText=True)[2][0][1]
+    if guess in ("un", LANGUAGES[code].identifier_code):
+        return None
+    return _second_opinion(text, code, guess)
+
+
+@lru_cache(maxsize=4096)
+def _second_opinion(text: str, code: str, guess: str) -> str | None:
+    scores = dict(_langid().rank(text))
+    rival = max((*LANGUAGES[code].look_alikes, guess), key=lambda other: scores.get(other, -np.inf))
+    return rival if scores.get(rival, -np.inf) > scores[LANGUAGES[code].identifier_code] + LANGID_MARGIN else None
+
+
+@cache
+def _langid() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+RULES = (
+    Rule(
+        "language",
+        lambda score, settings: score("language").is_not_null() & (score("own_words") >= settings.language.min_words),
+        lambda score: pl.format("identified as {}", score("language")),
+    ),
+)

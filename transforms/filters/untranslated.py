@@ -1,0 +1,41 @@
+"""Pairs in which one cell is a copy of the other."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numba import njit
+
+from transforms.characters import OTHER_SCRIPT
+from transforms.filters.base import Cells, Rule, Scores
+
+_SLOTS = 1 << 14
+
+
+def measure_pair(first: Cells, second: Cells) -> dict[str, Scores]:
+    ours, theirs = first.words, second.words
+    # Numbers and one-letter variables are the same in a good translation.
+    counted = (theirs.scripts >= OTHER_SCRIPT) & (theirs.lengths > 1)
+    found = np.empty(len(counted), np.bool_)
+    _mark_shared(ours.offsets, ours.hashes, theirs.offsets, theirs.hashes, np.zeros(_SLOTS, np.int64), found)
+    share = theirs.per_cell(found & counted) / np.maximum(theirs.per_cell(counted), 1)
+    return {"copied": np.where(ours.keys == theirs.keys, 1, share).astype(np.float32)}
+
+
+@njit(cache=True, nogil=True)
+def _mark_shared(offsets: Any, words: Any, other_offsets: Any, other_words: Any, seen: Any, found: Any) -> None:
+    for cell in range(len(offsets) - 1):
+        for at in range(offsets[cell], offsets[cell + 1]):
+            seen[words[at] % _SLOTS] = cell << 32 | words[at]
+        for at in range(other_offsets[cell], other_offsets[cell + 1]):
+            found[at] = seen[other_words[at] % _SLOTS] == cell << 32 | other_words[at]
+
+
+RULES = (
+    Rule(
+        "untranslated",
+        lambda score, settings: score("copied") > settings.untranslated.max_share,
+        lambda score: pl.format("share of words copied {}", score("copied").round(2)),
+        on_pair=True,
+    ),
+)

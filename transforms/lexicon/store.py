@@ -1,0 +1,86 @@
+"""A lexicon as a Parquet file of real words, which people can read and later releases can load."""
+
+import io
+import json
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from schemas.errors import UserError
+from transforms.lexicon.tables import UNKNOWN, Lexicon, Table, Vocabulary
+from transforms.words import find_words
+
+FORMAT_VERSION = 1
+_METADATA_KEY = "edu-corpus"
+_WORD = r"\d+|\p{Latin}+|[[\p{L}\p{M}\u200c\u200d]--\p{Latin}]+"
+
+
+def save_lexicon(lexicon: Lexicon, texts: dict[str, pl.Series], facts: dict[str, Any]) -> bytes:
+    """`texts` holds each language's sentences, which supply a spelling for each stem. `facts` ride along."""
+    spellings = [_spellings(*side) for side in zip(lexicon.vocabularies, texts.values(), strict=True)]
+    sides = []
+    for side, language in enumerate(texts):
+        outgoing, incoming = lexicon.tables[side], lexicon.tables[1 - side]
+        entries = pl.DataFrame(
+            {
+                "word": spellings[side].gather(np.repeat(np.arange(len(spellings[side])), np.diff(outgoing.offsets))),
+                "translations": spellings[1 - side].gather(outgoing.targets),
+                "probabilities": outgoing.lifts * outgoing.rates[outgoing.targets],
+            }
+        ).drop_nulls()
+        likeliest_first = entries.sort("probabilities", descending=True, maintain_order=True).group_by("word").all()
+        words = pl.DataFrame(
+            {"language": language, "word": spellings[side], "rate": incoming.rates, "unexplained": incoming.unexplained}
+        )
+        sides.append(words.drop_nulls().reverse().join(likeliest_first, on="word", how="left", maintain_order="left"))
+    file = io.BytesIO()
+    pl.concat(sides).write_parquet(
+        file, metadata={_METADATA_KEY: json.dumps({"format_version": FORMAT_VERSION, **facts})}
+    )
+    return file.getvalue()
+
+
+def load_lexicon(data: bytes, languages: tuple[str, ...]) -> tuple[Lexicon, dict[str, Any]]:
+    try:
+        facts = json.loads(pl.read_parquet_metadata(io.BytesIO(data))[_METADATA_KEY])
+    except (pl.exceptions.PolarsError, KeyError):
+        raise UserError(f"the file for {'-'.join(languages)} is not a lexicon of edu-corpus") from None
+    if facts.pop("format_version") > FORMAT_VERSION:
+        raise UserError(f"the lexicon for {'-'.join(languages)} needs a newer edu-corpus")
+    words = pl.read_parquet(data)
+    ours, theirs = (words.filter(pl.col("language") == code).reverse().with_row_index("id", 1) for code in languages)
+    vocabularies = (
+        Vocabulary(_after(UNKNOWN, _stems(ours["word"]))),
+        Vocabulary(_after(UNKNOWN, _stems(theirs["word"]))),
+    )
+    return Lexicon(vocabularies, (_table(ours, theirs), _table(theirs, ours))), facts
+
+
+def _stems(words: pl.Series) -> NDArray[np.uint32]:
+    found = find_words(words)
+    return found.per_cell(found.stems, dtype=np.uint32)
+
+
+def _after(unknown: float, values: NDArray[Any]) -> NDArray[Any]:
+    return np.insert(values, 0, unknown)
+
+
+def _spellings(vocabulary: Vocabulary, texts: pl.Series) -> pl.Series:
+    """The shortest word with each stem."""
+    words = texts.str.split(" ").explode().unique().str.to_lowercase().str.extract_all(_WORD).explode().drop_nulls()
+    known = pl.DataFrame({"word": words.unique()}).sort(pl.col("word").str.len_bytes(), "word")
+    known = (
+        known.with_columns(stem=_stems(known["word"])).filter(pl.col("stem") != UNKNOWN).unique("stem", keep="first")
+    )
+    return pl.DataFrame({"stem": vocabulary.stems}).join(known, on="stem", how="left", maintain_order="left")["word"]
+
+
+def _table(source: pl.DataFrame, target: pl.DataFrame) -> Table:
+    entries = source.select("id", "translations", "probabilities").drop_nulls().explode("translations", "probabilities")
+    entries = entries.join(target.select(translations="word", target="id"), on="translations", maintain_order="left")
+    rates, targets = _after(0, target["rate"].to_numpy()), entries["target"].to_numpy(writable=True)
+    offsets = np.searchsorted(entries["id"].to_numpy(), np.arange(len(source) + 2))
+    lifts = entries["probabilities"].to_numpy() / rates[targets]
+    return Table(offsets, targets, lifts, _after(1, target["unexplained"].to_numpy()), rates)
