@@ -12,7 +12,7 @@ Kind = Literal["video", "playlist", "channel", "nptel", "ocw"]
 
 VIDEO_ID = re.compile(r"[A-Za-z0-9_-]{11}")
 _SITES = r"youtube\.com|youtu\.be|youtube-nocookie\.com|nptel\.ac\.in|ocw\.mit\.edu"
-_WITHOUT_SCHEME = re.compile(rf"(?:(?:[a-z0-9-]+\.)*(?:{_SITES})|www(?:\.[a-z0-9-]+){{2,}})(?:[/?]|$)", re.IGNORECASE)
+_WITHOUT_SCHEME = re.compile(rf"(?:[a-z0-9-]+\.)*(?:{_SITES})(?:[/?]|$)|www(?:\.[a-z0-9-]+){{2,}}/", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

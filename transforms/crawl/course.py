@@ -1,0 +1,86 @@
+"""What a listing finds: courses, their lectures, and the links at which each lecture's text may be had."""
+
+import hashlib
+import re
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from schemas.lecture import Provenance
+from transforms.crawl.faults import Fault, Status
+from transforms.read.files import InputFile
+
+YOUTUBE = "https://www.youtube.com"
+NPTEL = "https://nptel.ac.in"
+OCW = "https://ocw.mit.edu"
+DRIVE = "https://drive.google.com"
+STORAGE = "https://storage.googleapis.com"
+
+# File systems allow 255 bytes, and a name is written with a language, a suffix and a temporary mark.
+LONGEST_NAME = 100
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Problem(Frozen):
+    """A `Fault` as plain data, which can be stored and sent between workers."""
+
+    status: Status
+    cause: str
+    lasting: bool = False
+
+    @classmethod
+    def of(cls, fault: Fault) -> Self:
+        return cls(status=fault.status, cause=str(fault), lasting=fault.lasting)
+
+
+class Link(Frozen):
+    via: Literal["youtube", "drive", "web", "offline"]
+    # The public address, whichever base URL it is asked at. Offline, the file's path.
+    url: str
+    # None for a video, which has tracks in any number of languages.
+    language: str | None = None
+    file: InputFile | None = None
+    # On the same host, and wanted only if this link gives nothing.
+    fallback: "Link | None" = None
+
+    @property
+    def key(self) -> str:
+        """Equal for two links to the same thing."""
+        version = f" {self.file.size} {self.file.version}" if self.file else ""
+        return digest(self.url + version, 32)
+
+
+class Lecture(Frozen):
+    name: str
+    provenance: Provenance
+    # Where two give a file of one language and format, the earlier is used.
+    links: tuple[Link, ...] = ()
+    # Why the listing found no links, or not all of them.
+    problem: Problem | None = None
+
+
+class Course(Frozen):
+    name: str
+    lectures: tuple[Lecture, ...] = ()
+    # Why the list is empty or incomplete.
+    problem: Problem | None = None
+
+
+def video_link(video_id: str) -> Link:
+    return Link(via="youtube", url=f"{YOUTUBE}/watch?v={video_id}")
+
+
+def digest(text: str, length: int) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:length]
+
+
+def safe_name(text: str) -> str:
+    """One path segment with no dot, so that it can neither leave its folder nor end in `.en`.
+
+    A text that had to be changed is marked with its hash, which keeps different texts apart.
+    """
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", text)[:LONGEST_NAME].lstrip("_-")
+    return name if name and name == text else f"{name}-{digest(text, 8)}".lstrip("-")

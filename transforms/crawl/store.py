@@ -1,0 +1,103 @@
+"""Everything that was ever downloaded, with a receipt for each link. It is why nothing is fetched twice."""
+
+import json
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from schemas.errors import UserError
+from transforms import storage
+from transforms.crawl.course import Frozen, Problem, digest
+
+FORMAT_VERSION = 1
+# A bucket takes some 50 ms to answer, and a crawl has thousands of small files.
+STORAGE_THREADS = 16
+
+
+class Stored(BaseModel):
+    format_version: Literal[1] = 1
+
+
+S = TypeVar("S", bound=Stored)
+
+
+def read_state(shape: type[S], url: str) -> S | None:
+    """None if the file is absent or damaged, which only costs fetching again."""
+    try:
+        values = json.loads(storage.read_bytes(url))
+    except (FileNotFoundError, ValueError):
+        return None
+    found = values.get("format_version") if isinstance(values, dict) else None
+    if isinstance(found, int) and found > FORMAT_VERSION:
+        raise UserError(f"{url} was written by a newer edu-corpus (format {found}): upgrade to use it")
+    try:
+        return shape.model_validate(values)
+    except ValidationError:
+        return None
+
+
+def write_state(state: Stored, url: str) -> None:
+    storage.write_bytes(url, state.model_dump_json(indent=1).encode())
+
+
+class Caption(Frozen):
+    """A track that a video has."""
+
+    code: str
+    generated: bool
+
+
+class Download(Frozen):
+    # Its file in the store.
+    name: str
+    suffix: str
+    caption: Caption | None = None
+
+    @property
+    def generated(self) -> bool:
+        return bool(self.caption and self.caption.generated)
+
+
+class Receipt(Stored):
+    """Written after the files that it names."""
+
+    url: str
+    downloads: tuple[Download, ...] = ()
+    problem: Problem | None = None
+    # Crawls in which the link has failed.
+    failures: int = 0
+    # Of a video: every track that it has, so that a crawl for other languages knows whether to ask.
+    captions: tuple[Caption, ...] = ()
+    title: str | None = None
+
+
+class Page(Stored):
+    """A page of a listing that describes one lecture. Its text is None if there is no such page."""
+
+    text: str | None
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: str
+
+    def url(self, name: str) -> str:
+        # Some file systems slow down with tens of thousands of files in one folder.
+        return f"{self.folder}/{name[:2]}/{name}"
+
+    def receipt(self, key: str) -> Receipt | None:
+        receipt = read_state(Receipt, self.url(f"{key}.json"))
+        if receipt is None:
+            return None
+        present = tuple(download for download in receipt.downloads if storage.exists(self.url(download.name)))
+        return receipt.model_copy(update={"downloads": present})
+
+    def record(self, key: str, receipt: Receipt) -> None:
+        write_state(receipt, self.url(f"{key}.json"))
+
+    def keep(self, key: str, data: bytes, suffix: str, caption: Caption | None = None) -> Download:
+        name = digest(f"{key} {caption.code} {caption.generated}", 32) if caption else key
+        download = Download(name=f"{name}.{suffix}", suffix=suffix, caption=caption)
+        storage.write_bytes(self.url(download.name), data)
+        return download
