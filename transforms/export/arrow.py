@@ -6,8 +6,10 @@ from typing import Any, BinaryIO
 import polars as pl
 import pyarrow as pa
 
-# `datasets` maps a file into memory and reads a batch at a time. Its own files have batches of this size.
-BATCH_ROWS = 1000
+from transforms.lists import flatten, group
+
+# Small batches reuse their memory, which is quicker than converting a shard at once.
+BATCH_ROWS = 4000
 
 _VALUES = {
     pl.String: (pa.string(), "string"),
@@ -37,6 +39,14 @@ def write_arrow(languages: tuple[str, ...], rows: pl.DataFrame, file: BinaryIO) 
     schema = plain.append(pa.field("translation", pa.struct({side: pa.string() for side in sides})))
     schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": features}})})
     with pa.ipc.new_stream(file, schema) as stream:
-        for batch in rows.to_arrow().cast(plain).to_batches(BATCH_ROWS):
-            translation = pa.StructArray.from_arrays([batch[side] for side in sides], sides)
-            stream.write_batch(pa.RecordBatch.from_arrays([*batch.columns, translation], schema=schema))
+        for piece in rows.iter_slices(BATCH_ROWS):
+            for batch in pl.DataFrame([_trimmed(column) for column in piece]).to_arrow().cast(plain).to_batches():
+                translation = pa.StructArray.from_arrays([batch[side] for side in sides], sides)
+                stream.write_batch(pa.RecordBatch.from_arrays([*batch.columns, translation], schema=schema))
+
+
+def _trimmed(column: pl.Series) -> pl.Series:
+    """Part a slice from its column: Polars would convert all of a list column's items, and keep stray null flags."""
+    if column.dtype == pl.List:
+        return group(*flatten(column), column.is_not_null().to_numpy())
+    return column.rechunk().gather(pl.int_range(len(column), eager=True))

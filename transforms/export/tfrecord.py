@@ -18,13 +18,13 @@ import pyarrow as pa
 from numba import njit
 from numpy.typing import NDArray
 
-from transforms.read.blocks import Offsets
+from transforms.lists import Offsets, flatten
 
 BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3
 LENGTH_BYTES, CHECKSUM_BYTES = 8, 4
 HEADER_BYTES = LENGTH_BYTES + CHECKSUM_BYTES
 # Keeps the records being written within the processor's cache.
-BATCH_ROWS = 2000
+BATCH_ROWS = 4000
 
 Bytes = NDArray[np.uint8]
 
@@ -75,10 +75,9 @@ def _scatter(out: Bytes, starts: Offsets, numbers: NDArray[Any]) -> None:
 def _feature(column: pl.Series) -> _Feature:
     name = np.frombuffer(column.name.encode(), np.uint8)
     if column.dtype == pl.List:
-        counts, items = column.list.len().fill_null(0), column.explode(empty_as_null=False, keep_nulls=False)
+        items, rows = flatten(column)
     else:
-        counts, items = column.is_not_null(), column.drop_nulls()
-    rows = np.append(0, np.cumsum(counts.to_numpy(), dtype=np.int64))
+        items, rows = column.drop_nulls(), np.append(0, column.is_not_null().to_numpy().cumsum())
     if items.dtype == pl.String:
         texts: pa.LargeStringArray = items.to_arrow(compat_level=pl.CompatLevel.oldest())
         _, offsets, data = texts.buffers()

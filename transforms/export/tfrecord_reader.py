@@ -21,8 +21,8 @@ from transforms.export.tfrecord import (
     Bytes,
     masked,
 )
-from transforms.read.blocks import Offsets, cut
-from transforms.tokenise.memo import lists_of
+from transforms.lists import Offsets, group
+from transforms.read.blocks import cut
 
 _LISTS = {"tokens": pl.String(), "ids": pl.Int32()}
 
@@ -81,7 +81,7 @@ def _column(name: str, block: bytes, kind: int, list_starts: Offsets, list_ends:
     else:
         packs, numbers = _unpack(data, starts, ends)
         rows, items = rows[packs], pl.Series(numbers)
-    lists = lists_of(items, np.searchsorted(rows, np.arange(len(list_starts) + 1))).alias(name)
+    lists = group(items, np.searchsorted(rows, np.arange(len(list_starts) + 1))).alias(name)
     if inner := _LISTS.get(name.rpartition("_")[2]):
         return lists.cast(pl.List(inner))
     return lists.list.first().cast(PROVENANCE.get(name, items.dtype))

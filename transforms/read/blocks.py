@@ -8,10 +8,10 @@ from itertools import chain
 import numpy as np
 import polars as pl
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from schemas import limits
 from schemas.errors import UnreadableError
+from transforms.lists import Offsets
 from transforms.read.files import ENCODING_SAMPLE_BYTES, InputFile, encoding_of, open_bytes
 
 # No larger than the line limit, so only a line that crosses into a block can be over it.
@@ -21,8 +21,6 @@ BATCH_ROWS = 20_000
 BATCH_BYTES = 16 * limits.MEGABYTE
 NEWLINE = ord("\n")
 _QUOTED = re.compile(rb'"[^"]*"')
-
-Offsets = NDArray[np.int64]
 
 
 def utf8_chunks(file: InputFile) -> Iterator[bytes]:

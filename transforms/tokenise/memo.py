@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from schemas.limits import MEGABYTE
+from transforms.lists import Offsets, flatten, group
 
 # Holds about half a million words. A full memo is emptied, and the frequent words are soon back.
 MEMO_BYTES = 24 * MEGABYTE
@@ -50,19 +51,17 @@ class WordMemo:
     def _tokens(self, texts: pl.Series) -> pl.Series:
         words, last_words = self._split(texts.cast(pl.String).fill_null(""))
         encoded = words.dictionary_encode()
-        distinct = self._look_up(pl.Series("word", encoded.dictionary))
+        items, offsets = flatten(self._look_up(pl.Series("word", encoded.dictionary)))
         codes = pl.Series(encoded.indices).to_numpy()
 
-        lengths = distinct.list.len().to_numpy().astype(np.int64)
-        counts = lengths.take(codes)
+        counts = np.diff(offsets).take(codes)
         ends = counts.cumsum()
         # Each word's tokens are a run of the distinct words' tokens, at some shift from their place in the result.
-        picks = (lengths.cumsum().take(codes) - ends).repeat(counts)
+        picks = (offsets[1:].take(codes) - ends).repeat(counts)
         picks += np.arange(len(picks))
-        tokens = distinct.explode(empty_as_null=False).gather(picks)
-        return lists_of(tokens, np.append(0, ends[last_words]), texts.is_not_null().to_numpy())
+        return group(items.gather(picks), np.append(0, ends[last_words]), texts.is_not_null().to_numpy())
 
-    def _split(self, texts: pl.Series) -> tuple[pa.Array, NDArray[np.int64]]:
+    def _split(self, texts: pl.Series) -> tuple[pa.Array, Offsets]:
         """Return all the words, and the index of each text's last one."""
         joined = pl.concat([texts, pl.Series([""])]).str.join(END).to_arrow().buffers()[2]
         text_ends = (texts.str.len_bytes().to_numpy().astype(np.int64) + 1).cumsum() - 1
@@ -86,16 +85,9 @@ class WordMemo:
         fresh = words.gather(new).to_list()
         results = self._tokenise(fresh)
         flat = pl.Series([token for tokens in results for token in tokens], dtype=self._dtype.inner)
-        tokens = lists_of(flat, np.cumsum([0, *map(len, results)]))
+        tokens = group(flat, np.cumsum([0, *map(len, results)]))
         # From the list, as the gathered column would keep the batch's whole dictionary alive.
         self._known = pl.concat([known, pl.DataFrame({"word": fresh, "tokens": tokens})], rechunk=True)
         places = np.arange(len(words))
         places[new.to_numpy()] = len(words) + np.arange(len(new))
         return pl.concat([found, tokens]).gather(places)
-
-
-def lists_of(items: pl.Series, offsets: NDArray[np.int64], valid: NDArray[np.bool_] | None = None) -> pl.Series:
-    """Group the items into lists that start at these offsets, without copying them."""
-    values = items.to_arrow(compat_level=pl.CompatLevel.newest())
-    buffers = [None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little")), pa.py_buffer(offsets)]
-    return pl.Series(pa.Array.from_buffers(pa.large_list(values.type), len(offsets) - 1, buffers, children=[values]))

@@ -10,7 +10,8 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from transforms.read.blocks import NEWLINE, Offsets, cut
+from transforms.lists import Offsets
+from transforms.read.blocks import NEWLINE, cut
 
 
 @dataclass(frozen=True)

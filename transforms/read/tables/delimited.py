@@ -10,7 +10,8 @@ import polars as pl
 
 from schemas import limits
 from schemas.errors import UnreadableError
-from transforms.read.blocks import Offsets, line_blocks
+from transforms.lists import Offsets
+from transforms.read.blocks import line_blocks
 from transforms.read.files import InputFile
 from transforms.read.tables.cells import Records, split_records
 from transforms.read.tables.columns import FORMULA, HEADER_ROWS, Wanted, is_earlier_build

@@ -25,7 +25,7 @@ def read_parquet(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
             for batch in table.iter_batches(BATCH_ROWS, columns=[".".join(path) for path in paths], use_threads=False):
                 nested = pl.DataFrame(batch)
                 rows = without_empty_rows(pl.DataFrame({repr(path): _column(nested, path) for path in paths}))
-                yield pl.DataFrame({name: rows.to_series(index) for name, index in chosen.items()})
+                yield pl.DataFrame({name: _decoded(rows.to_series(index)) for name, index in chosen.items()})
         except (pa.ArrowException, OSError, pl.exceptions.PolarsError) as error:
             raise UnreadableError(f"not a readable Parquet file: {str(error).strip()}") from None
 
@@ -43,3 +43,7 @@ def _paths(schema: pa.Schema) -> list[tuple[str, ...]]:
 
 def _column(rows: pl.DataFrame, path: tuple[str, ...]) -> pl.Series:
     return rows[path[0]].struct.field(path[1]) if path[1:] else rows[path[0]]
+
+
+def _decoded(column: pl.Series) -> pl.Series:
+    return column.cast(pl.String) if column.dtype == pl.Binary else column

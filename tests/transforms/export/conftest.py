@@ -1,0 +1,26 @@
+import polars as pl
+import pytest
+
+from schemas.row import conform, row_schema
+
+
+@pytest.fixture(scope="session")
+def rows():
+    """Hindi-Bengali rows with every kind of value: null, empty, negative, and long enough for each size of length."""
+    columns = {
+        "hi": ["ऊष्मा बहती है।", '=1+1 "क" & <ख>', "क" * 6000],
+        "bn": ["তাপ বয়।", "NA", "খ" * 50],
+        "hi_origin": ["original", "machine", "post-edited"],
+        "hi_before_edit": [None, None, "ख"],
+        "id": ["007", "1e5", "ff"],
+        "document": ["course/lec1"] * 3,
+        "position": [1, 300, 1 << 40],
+        "start": [0.0, None, 12.5],
+        "score": [-0.25, None, 1.0],
+    }
+    return conform(pl.DataFrame(columns), row_schema(("hi", "bn"))).with_columns(
+        hi_tokens=pl.Series([["ऊष्मा", "बहती", "है", "।"], [], ["क" * 6000]]),
+        bn_tokens=pl.Series([["তাপ"], ["NA", ""], ["খ"] * 50]),
+        hi_ids=pl.Series([[0, 127, 128, 16384], [], [5] * 200], dtype=pl.List(pl.Int32)),
+        bn_ids=pl.Series([[-1], [2**31 - 1], [3]], dtype=pl.List(pl.Int32)),
+    )

@@ -1,0 +1,67 @@
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from schemas.errors import UserError
+from transforms.export import tfrecord, write_shard
+from transforms.export.tfrecord_reader import read_tfrecord
+
+
+@pytest.fixture
+def shard(rows, tmp_path, monkeypatch):
+    monkeypatch.setattr(tfrecord, "BATCH_ROWS", 2)
+    write_shard(rows, ("hi", "bn"), "tfrecord", str(tmp_path / "train"))
+    return tmp_path / "train.tfrecord"
+
+
+def test_tensorflow_parses_every_feature(rows, shard):
+    import tensorflow as tf
+
+    def tensor_type(dtype):
+        item = getattr(dtype, "inner", dtype)
+        return tf.string if item == pl.String else tf.float32 if item.is_float() else tf.int64
+
+    features = {name: tf.io.RaggedFeature(tensor_type(dtype)) for name, dtype in rows.schema.items()}
+    parsed = tf.io.parse_example(next(iter(tf.data.TFRecordDataset(str(shard)).batch(10))), features)
+    for column in rows:
+        found = [[v.decode() if isinstance(v, bytes) else v for v in row] for row in parsed[column.name].to_list()]
+        assert found == [v if isinstance(v, list) else [] if v is None else [v] for v in column.to_list()]
+
+
+def test_our_reader_gives_the_rows_back(rows, shard):
+    found = pl.concat(read_tfrecord(str(shard)))
+    assert found.schema == rows.schema
+    assert found.equals(rows)
+
+
+@settings(max_examples=30)
+@given(
+    st.lists(
+        st.tuples(
+            st.none() | st.text(max_size=150),
+            st.none() | st.integers(-(2**63), 2**63 - 1),
+            st.lists(st.text(max_size=50), max_size=4),
+            st.lists(st.integers(0, 70_000), max_size=70),
+        ),
+        min_size=1,
+        max_size=5,
+    )
+)
+def test_any_values_survive(tmp_path_factory, values):
+    schema = {"en": pl.String, "position": pl.Int64, "en_tokens": pl.List(pl.String), "en_ids": pl.List(pl.Int32)}
+    path = tmp_path_factory.mktemp("records") / "train.tfrecord"
+    with path.open("wb") as file:
+        tfrecord.write_tfrecord(pl.DataFrame(values, schema, orient="row"), file)
+    assert pl.concat(read_tfrecord(str(path))).rows() == values
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-1], lambda data: data[:50] + b"?" + data[51:], lambda data: b"\xff" * 8 + data[8:]],
+    ids=["cut", "changed", "length"],
+)
+def test_damage_is_noticed(shard, damage):
+    shard.write_bytes(damage(shard.read_bytes()))
+    with pytest.raises(UserError, match=r"train\.tfrecord: a checksum is wrong"):
+        list(read_tfrecord(str(shard)))
