@@ -18,8 +18,8 @@ class Cue(NamedTuple):
 
 # Hours are optional in WebVTT. Editors also leave out milliseconds, or put a colon before them.
 _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d\d?)(?:[.,:] ?(\d{1,9}))?"
-_ARROW_LINE = re.compile(rf"\n[ \t\ufeff]*+(?:\d{{1,9}}[ \t]++)?-?{_TIME}[ \t]*+[-–—]{{1,3}} ?>[ \t]*+-?{_TIME}.*")
-_SBV_TIME = r"(\d{1,4}):(\d\d?):(\d\d?)(?:\.(\d{1,9}))?"
+_TIMING_LINE = re.compile(rf"\n[ \t\ufeff]*+(?:\d{{1,9}}[ \t]++)?-?{_TIME}[ \t]*+[-–—]{{1,3}} ?>[ \t]*+-?{_TIME}.*")
+_SBV_TIME = r"(\d{1,4}:\d\d?:\d\d?(?:\.\d{1,9})?)"
 _SBV_LINE = re.compile(rf"\n[ \t]*+{_SBV_TIME} ?, ?{_SBV_TIME}[ \t]*+(?=\n|\Z)")
 _PIECES_PER_CUE = 9
 _JSON_START = re.compile(r'\s*+\{\s*+"')
@@ -53,9 +53,10 @@ def _line_cues(text: str) -> list[Cue]:
     is_vtt = bool(_VTT_START.match(text))
     if "\nNOTE" in text or is_vtt:
         text = _VTT_BLOCK.sub("\n", text)
-    pieces = _ARROW_LINE.split(text)
-    if len(pieces) == 1:
-        pieces = _SBV_LINE.split(text)
+    # Some SRT files have SBV's timing lines mixed in.
+    if "-->" not in text or ",0:" in text or ",00:" in text:
+        text = _SBV_LINE.sub(r"\n\1 --> \2", text)
+    pieces = _TIMING_LINE.split(text)
     bodies = _without_identifiers(pieces[::_PIECES_PER_CUE], is_vtt)
     if text.count("-->") > len(bodies):
         bodies = [_BROKEN_TIMING.sub("", body) for body in bodies]
@@ -80,11 +81,8 @@ def _without_identifiers(blocks: list[str], is_vtt: bool) -> list[str]:
         if not last and numbered and block.rstrip().rpartition("\n\n")[2] == str(len(bodies) + 2):
             body, _, last = block.rstrip().rpartition("\n")
         set_apart = not body.rpartition("\n")[2].strip() and "\n" in body
-        if last.strip(" \t\ufeff").isdecimal():
-            named = numbered or set_apart
-        else:
-            named = is_vtt and body.endswith("\n")
-        bodies.append(body if named else block)
+        is_number = last.strip(" \t\ufeff").isdecimal() and (numbered or set_apart)
+        bodies.append(body if is_number or (is_vtt and body.endswith("\n")) else block)
     return bodies + blocks[1:][-1:]
 
 
