@@ -33,7 +33,7 @@ class Recipe(Section):
     """The first part in each direction gives the tags that are used when translating in it."""
     general_share: float | None = Field(None, gt=0, lt=1)
     """Weight the lectures so that the general corpus is this share of what is drawn."""
-    settings: dict[str, Any] = {}
+    settings: dict[str, Any] = Field(default_factory=dict)
     """Values for settings that the user has not set."""
     vocabulary_share: float = Field(1, gt=0, le=1)
     """Of the size's vocabulary."""

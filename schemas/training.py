@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from schemas.errors import UserError
+from schemas.languages import required_language
 from schemas.options import Section
 
 MODEL_FORMAT = 1
@@ -170,6 +171,14 @@ class ModelRecord(Stored):
     # On the dataset's test split, as `evaluate --json` gives them.
     scores: dict[str, Any] = {}
     versions: dict[str, str] = {}
+
+
+def required_pair(text: str) -> tuple[str, str]:
+    """Read `--pair`."""
+    source, _, target = text.partition("-")
+    if not target or required_language(source) == required_language(target):
+        raise UserError(f"--pair takes two languages, such as hi-bn, not {text!r}")
+    return required_language(source), required_language(target)
 
 
 def read_record(folder: str | Path) -> ModelRecord:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from schemas.training import ExampleCount, TrainSettings
 from training.examples import Examples
 from transforms.translate.model_text import Vocabulary, to_model_script
+from transforms.translate.term_tags import tag_shared_terms
 
 Ints = NDArray[np.int64]
 
@@ -46,7 +47,7 @@ def encode(
     with stem.with_suffix(".ids").open("wb") as ids_file, stem.with_suffix(".rows").open("wb") as rows_file:
         for part in parts:
             direction, rows, too_long = part.direction, 0, 0
-            for frame in part.read():
+            for frame in map(tag_shared_terms, part.read()) if settings.term_tags else part.read():
                 sources = to_model_script(frame["source"], direction.source, settings.one_script)
                 targets = to_model_script(frame["target"], direction.target, settings.one_script)
                 encoded = zip(

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import BinaryIO
 
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet
+import pyarrow.parquet as pq
 
-from schemas.errors import UnreadableError, UserError
+from schemas.errors import UserError
 from schemas.manifest import MANIFEST, parse_manifest
 from schemas.recipes import Rows
 from training.examples import FRAME_ROWS, PAIR
@@ -38,12 +37,8 @@ class Dataset:
         """Frames of `source` and `target`. There are none if the dataset lacks the corpus or the split."""
         columns = [language + suffix for language in (source, target) for suffix in ("", "_origin", "_before_edit")]
         for url in self._shards(self.corpus(source, target), split):
-            with storage.filesystem(url).open(url, "rb") as file:
-                try:
-                    for frame in _frames(file, url.rpartition(".")[2], columns):
-                        yield _choose(frame, source, target, rows)
-                except (pa.ArrowException, OSError, UnreadableError) as error:
-                    raise UserError(f"cannot read {url}: {error}") from None
+            for frame in _frames(url, columns):
+                yield _choose(frame, source, target, rows)
 
     def whole(self, source: str, target: str, split: str) -> pl.DataFrame:
         return pl.concat([PAIR.to_frame(), *self.pairs(source, target, split)])
@@ -58,15 +53,20 @@ class Dataset:
         raise UserError(f"{self.url}/{corpus} lacks some of the {split} shards that its manifest lists")
 
 
-def _frames(file: BinaryIO, format: str, columns: list[str]) -> Iterator[pl.DataFrame]:
-    if format == "tfrecord":
-        from transforms.export import read_tfrecord
+def _frames(url: str, columns: list[str]) -> Iterator[pl.DataFrame]:
+    if url.endswith(".tfrecord"):
+        from transforms.export.tfrecord_reader import read_tfrecord
 
-        yield from read_tfrecord(file, pl.Schema(dict.fromkeys(columns, pl.String())))
-    elif format == "arrow":
-        yield from (pl.DataFrame(batch.select(columns)) for batch in pa.ipc.open_stream(file))
-    else:
-        yield from map(pl.DataFrame, pyarrow.parquet.ParquetFile(file).iter_batches(FRAME_ROWS, columns=columns))
+        yield from read_tfrecord(url)
+        return
+    with storage.filesystem(url).open(url, "rb") as file:
+        try:
+            if url.endswith(".arrow"):
+                yield from (pl.DataFrame(batch.select(columns)) for batch in pa.ipc.open_stream(file))
+            else:
+                yield from map(pl.DataFrame, pq.ParquetFile(file).iter_batches(FRAME_ROWS, columns=columns))
+        except (pa.ArrowException, OSError) as error:
+            raise UserError(f"cannot read {url}: {error}") from None
 
 
 def _choose(frame: pl.DataFrame, source: str, target: str, rows: Rows) -> pl.DataFrame:

@@ -29,6 +29,8 @@ def export(network: Any, weights: dict[str, torch.Tensor], folder: Path) -> None
     network.to("cpu", torch.float32).save_pretrained(folder / WEIGHTS_FOLDER)
 
     network, vocabulary = load_network(folder / WEIGHTS_FOLDER), Vocabulary(folder)
+    # The converter asks mBART for this field, which only older checkpoints have.
+    network.config.normalize_before = True
     spec = LOADERS[network.config.model_type]()(network, _as_tokenizer(vocabulary, network.config))
     # For mBART the converter guesses it from the tokeniser's class.
     spec.config.decoder_start_token = vocabulary.pieces[network.config.decoder_start_token_id]

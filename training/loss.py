@@ -1,7 +1,7 @@
 """The loss of a batch, and its gradients."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -59,13 +59,12 @@ class Loss:
         config, present = self._network.config, source != PADDING
         shifted = functional.pad(target[:, :-1], (1, 0), value=config.decoder_start_token_id)
         source, shifted = (ids.masked_fill(ids == PADDING, config.pad_token_id) for ids in (source, shifted))
-        outputs: Tensor
         if self._fused:
             # The library passes a mask of four dimensions on as it is, without waiting for the GPU to inspect it.
             outputs = self._network.model(source, present[:, None, None, :], shifted, use_cache=False)[0]
         else:
             outputs = self._network(source, present, shifted, use_cache=False).logits
-        return outputs
+        return cast(Tensor, outputs)
 
 
 @torch.no_grad()

@@ -37,7 +37,7 @@ def new_network(pieces: int, settings: TrainSettings) -> Any:
     for module in network.modules():
         if isinstance(module, nn.Linear):
             nn.init.xavier_uniform_(module.weight)
-    nn.init.normal_(network.get_input_embeddings().weight, std=settings.width**-0.5)
+    nn.init.normal_(network.model.shared.weight, std=settings.width**-0.5)
     return network
 
 

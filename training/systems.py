@@ -11,6 +11,17 @@ from training.job import Job
 from training.preparation import PARENT_FOLDER
 from training.recipes import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
 
+PAPER_RECIPES = (
+    "out-of-domain", "in-domain", "ft-clean", "ft-both", "ft-both-mixed", "source-token-mixing", "target-token-mixing",
+    "ft-multilingual", "ft-both-denoising", "ft-both-ape", "ft-both-denoising-ape",
+)  # fmt: skip
+
+
+def recipe_names(listed: str) -> list[str]:
+    """Read `--recipe`."""
+    names = [name.strip() for name in listed.split(",")]
+    return list(dict.fromkeys(found for name in names for found in (PAPER_RECIPES if name == "paper" else [name])))
+
 
 def plan_system(
     name: str,

@@ -11,11 +11,11 @@ import sentencepiece
 from schemas.errors import needs_extra
 from schemas.languages import DEVANAGARI, LANGUAGES
 from transforms.translate.local import END
+from transforms.translate.term_tags import TERM_CLOSE, TERM_OPEN
 
 SENTENCEPIECE_FILE = "vocabulary.model"
 # A fine-tuned pretrained model keeps the tokeniser that it came with.
 TOKENIZER_FILE = "tokenizer.json"
-TERM_OPEN, TERM_CLOSE = "<REW>", "</REW>"
 # Joins two inputs in one source text, such as a sentence and its machine translation.
 SEPARATOR = "<sep>"
 # Each is one piece wherever it stands in a text.

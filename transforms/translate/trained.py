@@ -12,6 +12,7 @@ from schemas.translation import TranslateSettings
 from transforms.translate.folders import content_hash
 from transforms.translate.local import LocalTranslator
 from transforms.translate.model_text import Vocabulary, from_model_script, to_model_script
+from transforms.translate.term_tags import remove_tags, tag_terms
 
 EXPORT_FOLDER = "ctranslate2"
 
@@ -41,19 +42,23 @@ class TrainedTranslator(LocalTranslator):
         return self.folder / EXPORT_FOLDER
 
     def encode(self, sentences: Sequence[str], source: str, target: str) -> list[list[str]]:
+        if self.record.settings.term_tags:
+            sentences = [tag_terms(sentence) for sentence in sentences]
         texts = to_model_script(pl.Series(sentences, dtype=pl.String), source, self.record.settings.one_script)
-        encoded = self._vocabulary.encode(texts, self._direction(source, target).source_tags)
-        return [[self._vocabulary.pieces[index] for index in ids] for ids in encoded]
+        encoded = self.vocabulary.encode(texts, self._direction(source, target).source_tags)
+        return [[self.vocabulary.pieces[index] for index in ids] for ids in encoded]
 
     def target_prefix(self, target: str) -> list[str]:
         return next(list(found.target_tags) for found in self.record.directions if found.target == target)
 
     def decode(self, hypotheses: Sequence[list[str]], source: str, target: str) -> list[str]:
-        texts = self._vocabulary.decode(hypotheses)
+        texts = self.vocabulary.decode(hypotheses)
+        if self.record.settings.term_tags:
+            texts = remove_tags(texts)
         return from_model_script(texts, target, self.record.settings.one_script).to_list()
 
     @cached_property
-    def _vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.folder)
 
     def _direction(self, source: str, target: str) -> Direction:

@@ -1,0 +1,112 @@
+"""Score files of translations, or models, with BLEU, chrF++ and TER. The first system is the baseline."""
+
+import argparse
+import json
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from schemas.errors import UnreadableError, UserError, needs_extra
+from schemas.languages import language_code, required_language
+from schemas.options import load_settings
+from schemas.settings import Settings
+from schemas.training import RECORD_FILE, read_record, required_pair
+from schemas.translation import TranslateSettings
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def main(argv: Sequence[str]) -> None:
+    options = _parser().parse_args(argv)
+    with needs_extra("train"):
+        from training.table import score_table
+    settings = load_settings(Settings, options.config, options.set).translate
+    rows = _score_models(options, settings) if options.model else _score_files(options, settings)
+    print(json.dumps(rows[0] | {"systems": rows}, ensure_ascii=False, indent=1) if options.json else score_table(rows))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="edu-corpus evaluate", description=__doc__)
+    systems = parser.add_mutually_exclusive_group(required=True)
+    many: dict[str, Any] = {"nargs": "+", "action": "extend"}
+    systems.add_argument("--hypotheses", metavar="FILE", help="translations, one on each line", **many)
+    systems.add_argument("--model", metavar="MODEL", help="a trained model's folder, or any local translator", **many)
+    test = parser.add_mutually_exclusive_group(required=True)
+    test.add_argument("--references", metavar="FILE", help="one on each line")
+    test.add_argument("--data", metavar="DIR", help="a dataset, whose test split the models translate")
+    add = parser.add_argument
+    add("--sources", metavar="FILE", help="what the references translate; --model needs it with --references")
+    add("--language", help="of the references")
+    add("--pair", metavar="hi-bn", help="source and target language; by default the first model's")
+    add("--split", choices=("train", "dev", "test"), default="test", help="of --data")
+    add("--json", action="store_true", help="print the first system's scores, and everyone's under `systems`")
+    add("--config", metavar="FILE", help="settings as TOML, in the table `translate`")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as translate.beam=1")
+    return parser
+
+
+def _score_files(options: argparse.Namespace, settings: TranslateSettings) -> list[dict[str, Any]]:
+    from training.scores import References, score_systems
+    from transforms.terms import read_glossary
+
+    if options.data:
+        raise UserError("--hypotheses goes with --references, and --data with --model")
+    source, target = required_pair(options.pair) if options.pair else (None, None)
+    target = required_language(options.language) if options.language else target
+    if not (target := target or language_code(Path(options.references).suffix[1:])):
+        raise UserError("say which language the references are in, with --language")
+    systems = {f"system {index}": path for index, path in enumerate(options.hypotheses)}
+    lines = _read_aligned({"target": options.references, "source": options.sources, **systems})
+    test = References(lines["target"].to_list(), target, lines["source"].to_list() if options.sources else None, source)
+    rows = score_systems({name: lines[name].to_list() for name in systems}, test, read_glossary(settings.glossary))
+    return [row | {"name": path} for row, path in zip(rows, options.hypotheses, strict=True)]
+
+
+def _score_models(options: argparse.Namespace, settings: TranslateSettings) -> list[dict[str, Any]]:
+    from training.dataset import Dataset
+    from training.evaluation import evaluate_models
+
+    if options.pair:
+        source, target = required_pair(options.pair)
+    else:
+        trained = [spec for spec in options.model if Path(spec, RECORD_FILE).exists()]
+        if not trained:
+            raise UserError(
+                f"{options.model[0]} has no {RECORD_FILE}. If it is another kind of translator, give --pair"
+            )
+        main = read_record(trained[0]).directions[0]
+        source, target = main.source, required_language(options.language or main.target)
+    if options.data:
+        dataset = Dataset(options.data)
+        dataset.require(source, target)
+        if (pairs := dataset.whole(source, target, options.split)).is_empty():
+            raise UserError(f"{options.data} has no {source}-{target} rows in its {options.split} split")
+    elif options.sources:
+        pairs = _read_aligned({"source": options.sources, "target": options.references})
+    else:
+        raise UserError("--model with --references needs --sources")
+    return evaluate_models(options.model, pairs, source, target, settings)
+
+
+def _read_aligned(paths: Mapping[str, str | None]) -> "pl.DataFrame":
+    """sacreBLEU would silently cut files of unequal length to the shortest; this refuses them."""
+    import polars as pl
+
+    from transforms import storage
+    from transforms.read.files import InputFile
+    from transforms.read.lines import read_aligned
+
+    files = {}
+    for role, path in paths.items():
+        if path and not storage.filesystem(path).isfile(path):
+            raise UserError(f"there is no file {path}")
+        if path:
+            files[role] = InputFile(path, path, storage.filesystem(path).size(path))
+    try:
+        lines = pl.concat([pl.DataFrame(schema=dict.fromkeys(files, pl.String)), *read_aligned(files)], how="diagonal")
+    except UnreadableError as error:
+        raise UserError(f"cannot read {' or '.join(file.name for file in files.values())}: {error}") from None
+    if not lines["target"].str.contains(r"\S").any():
+        raise UserError(f"{paths['target']} holds no sentence")
+    return lines

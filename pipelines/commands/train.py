@@ -1,0 +1,96 @@
+"""Train a translation model on a dataset. The same command resumes a killed run, and leaves a finished one alone."""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from schemas.errors import UserError, needs_extra
+from schemas.options import load_settings
+from schemas.training import SIZES, TrainSettings, required_pair
+
+if TYPE_CHECKING:
+    from training.job import Job
+
+DEFAULT_RECIPE = "one-script"
+COMPARISON_FILE = "comparison.json"
+
+
+def main(argv: Sequence[str]) -> None:
+    options = _parser().parse_args(argv)
+    settings = load_settings(TrainSettings, options.config, options.set, {"size": options.size})
+    settings.at_size()
+    if "://" in options.output:
+        raise UserError("--output must be a local folder; copy the model when it is finished")
+    with needs_extra("train"):
+        from training.dataset import Dataset
+        from training.evaluation import record_scores
+        from training.table import score_table
+
+        jobs = _plan(options, settings)
+        from training.devices import Devices
+        from training.trainer import train
+
+    record = [train(job) for job in jobs][-1]
+    if Devices(settings).rank:
+        return
+    output, dataset = Path(options.output), Dataset(options.data)
+    if jobs[-1].output == output:
+        rows = [record.scores] if record.scores else record_scores([output], dataset, settings.threads)
+    else:
+        rows = record_scores([job.output for job in jobs], dataset, settings.threads)
+        (output / COMPARISON_FILE).write_text(json.dumps({"systems": rows}, indent=1), encoding="utf-8")
+    print(score_table(rows) if rows else f"{options.data} has no test split, so there are no scores.")
+    print(f"\nWrote {output}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="edu-corpus train", description=__doc__)
+    add = parser.add_argument
+    add("--data", required=True, metavar="DIR", help="the lectures: a dataset made by `edu-corpus build`")
+    add("--general", metavar="DIR", help="a dataset of general text")
+    add("--pair", required=True, metavar="hi-bn", help="source and target language")
+    add("--output", required=True, metavar="MODEL", help="a new folder")
+    add(
+        "--recipe",
+        default=DEFAULT_RECIPE,
+        help="a name (default: %(default)s) or a .toml file. Several with commas between, or `paper` for the paper's "
+        "eleven, are each trained into a folder of MODEL and compared",
+    )
+    add("--size", choices=list(SIZES), help="default: the parent's, or small")
+    add("--parent", metavar="MODEL", type=Path, help="the recipe's parent, which is otherwise trained first")
+    add("--pretrained", metavar="NAME", help="for ft-pretrained: an mBART, mT5 or NLLB model's hub name or folder")
+    add(
+        "--rewritten",
+        action="append",
+        default=[],
+        metavar="[RECIPE=]DIR",
+        help="the dataset with a rewriting recipe's auto-edited rows, if they are not in --data",
+    )
+    add("--config", metavar="FILE", help="settings as TOML")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as steps=600")
+    return parser
+
+
+def _plan(options: argparse.Namespace, settings: TrainSettings) -> "list[Job]":
+    from training.dataset import Dataset
+    from training.recipes import Ingredients, built_in_recipes
+    from training.systems import plan_comparison, plan_system, recipe_names
+
+    source, target = required_pair(options.pair)
+    lectures, general = Dataset(options.data), Dataset(options.general) if options.general else None
+    for dataset in filter(None, (lectures, general)):
+        dataset.require(source, target)
+    names, rewritten = recipe_names(options.recipe), dict[str, Dataset]()
+    for given in options.rewritten:
+        name, _, url = given.partition("=")
+        rewritten |= {name: Dataset(url)} if name in built_in_recipes() else dict.fromkeys(names, Dataset(given))
+    output = Path(options.output)
+    if len(names) == 1:
+        ingredients = Ingredients(source, target, lectures, general, rewritten.get(names[0]))
+        return plan_system(names[0], ingredients, settings, output, options.parent, options.pretrained)
+    if options.parent:
+        raise UserError("--parent goes with one recipe: a comparison trains its parents itself")
+    ingredients = Ingredients(source, target, lectures, general)
+    return plan_comparison(names, ingredients, settings, output, rewritten, options.pretrained)
