@@ -45,6 +45,7 @@ _REPEAT = re.compile(
     rf"\s([a-z']++(?:\s++[a-z']++){{0,{REPEAT_WORDS - 1}}}?)((?:,|--?|\.\.\.)?\s++\1(?![\w'-]))++",
     re.IGNORECASE | re.ASCII,
 )
+# Letters become small and white space a space; anything else becomes zero.
 _LETTERS_ONLY = bytes(code | 32 if chr(code).isalpha() else 32 * chr(code).isspace() for code in range(256))
 _CONTEXT = 24
 # Looking no further keeps the work linear where a word that may repeat does so endlessly.
@@ -81,8 +82,9 @@ def _without_hesitations(text: str, language: str) -> str:
     for match in _filler_pattern(language).finditer(text):
         space, fillers, stop, letter, rest = match.groups()
         before = _word_before(match)
-        if fillers.startswith("um") and before[-1:].isdigit():
-            continue  # Micrometres.
+        # Micrometres, ampere hours and erbium.
+        if (fillers.startswith(("um", "Ah")) and before[-1:].isdigit()) or fillers == "Er":
+            continue
         kept, position = text[position : match.start()], match.end()
         if starts_sentence(text, match.start(2)):
             parts += [kept, space, gap(fillers)]
@@ -116,7 +118,7 @@ def _without_stutters(text: str) -> str:
 
 
 def _possible_repeats(text: str) -> list[int]:
-    """Find the space before each word or phrase whose first letters come again at once. A regex is ten times slower."""
+    """Find the space before each word or phrase whose first letters come again at once. A regex is much slower."""
     letters = np.frombuffer(f"{text}   ".encode("ascii", "replace").translate(_LETTERS_ONLY), np.uint8)
     spaces = np.flatnonzero((letters[:-3] == ord(" ")) & (letters[1:-2] > ord(" ")))
     second = letters[spaces + 2]

@@ -22,6 +22,7 @@ _BARS = "|│ǀ"
 _NEXT_WORD = re.compile(rf"[{re.escape(_OPENING)}]{{0,3}}([^\s.,;:?!'’\")।]{{0,{CONTEXT}}})(\.?)")
 _DOTTED = re.compile(r"(?:[^\W\d]{1,2}\.)+(?:[^\W\d]|Sc|Tech|Phil)")
 _VARIABLE = re.compile(r"[b-zα-ω]|d[a-z]|pi|[a-z]{1,2}[\d_(^=-].*")
+_NUMBER = re.compile(r"\d.*|[IVX]{2,}|[B-HJ-Z]\d*")
 _FACTORIAL = re.compile(r"(?:.*[^A-Za-z])?[A-Za-z]|.*[\d)]")
 _OPEN_BRACKET = re.compile(r"[({⟨][^)}⟩]*\Z")
 
@@ -139,14 +140,17 @@ class _Splitter:
         words = ENGLISH if word.isascii() else self.words
         name, next_word = word.lower(), following[1]
         if word in words.leading:
-            return False
-        if name in words.numbering and next_word.lstrip("(")[:1].isdigit():
+            # Some initials are also words: आई is both "I" and "came".
+            return not word.isascii() and next_word in words.openers
+        if name in words.numbering and _NUMBER.fullmatch(next_word):
             return False
         next_is_initial = len(next_word) == 1 and next_word.isupper() and bool(following[2])
         opens = next_word.lower() in self.words.openers and not next_word.islower() and not next_is_initial
         if name in words.trailing or ("." in word and self._is_dotted_abbreviation(word)):
             return opens
         if len(word) == 1 and word.isupper():
+            if next_word.islower() and len(next_word) > 2:
+                return next_word in self.words.openers  # Not in "E. coli".
             return opens or not (next_is_initial or self._may_be_surname(next_word))
         if next_word[:1].islower() and self.has_capitals and word.isalpha():
             return (

@@ -23,7 +23,7 @@ _HEADINGS = word_set(
 
 _COLON = re.compile(r":(?!\S)")
 _CAPITALS = re.compile(
-    r"(?<![\w'’])(?:(?:DR|MRS?|MS|PROF)\. )?(?:[A-Z][A-Z'’-]++ (?:[A-Z]\. )*){0,3}[A-Z][A-Z'’-]++(?: \d\d?)?\Z"
+    r"(?<![\w'’])(?:(?:DR|MRS?|MS|PROF)\. )?(?:[A-Z][A-Z'’-]++ (?:[A-Z]\. )*){0,3}[A-Z][A-Z'’-]++(?: \d\d?)?(?: \([^()]++\))?\Z"
 )
 _NAME = re.compile(rf"(?:\A|[\n{BREAK}]|[.?!।] ) ?((?:Dr\. |Prof\. )?[^\s:,.?!।]++(?: [^\s:,.?!।]++){{0,2}}) ?\Z")
 _TURN_MARK = re.compile(
@@ -70,7 +70,7 @@ def _label_before(text: str, colon: int) -> _Label | None:
 
 def _is_speaker(label: _Label, turns: int, text: str) -> bool:
     words = label.text.lower().replace(".", " ").split()
-    if words[0] in ROLES:
+    if words[0] in ROLES or label.text.startswith("Dr. "):
         caseless = label.text.lower() == label.text.upper()
         return label.text.isupper() or label.text.istitle() or (caseless and label.opens_turn and len(words) <= 2)
     if not label.opens_turn or words[0] in _HEADINGS or words[-1] in _HEADINGS or len(label.text) <= 2:

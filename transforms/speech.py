@@ -6,7 +6,6 @@ A track is handled as one text. Its line breaks part the cues and so carry the t
 import re
 from collections import Counter
 
-from transforms.sentence_words import word_set
 from transforms.sentences import BREAK, starts_sentence
 from transforms.speakers import ROLES, without_speakers
 
@@ -36,7 +35,6 @@ _STARRED = re.compile(r"\*(?<!\S\*)([A-Za-z][A-Za-z\s]{3,60}+)\*(?!\S)")
 _NOTES = "♪♫♬"
 _WORDS_ONLY = re.compile(r"(?=.*[^\s,.]{3})[^\d=+*/^_;<>|()]+", re.DOTALL)
 _GUESS = re.compile(r"\? ?(.+?) ?\?", re.DOTALL)
-_MODEL_TOKENS = word_set("MASK START STOP")
 
 _CLOCK = r"\d{1,3}(?:\s?[:.;]\s?\d{1,2}){1,2}"
 _REFER = r"(?:ref+er|slide\s?time|स्लाइड|देखें|স্লাইড|দেখুন|পড়ুন)"
@@ -116,24 +114,26 @@ def _without_square_tag(tag: re.Match[str], count: int) -> str:
     if colon and speaker.istitle() and speaker.replace(" ", "").isalpha() and len(speaker) > 2:
         return BREAK + words + BREAK
     wordy = short and bool(_WORDS_ONLY.fullmatch(inside))
-    opening = before == "\n" or starts_sentence(tag.string, tag.start())
+    # Inside a clause, a word in brackets is a quantity or a concentration, as in "[mass]" and "[NADH]".
+    in_clause = tag.string[tag.end() : tag.end() + 3].lstrip()[:1].islower()
+    opening = not in_clause and (before == "\n" or starts_sentence(tag.string, tag.start()))
     if wordy and (inside.lower() in ROLES or (inside.istitle() and "," not in inside and (opening or count > 2))):
         return BREAK + removed
-    shouted = inside.isupper() and re.search(r"[A-Z]{4}", inside) and inside not in _MODEL_TOKENS
+    shouted = inside.isupper() and (" " in inside or inside.endswith(("ING", "S"))) and len(inside) > 4
     own_cue = before in ("", "\n") and after in ("", "\n")
-    described = shouted or own_cue or _is_between_sentences(tag) or inside.endswith("ing")
+    described = shouted or own_cue or _is_between_sentences(tag) or (inside.endswith("ing") and not in_clause)
     return removed if (wordy and described) or (short and _VAGUE_SOUND.search(inside)) else tag[0]
 
 
 def _without_round_tag(tag: re.Match[str]) -> str:
     """Round brackets mostly hold speech. They hold a tag if they name a sound or stand between sentences."""
-    text, inside, (before, _) = tag.string, tag[1], _neighbours(tag)
+    inside, (before, after) = tag[1], _neighbours(tag)
     if before.strip() or not _WORDS_ONLY.fullmatch(inside) or inside.rstrip()[-1] in ".?!।":
         return tag[0]
     short = len(inside.split()) <= TAG_WORDS
-    sound = _SOUND.search(inside) or (tag[0][0] == "*" and _VAGUE_SOUND.search(inside))
+    own_cue = before == "\n" and after == "\n"
+    sound = _SOUND.search(inside) or ((own_cue or tag[0][0] == "*") and _VAGUE_SOUND.search(inside))
     between = _is_between_sentences(tag)
-    own_cue = before == "\n" and text[tag.end() : tag.end() + 1] == "\n"
     # Older OCW captions pad each tag with a space.
     padded = inside.endswith(" ") and not inside.startswith(" ")
     noise = (short and sound and not _PROSE.search(inside)) or between or padded or (own_cue and inside.endswith("ing"))

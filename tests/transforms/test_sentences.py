@@ -21,6 +21,7 @@ TEXTS = {
         'She asked "why?" and left.¦ He said "Stop."¦ We stopped.',
         "Add 1, 2, ... up to ten.¦ Let me see...¦ Here it is.",
         "The loop ends here.¦The next one starts.",
+        "Lt. Col. Das grew E. coli for Ch. IV of the book.¦ It spread.",
         "we start here.¦ here is the next one.",
     ],
     "hi": [
@@ -33,6 +34,7 @@ TEXTS = {
         "यह पहला वाक्य है I¦ यह दूसरा वाक्य है I¦ यह तीसरा है I",
         "धारा I बढ़ती है और धारा I घटती है।¦ बस।",
         "यह बदल गया।¦2020 में मान 3 है।14 और आगे।",
+        "वह घर आई.¦ फिर सो गई.",
         "यह पहला है.¦यह दूसरा है.",
     ],
     "bn": [

@@ -24,6 +24,7 @@ def spoken(text):
         ("TEACHER: Who knows?\nMEERA DAS: I do. STUDENT 2: So do I.", "Who knows? I do. So do I."),
         (">> Ready?\n- Yes.\n[Ravi] Go on. [Student: Why?]", "Ready? Yes. Go on. Why?"),
         ("Asha: One.\nAsha: Two.\nAsha: Three.\nStudent: Four.", "One. Two. Three. Four."),
+        ("Dr. Sen: Look\n(silence)\nhere. NARRATOR (ON FILM): Go.", "Look here. Go."),
         ("छात्र: क्यों?\nप्रोफेसर: देखिए।", "क्यों? देखिए।"),
     ],
 )
@@ -35,6 +36,7 @@ def test_annotations_go(text, speech):
     "text",
     [
         "The vector [a; b] lies in [0, 1], and a[MAX] has dimension [L].",
+        "We track [NADH] over time. [Mass] is M, and [sorting] is a step.",
         "The [CLS] and [MASK] tokens come first.",
         "Take f(x, y) and (m plus M), or a wave (like the music of a flute).",
         "NOTE: This matters. Example: A cat. DNA: the code of life. My rule is this: wait.",

@@ -22,7 +22,7 @@ _TIMING_LINE = re.compile(rf"\n[ \t\ufeff]*+(?:\d{{1,9}}[ \t]++)?-?{_TIME}[ \t]*
 _SBV_TIME = r"(\d{1,4}:\d\d?:\d\d?(?:\.\d{1,9})?)"
 _SBV_LINE = re.compile(rf"\n[ \t]*+{_SBV_TIME} ?, ?{_SBV_TIME}[ \t]*+(?=\n|\Z)")
 _PIECES_PER_CUE = 9
-_JSON_START = re.compile(r'\s*+\{\s*+"')
+_JSON_START = re.compile(r'\s*+\{\s*+"\w++"\s*+:')
 _VTT_START = re.compile(r"\s*+WEBVTT", re.IGNORECASE)
 _VTT_BLOCK = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION)(?=\s|\Z).*(?:\n.+)*+")
 _BROKEN_TIMING = re.compile(r"\n(?:\d++[ \t]*+\n)?[\d:.,? -]{4,30}-->.*")
@@ -75,14 +75,16 @@ def _seconds(pieces: list[str], first: int) -> list[float]:
 def _without_identifiers(blocks: list[str], is_vtt: bool) -> list[str]:
     """Take the next cue's number or name off the end of the text between two timing lines."""
     numbered = blocks[0].rstrip().rpartition("\n")[2].strip().isdecimal()
-    bodies = []
+    bodies: list[str] = []
     for block in blocks[1:-1]:
         body, _, last = block.rpartition("\n")
+        # Some editors put a blank line between the number and the times.
         if not last and numbered and block.rstrip().rpartition("\n\n")[2] == str(len(bodies) + 2):
             body, _, last = block.rstrip().rpartition("\n")
         set_apart = not body.rpartition("\n")[2].strip() and "\n" in body
         is_number = last.strip(" \t\ufeff").isdecimal() and (numbered or set_apart)
-        bodies.append(body if is_number or (is_vtt and body.endswith("\n")) else block)
+        is_name = is_vtt and set_apart and (body.endswith("\n") or not body.isspace())
+        bodies.append(body if is_number or is_name else block)
     return bodies + blocks[1:][-1:]
 
 
