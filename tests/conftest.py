@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -14,3 +15,19 @@ os.environ.update(NO_GCE_CHECK="true", GCE_METADATA_HOST="127.0.0.1", AWS_EC2_ME
 def private_cache(tmp_path_factory, monkeypatch):
     """Keep each test's downloads and translations out of the user's cache and apart from other tests'."""
     monkeypatch.setenv("EDU_CORPUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()

@@ -4,7 +4,8 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import fsspec
 import platformdirs
@@ -38,6 +39,40 @@ def exists(url: str) -> bool:
     return bool(filesystem(url).exists(url))
 
 
+def absolute(url: str) -> str:
+    """The same place, named so that any worker finds it."""
+    return Path(url).expanduser().resolve().as_posix() if is_local(url) else url.rstrip("/")
+
+
+def find(url: str) -> dict[str, dict[str, Any]]:
+    """The file at `url`, or every file below it, with its details. Links to files and folders are followed."""
+    if not is_local(url):
+        found = filesystem(url).find(url, detail=True)
+        return {_with_protocol(url, path): info for path, info in found.items() if not path.endswith("/")}
+    files, visited = {}, set()
+    for folder, folders, names in [("", [], [url])] if Path(url).is_file() else os.walk(url, followlinks=True):
+        visited.add(os.path.realpath(folder or url))
+        folders[:] = sorted(name for name in folders if os.path.realpath(Path(folder, name)) not in visited)
+        for path in (Path(folder, name) for name in names):
+            # A dangling link is listed, so that it is reported when it is read.
+            status = path.stat() if path.exists() else path.lstat()
+            files[path.as_posix()] = {"size": status.st_size, "mtime": (status.st_mtime_ns, status.st_ctime_ns)}
+    return files
+
+
+def glob(pattern: str) -> list[str]:
+    return [_with_protocol(pattern, path) for path in filesystem(pattern).glob(pattern)]
+
+
+def version(info: dict[str, Any]) -> str:
+    """Changes when the file's content does."""
+    return f"{info['size']}-{info.get('ETag') or info.get('md5Hash') or info['mtime']}"
+
+
+def _with_protocol(like: str, path: str) -> str:
+    return path if is_local(like) else f"{like.partition('://')[0]}://{path}"
+
+
 def read_bytes(url: str, start: int | None = None, end: int | None = None) -> bytes:
     data: bytes = filesystem(url).cat_file(url, start=start, end=end)
     return data
@@ -58,7 +93,7 @@ def writing(url: str) -> Iterator[BinaryIO]:
         raise
 
 
-def write_bytes(url: str, data: bytes) -> None:
+def write_bytes(url: str, data: bytes | memoryview) -> None:
     with writing(url) as file:
         file.write(data)
 

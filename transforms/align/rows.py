@@ -1,7 +1,5 @@
 """Join the alignments of a lecture's tracks with its leading track into wide rows."""
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -9,38 +7,31 @@ from numpy.typing import NDArray
 from transforms.align.band import Indexes
 
 
-class Placing(NamedTuple):
-    """Where the sentences of one track go."""
+def place_sentences(leading: int, others: list[tuple[int, Indexes | None]]) -> list[Indexes]:
+    """Number each track's sentences by their row. Rows are in the order of these numbers.
 
-    # For each sentence, a number that it shares with the others of its row. Rows are in the order of these numbers.
-    rows: Indexes
-    # Whether the track is of another lecture.
-    foreign: bool = False
-
-
-def place_sentences(leading: int, others: dict[str, tuple[int, Indexes | None]]) -> tuple[Placing, dict[str, Placing]]:
-    """Take the number of sentences in the leading track, and each other track's number and beads."""
+    It takes the number of sentences in the leading track, and each other track's number and beads.
+    """
     # A row can end only where no bead of any language is cut.
-    joined = np.zeros(leading + 1, np.int64)
-    for _, beads in others.values():
+    joined = np.zeros(leading, np.int64)
+    for _, beads in others:
         if beads is not None:
-            joined += _coverage(beads[:, 0] + 1, beads[:, 1], leading + 1)
-    groups = np.cumsum(joined[:-1] == 0)
+            joined += _coverage(beads[:, 0] + 1, beads[:, 1], leading)
+    groups = np.cumsum(joined == 0)
     # Between two groups lies room for the sentences that have no match, each in a row of its own.
-    room = 1 + sum(count for count, _ in others.values())
-    placings, taken = {}, 1
-    for language, (count, beads) in others.items():
+    room = 1 + sum(count for count, _ in others)
+    placed, taken = [groups * room], 1
+    for count, beads in others:
         rows, matched = np.zeros(count, np.int64), np.zeros(count, np.bool_)
-        if beads is not None and len(beads):
+        if beads is not None:
             # A cell must translate its whole row, or stay out of it.
             partial = groups[_coverage(beads[:, 0], beads[:, 1], leading) == 0]
             whole = beads[~np.isin(groups[beads[:, 0]], partial)]
             matched = _coverage(whole[:, 2], whole[:, 3], count) > 0
             rows[matched] = np.repeat(groups[whole[:, 0]], whole[:, 3] - whole[:, 2]) * room
-        rows = np.where(matched, rows, np.maximum.accumulate(rows) + taken + np.arange(count))
-        placings[language] = Placing(rows, foreign=beads is None)
+        placed.append(np.where(matched, rows, np.maximum.accumulate(rows) + taken + np.arange(count)))
         taken += count
-    return Placing(groups * room), placings
+    return placed
 
 
 def _coverage(starts: Indexes, stops: Indexes, size: int) -> NDArray[np.int64]:

@@ -51,11 +51,11 @@ def load_lexicon(data: bytes, languages: tuple[str, ...]) -> tuple[Lexicon, dict
         raise UserError(f"the lexicon for {'-'.join(languages)} needs a newer edu-corpus")
     words = pl.read_parquet(data)
     ours, theirs = (words.filter(pl.col("language") == code).reverse().with_row_index("id", 1) for code in languages)
-    vocabularies = (
-        Vocabulary(_after(UNKNOWN, _stems(ours["word"]))),
-        Vocabulary(_after(UNKNOWN, _stems(theirs["word"]))),
-    )
-    return Lexicon(vocabularies, (_table(ours, theirs), _table(theirs, ours))), facts
+    return Lexicon((_vocabulary(ours), _vocabulary(theirs)), (_table(ours, theirs), _table(theirs, ours))), facts
+
+
+def _vocabulary(words: pl.DataFrame) -> Vocabulary:
+    return Vocabulary(_after(UNKNOWN, _stems(words["word"])), pl.Series([None], dtype=pl.String).append(words["word"]))
 
 
 def _stems(words: pl.Series) -> NDArray[np.uint32]:
@@ -69,6 +69,8 @@ def _after(unknown: float, values: NDArray[Any]) -> NDArray[Any]:
 
 def _spellings(vocabulary: Vocabulary, texts: pl.Series) -> pl.Series:
     """The shortest word with each stem."""
+    if vocabulary.spellings is not None:
+        return vocabulary.spellings
     words = texts.str.split(" ").explode().unique().str.to_lowercase().str.extract_all(_WORD).explode().drop_nulls()
     known = pl.DataFrame({"word": words.unique()}).sort(pl.col("word").str.len_bytes(), "word")
     known = (

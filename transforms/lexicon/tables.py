@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
@@ -27,6 +28,8 @@ class Bags(NamedTuple):
 class Vocabulary:
     # A word's id is its stem's place here; place 0 is `UNKNOWN`. Frequent stems come last.
     stems: NDArray[np.uint32]
+    # A word with each stem, if the lexicon came from a file.
+    spellings: pl.Series | None = None
 
     @cached_property
     def _slots(self) -> NDArray[np.uint32]:

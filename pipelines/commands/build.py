@@ -1,0 +1,61 @@
+"""`edu-corpus build`."""
+
+import argparse
+import time
+
+from schemas.options import load_settings
+from schemas.settings import Settings
+
+
+def parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="edu-corpus build",
+        description="Turn lectures and bitexts into clean, sharded parallel corpora.",
+        epilog="Any other option goes to Beam, such as --runner, --project or --direct_num_workers.",
+        allow_abbrev=False,
+    )
+
+    def sources(name: str, help: str) -> None:
+        parser.add_argument(name, nargs="+", action="extend", metavar="SOURCE", help=help)
+
+    sources("--input", "files, folders, globs, gs:// or s3:// paths; YouTube, NPTEL or OCW addresses")
+    parser.add_argument("--output", metavar="DIR", help="a local, gs:// or s3:// folder")
+    parser.add_argument("--languages", metavar="en,hi,bn", help="the first is the language that lectures are given in")
+    sources("--exclude", "test sets that must not leak into any split")
+    sources("--dev", "your own dev set, used whole")
+    sources("--test", "your own test set, used whole")
+    parser.add_argument("--limit", metavar="N", help="read only the first N documents")
+    parser.add_argument(
+        "--estimate", action="store_true", default=None, help="print the size, time and price, and stop"
+    )
+    parser.add_argument(
+        "--translator",
+        metavar="SPEC",
+        help="fill in missing languages: indictrans2, nllb, a model's name or folder, google:PROJECT",
+    )
+    parser.add_argument("--pivot", action="store_true", default=None, help="join bitexts on their first language")
+    parser.add_argument("--formats", metavar="arrow,tfrecord", help="beside Parquet; also text, tsv, jsonl, tmx")
+    parser.add_argument("--skip", metavar="NAME,...", help="filters to leave out, such as adequacy")
+    parser.add_argument("--config", metavar="FILE", help="settings, as TOML")
+    parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting")
+    return parser
+
+
+def main(argv: list[str]) -> None:
+    started = time.monotonic()
+    arguments, engine_arguments = parser().parse_known_args(argv)
+    given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
+    settings = load_settings(Settings, arguments.config, arguments.set, given)
+
+    from pipelines.display import show_summary
+    from pipelines.engines.launch import launch
+    from pipelines.job import Job
+    from pipelines.records import Estimate
+    from transforms.dataset import read_manifest
+
+    job = Job.from_settings(settings)
+    results = launch(job, engine_arguments)
+    if settings.estimate:
+        print("\n".join(f"{line.label}: {line.text}" for line in results if isinstance(line, Estimate)))
+    else:
+        show_summary(read_manifest(job.output), str(settings.output), time.monotonic() - started)

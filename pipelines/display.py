@@ -1,0 +1,71 @@
+"""What a build shows: progress while it runs, and a short table at the end."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from schemas.languages import LANGUAGES
+from schemas.manifest import Manifest, Problem
+from schemas.row import SPLITS
+
+PROBLEMS_SHOWN = 10
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Give a function that shows a step's progress, on a terminal only."""
+    console = Console(stderr=True)
+    columns = SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as display:
+        bar = display.add_task("Starting", total=None)
+
+        def report(step: str, done: int, total: int) -> None:
+            if done:
+                display.update(bar, completed=done)
+            else:
+                display.reset(bar, description=step, total=total)
+
+        yield report
+
+
+def show_summary(manifest: Manifest, output: str, seconds: float) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    table = Table("corpus", box=None, pad_edge=False)
+    for name in ("read", "kept", *SPLITS):
+        table.add_column(name, justify="right")
+    table.add_column("most often rejected as")
+    for name, corpus in manifest.corpora.items():
+        reasons = sorted(corpus.rejected.items(), key=lambda item: -item[1])[:3]
+        counts = corpus.read, corpus.kept, *corpus.splits.values()
+        table.add_row(
+            name, *(f"{count:,}" for count in counts), ", ".join(f"{why} {count:,}" for why, count in reasons)
+        )
+    console.print(table, soft_wrap=False)
+    for line in _remarks(manifest):
+        # A file's name could hold the escape codes that steer a terminal.
+        console.print("".join(letter if letter >= " " else "?" for letter in line))
+    console.print(f"Wrote {output} in {seconds:.1f} s. See report.html there.")
+
+
+def _remarks(manifest: Manifest) -> Iterator[str]:
+    documents = manifest.documents
+    skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in documents.skipped.items())
+    yield f"Documents: {documents.read:,} read, {len(documents.failed):,} failed{skipped}."
+    yield from _problems("failed", documents.failed)
+    yield from _problems("not fetched", documents.not_fetched)
+    if documents.lacking:
+        lacking = ", ".join(f"{count:,} lack {LANGUAGES[code].name}" for code, count in documents.lacking.items())
+        unused = f"; {len(documents.unused):,} reach no corpus" if documents.unused else ""
+        yield f"Of those, {lacking}{unused}. Pass --translator to fill the gaps, or fewer --languages."
+    for pair, fit in manifest.adequacy.items():
+        if fit.threshold is None and fit.estimated_noise:
+            yield f"The {pair} pairs look no better than random ones, and were not judged by meaning. Is one side shifted?"
+
+
+def _problems(label: str, problems: list[Problem]) -> Iterator[str]:
+    yield from (f"  {label}: {problem.path}: {problem.reason}" for problem in problems[:PROBLEMS_SHOWN])
+    if len(problems) > PROBLEMS_SHOWN:
+        yield f"  and {len(problems) - PROBLEMS_SHOWN:,} more, in manifest.json"

@@ -1,0 +1,1 @@
+"""Engines run the three kinds of step, and hold no corpus logic."""

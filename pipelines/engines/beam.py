@@ -1,0 +1,101 @@
+"""A plan as Beam transforms: one named `PTransform` for each step, with counters."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import apache_beam as beam
+from apache_beam.metrics import Metrics
+from apache_beam.transforms.window import GlobalWindows
+
+from pipelines.engines.pool import Pending, Pool
+from pipelines.step import Gather, Map, Plan, Record, Step
+
+# Set while a local run lasts. Anywhere else, a task runs in the Beam worker itself.
+local_pool: Pool | None = None
+
+GPU = "type:nvidia-l4;count:1;install-nvidia-driver"
+_PASSING, _TAKEN = "passing", "taken:"
+
+
+class RunStep(beam.PTransform):  # type: ignore[misc]
+    """Turns a `PCollection` of records into those that are left after one step."""
+
+    def __init__(self, step: Step) -> None:
+        super().__init__(step.name)
+        self.step = step
+
+    def expand(self, records: beam.PCollection) -> beam.PCollection:
+        step = self.step
+        if isinstance(step, Map):
+            # Without the shuffle, a runner would leave all the tasks on the worker that made them.
+            spread = records if local_pool else records | "Spread" >> beam.Reshuffle()
+            run = beam.ParDo(_RunMap(step))
+            return spread | "Run" >> (run.with_resource_hints(accelerator=GPU) if step.wants_gpu else run)
+        keyed = records | "Key" >> beam.ParDo(_Key(step))
+        return keyed | "Group" >> beam.GroupByKey() | "Run" >> beam.ParDo(_RunGroups(step))
+
+
+class RunPlan(beam.PTransform):  # type: ignore[misc]
+    """Runs steps one after another."""
+
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self.plan = plan
+
+    def expand(self, records: beam.PCollection) -> beam.PCollection:
+        for step in self.plan:
+            records |= RunStep(step)
+        return records
+
+
+class _Key(beam.DoFn):  # type: ignore[misc]
+    def __init__(self, step: Any) -> None:
+        self._step = step
+
+    def process(self, record: Record) -> Iterator[tuple[str, Any]]:
+        gathers = isinstance(self._step, Gather)
+        if isinstance(record, self._step.takes):
+            yield _TAKEN + ("" if gathers else self._step.key(record)), record
+            return
+        yield _PASSING, record
+        if gathers:
+            # Makes the group exist even when the step takes nothing.
+            yield _TAKEN, None
+
+
+class _Run(beam.DoFn):  # type: ignore[misc]
+    def __init__(self, step: Step) -> None:
+        self._name = step.name
+        self._run: Callable[[Any], Iterable[Record]] = step.run
+        self._takes = step.takes
+
+    def start_bundle(self) -> None:
+        self._pending: list[Pending] = []
+
+    def start(self, argument: object) -> Iterator[Record]:
+        if local_pool:
+            self._pending.append(local_pool.submit(self._run, argument))
+        else:
+            yield from map(self._counted, self._run(argument))
+
+    def finish_bundle(self) -> Iterator[Any]:
+        # Waiting only here lets the pool balance a bundle's tasks over its processes.
+        if local_pool and self._pending:
+            for record in local_pool.results(self._name, self._pending):
+                yield GlobalWindows.windowed_value(self._counted(record))
+
+    def _counted(self, record: Record) -> Record:
+        for name, count in record.counters().items():
+            Metrics.counter(self._name, name).inc(count)
+        return record
+
+
+class _RunMap(_Run):
+    def process(self, record: Record) -> Iterable[Any]:
+        return self.start(record) if isinstance(record, self._takes) else [record]
+
+
+class _RunGroups(_Run):
+    def process(self, group: tuple[str, Iterable[Any]]) -> Iterable[Any]:
+        key, records = group
+        return records if key == _PASSING else self.start([record for record in records if record is not None])

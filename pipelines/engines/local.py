@@ -1,0 +1,42 @@
+"""Beam on this machine.
+
+Beam's own multi-process mode listens on every interface and hangs when a worker dies, and its default local runner
+downloads a server. So the in-memory runner orders the work, and a pool of processes does it.
+"""
+
+import logging
+from collections.abc import Sequence
+
+import apache_beam as beam
+from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
+from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+
+from pipelines.engines import beam as engine
+from pipelines.engines.pool import Pool
+from pipelines.step import Plan, Record
+
+_results: list[Record] = []
+
+
+def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: PipelineOptions) -> list[Record]:
+    direct = options.view_as(DirectOptions)
+    direct.direct_num_workers, direct.direct_running_mode = 1, "in_memory"
+    engine.local_pool = pool
+    _results.clear()
+    # Beam logs the traceback of every failure, the user's own mistakes included.
+    logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
+    try:
+        pipeline = beam.Pipeline(FnApiRunner(), options)
+        _ = pipeline | beam.Create(inputs, reshuffle=False) | engine.RunPlan(plan) | beam.Map(_keep)
+        pipeline.run().wait_until_finish()
+    except Exception:
+        if pool.failure:
+            raise pool.failure from pool.failure.__cause__
+        raise
+    finally:
+        engine.local_pool = None
+    return list(_results)
+
+
+def _keep(record: Record) -> None:
+    _results.append(record)

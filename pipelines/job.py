@@ -1,0 +1,101 @@
+"""One run of `build`: its settings, with every path spelt so that any worker can follow it."""
+
+import uuid
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import xxhash
+
+from pipelines.records import Listed
+from schemas.errors import UserError
+from schemas.languages import corpora
+from schemas.settings import Settings, Source
+from transforms import storage
+from transforms.crawl.addresses import needs_crawl
+
+# Their behaviour decides what a dataset holds.
+LIBRARIES = (
+    "edu-corpus", "chardet", "indic-nlp-library", "numba", "numpy", "pdftotext", "polars", "py3langid", "pyarrow",
+    "pycld2", "pypdfium2", "sacremoses", "sentencepiece",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    output: str
+    cache: str
+    inputs: tuple[Listed, ...]
+    # Work files are reused only by the code and libraries that made them.
+    code_version: str
+    # Tells this run from another on the same folder.
+    token: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.settings.languages
+
+    @property
+    def work(self) -> str:
+        return f"{self.output}/.work"
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Job":
+        """Reads no input and no bucket."""
+        if not settings.output or not (settings.input or settings.sources):
+            raise UserError("give --input and --output")
+        output = storage.absolute(settings.output)
+        described = [_located(_with_defaults(source, settings)) for source in settings.sources]
+        plain = {
+            role: [_located(_with_defaults(Source(input=path), settings)) for path in paths]
+            for role, paths in (
+                ("corpus", settings.input),
+                ("dev", settings.dev),
+                ("test", settings.test),
+                ("exclude", settings.exclude),
+            )
+        }
+        # A source that the settings describe keeps its description, and its role, when an option names it again.
+        by_path = {source.input: source for source in described}
+        inputs = [
+            Listed(source=by_path.get(source.input, source), role=role)
+            for role, sources in plain.items()
+            for source in sources
+        ]
+        named = {listed.source.input for listed in inputs}
+        inputs += [Listed(source=source) for source in described if source.input not in named]
+        for listed in inputs:
+            path = f"{listed.source.input}/"
+            if path == f"{output}/" or any(
+                path.startswith(f"{output}/{name}/") for name in corpora(settings.languages)
+            ):
+                raise UserError(f"{listed.source.input} would be overwritten: choose another --output")
+        cache = storage.absolute(settings.cache or storage.default_cache())
+        return cls(settings, output, cache, tuple(inputs), _code_version())
+
+
+def _with_defaults(source: Source, settings: Settings) -> Source:
+    return Source(**{**settings.source.model_dump(), **source.model_dump(exclude_defaults=True)})
+
+
+def _located(source: Source) -> Source:
+    return source if needs_crawl(source.input) else source.model_copy(update={"input": storage.absolute(source.input)})
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    versions = {}
+    for name in LIBRARIES:
+        for found in metadata.distributions(name=name):
+            versions[name] = found.version
+    return versions
+
+
+def _code_version() -> str:
+    digest = xxhash.xxh3_64(repr(library_versions()).encode())
+    for package in ("schemas", "transforms", "pipelines"):
+        for path in sorted((Path(__file__).parent.parent / package).rglob("*.py")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()

@@ -1,0 +1,116 @@
+"""Add up what the steps reported into the manifest, and check that every row is accounted for."""
+
+import platform
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import TypeVar
+
+from pipelines.job import Job, library_versions
+from pipelines.records import Note
+from pipelines.step import Record
+from pipelines.steps.export import REJECTED, Staged, Tally
+from pipelines.steps.judge import NearDuplicates
+from pipelines.steps.measure import Learnt
+from pipelines.steps.read import DocumentsRead
+from schemas.errors import UserError
+from schemas.languages import corpora
+from schemas.manifest import Corpus, Credit, DatasetFile, Documents, Manifest, Problem, Unused
+from schemas.reasons import REASONS
+from schemas.row import SPLITS
+
+R = TypeVar("R", bound=Record)
+
+FAILURES_SHOWN = 3
+
+
+def of_type(records: Sequence[Record], wanted: type[R]) -> list[R]:
+    return [record for record in records if isinstance(record, wanted)]
+
+
+def account_documents(job: Job, records: Sequence[Record]) -> Documents:
+    notes = sorted(of_type(records, Note), key=lambda note: (note.path, note.reason))
+    found = dict(sorted(item for read in of_type(records, DocumentsRead) for item in read.languages.items()))
+    lacks = {name: [code for code in job.languages if code not in has] for name, has in found.items()}
+    skipped: Counter[str] = Counter()
+    for note in notes:
+        skipped[note.reason] += note.count * (note.kind == "skipped")
+    documents = Documents(
+        read=len(found),
+        failed=[Problem(path=note.path, reason=note.reason) for note in notes if note.kind == "failed"],
+        not_fetched=[Problem(path=note.path, reason=note.reason) for note in notes if note.kind == "not-fetched"],
+        skipped=+skipped,
+        near_duplicates=[talk for record in of_type(records, NearDuplicates) for talk in record.talks],
+    )
+    if not job.settings.translator:
+        documents.lacking = Counter(code for missing in lacks.values() for code in missing)
+        documents.unused = [
+            Unused(document=name, lacks=lacks[name])
+            for name, has in found.items()
+            if len(has) < min(2, len(job.languages))
+        ]
+    if not found:
+        causes = [
+            f"{problem.path}: {problem.reason}"
+            for problem in (documents.failed + documents.not_fetched)[:FAILURES_SHOWN]
+        ]
+        causes += [f"{count} skipped as {reason}" for reason, count in documents.skipped.items()]
+        raise UserError(f"nothing could be read ({'; '.join(causes) or 'no files'})")
+    return documents
+
+
+def account(job: Job, records: Sequence[Record]) -> tuple[Manifest, dict[str, str]]:
+    """Return the manifest, so far with only the shards as its files, and the work file behind each of their paths."""
+    tallies = of_type(records, Tally)
+    credits: Counter[tuple[str | None, ...]] = Counter()
+    for credit in (credit for tally in tallies for credit in tally.credits):
+        credits[credit.source, credit.course, credit.domain, credit.licence] += credit.rows
+    manifest = Manifest(
+        languages=list(job.languages),
+        documents=account_documents(job, records),
+        corpora={name: _total([tally.corpora[name] for tally in tallies]) for name in corpora(job.languages)},
+        adequacy={
+            learnt.pair: learnt.fit for learnt in sorted(of_type(records, Learnt), key=lambda learnt: learnt.pair)
+        },
+        credits=[
+            Credit(source=source, course=course, domain=domain, licence=licence, rows=rows)
+            for (source, course, domain, licence), rows in sorted(credits.items(), key=str)
+        ],
+        translators=sorted({name for tally in tallies for name in tally.translators}),
+        pdf_reader=next((read.pdf_reader for read in of_type(records, DocumentsRead) if read.pdf_reader), None),
+        settings=job.settings.model_dump(mode="json"),
+        versions={**library_versions(), "python": platform.python_version()},
+    )
+    series = defaultdict(list)
+    for staged in sorted(of_type(records, Staged), key=lambda staged: staged.order):
+        series[staged.folder, staged.split, staged.written.suffix].append(staged)
+    sources = {}
+    for (folder, split, suffix), shards in sorted(series.items()):
+        for number, shard in enumerate(shards):
+            path, written = f"{folder}/{split}-{number:05}-of-{len(shards):05}.{suffix}", shard.written
+            files = manifest.files if folder == REJECTED else manifest.corpora[folder].files
+            files.append(DatasetFile(path=path, rows=written.rows, size=written.size, sha256=written.sha256))
+            sources[path] = shard.file
+    _check_sums(manifest)
+    return manifest, sources
+
+
+def _total(shares: list[Corpus]) -> Corpus:
+    reasons = {reason: sum(share.rejected.get(reason, 0) for share in shares) for reason in REASONS}
+    return Corpus(
+        read=sum(share.read for share in shares),
+        kept=sum(share.kept for share in shares),
+        rejected={reason: count for reason, count in reasons.items() if count},
+        splits={split: sum(share.splits[split] for share in shares) for split in SPLITS},
+        machine_made={split: sum(share.machine_made[split] for share in shares) for split in SPLITS},
+    )
+
+
+def _check_sums(manifest: Manifest) -> None:
+    """Rows read were counted before any filter, and the others in the files as they were written."""
+    for name, corpus in manifest.corpora.items():
+        written = sum(file.rows or 0 for file in corpus.files if file.path.endswith(".parquet"))
+        if not corpus.read - sum(corpus.rejected.values()) == corpus.kept == written:
+            raise RuntimeError(f"{name}: {corpus.read} rows read, {written} written, {corpus.rejected} rejected")
+    rejected = sum(sum(corpus.rejected.values()) for corpus in manifest.corpora.values())
+    if rejected != sum(file.rows or 0 for file in manifest.files):
+        raise RuntimeError(f"{rejected} rows were rejected, but not as many were written")

@@ -1,0 +1,175 @@
+"""Write the shards of every corpus, and the rejected rows, into the work folder."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+import xxhash
+from pydantic_core import to_json
+
+from pipelines.job import Job
+from pipelines.ledger import Ledger
+from pipelines.records import Part
+from pipelines.shuffle import Span, collect
+from pipelines.step import Gather, Map, Record, Step
+from pipelines.steps.judge import Judged, Losses, in_order
+from pipelines.steps.subwords import SubwordModel
+from pipelines.work import Work, run_cached
+from schemas.languages import corpora
+from schemas.manifest import Corpus, Credit
+from schemas.part import by_people
+from schemas.row import SPLITS, row_schema
+from transforms import storage
+from transforms.deduplicate import LOSS, apply_losses
+from transforms.export import WrittenFile, write_parquet, write_shard
+from transforms.identity import format_ids
+from transforms.tokenise import subword_ids, word_tokens
+
+REJECTED = "rejected"
+# A corpus is cut into about this many shards, so that several workers write it, unless they would be tiny.
+USUAL_SHARDS, FEWEST_SHARD_ROWS = 8, 4096
+
+
+class Settled(Record):
+    """A part with all that was decided about it."""
+
+    part: Part
+    verdicts: str
+    losses: list[Span]
+    read: dict[str, int]
+
+
+class Shard(Record):
+    parts: list[Settled]
+    subwords: dict[str, str]
+    first: bool
+
+
+class Staged(Record):
+    """A finished file that waits for its name."""
+
+    file: str
+    # A corpus and a split, or `rejected` twice.
+    folder: str
+    split: str
+    order: tuple[str, int, int]
+    written: WrittenFile
+
+
+class Tally(Record):
+    corpora: dict[str, Corpus]
+    credits: list[Credit]
+    translators: list[str]
+
+    def counters(self) -> dict[str, int]:
+        return {
+            f"{name} {fate}": count
+            for name, corpus in self.corpora.items()
+            for fate, count in {"kept": corpus.kept, **corpus.rejected}.items()
+        }
+
+
+def export_steps(job: Job) -> list[Step]:
+    return [
+        Gather("Plan shards", (Judged, Losses, SubwordModel), partial(plan_shards, job)),
+        Map("Write shards", Shard, partial(_export_unless_done, job)),
+    ]
+
+
+def plan_shards(job: Job, records: list[Judged | Losses | SubwordModel]) -> Iterator[Record]:
+    parts = in_order([record for record in records if isinstance(record, Judged)])
+    losses = sorted(record.slices for record in records if isinstance(record, Losses))
+    models = sorted(
+        (record for record in records if isinstance(record, SubwordModel)), key=lambda model: model.language
+    )
+    yield from models
+    # A power of two, so that the shards stay as they are while the corpus grows a little.
+    usual = 1 << (sum(judged.measured.part.rows for judged in parts) // USUAL_SHARDS).bit_length()
+    most = min(job.settings.shards.rows, max(usual, FEWEST_SHARD_ROWS))
+    groups: list[list[Settled]] = []
+    for number, judged in enumerate(parts):
+        spans = [span for slices in losses if (span := slices.span(number, number + 1)).end > span.start]
+        settled = Settled(part=judged.measured.part, verdicts=judged.verdicts, losses=spans, read=judged.measured.read)
+        if not groups or sum(member.part.rows for member in groups[-1]) + settled.part.rows > most:
+            groups.append([])
+        groups[-1].append(settled)
+    for number, group in enumerate(groups):
+        yield Shard(parts=group, subwords={model.language: model.file for model in models}, first=not number)
+
+
+def _export_unless_done(job: Job, shard: Shard) -> Iterator[Record]:
+    ledger = Ledger.load(job)
+    depends_on = "export", job.settings.formats, job.settings.shards
+    return run_cached(job, export, depends_on, shard, lambda url: storage.exists(url) or bool(ledger.intact(job, url)))
+
+
+def export(work: Work, shard: Shard) -> Iterator[Record]:
+    settings, languages = work.job.settings, work.job.languages
+    rows = pl.concat(_decided(work, settled) for settled in shard.parts)
+    stem = (
+        f"parts/{xxhash.xxh3_128_hexdigest(to_json([work.job.code_version, settings.formats, settings.shards, shard]))}"
+    )
+    order = shard.parts[0].part.order
+
+    def staged(name: str, folder: str, split: str, number: int, written: WrittenFile) -> Staged:
+        work.written.append(f"{name}.{written.suffix}")
+        return Staged(file=work.written[-1], folder=folder, split=split, order=(*order, number), written=written)
+
+    rejected = pl.concat(_rejected(rows, corpus, languages) for corpus in corpora(languages))
+    if len(rejected) or shard.first:
+        name = f"{stem}-{REJECTED}"
+        yield staged(name, REJECTED, REJECTED, 0, write_parquet(rejected, work.url(f"{name}.parquet")))
+
+    rows = rows.filter(pl.any_horizontal(f"{corpus}.kept" for corpus in corpora(languages)))
+    for code, file in shard.subwords.items():
+        texts = rows[code].fill_null("")
+        rows = rows.with_columns(
+            **{f"{code}_tokens": word_tokens(texts, code), f"{code}_ids": subword_ids(texts, work.get(file))}
+        )
+
+    counts = {}
+    for corpus, members in corpora(languages).items():
+        tokens = [f"{code}_{kind}" for kind in ("tokens", "ids") for code in members if code in shard.subwords]
+        reasons = rejected.filter(corpus=corpus)["reason"].value_counts()
+        counts[corpus] = count = Corpus(
+            read=sum(settled.read[corpus] for settled in shard.parts), rejected=dict(reasons.iter_rows())
+        )
+        for split in SPLITS:
+            kept = rows.lazy().filter(f"{corpus}.kept", split=split).with_columns(score=f"{corpus}.score")
+            chosen = kept.select(*row_schema(members), *tokens).collect()
+            count.splits[split], count.machine_made[split] = (
+                len(chosen),
+                len(chosen) - chosen.select(by_people(members).sum()).item(),
+            )
+            count.kept += len(chosen)
+            for number, piece in enumerate(chosen.iter_slices(settings.shards.rows)):
+                name = f"{stem}-{corpus}-{split}-{number}"
+                for format in dict.fromkeys(("parquet", *settings.formats)):
+                    for written in write_shard(piece, members, format, work.url(name)):
+                        yield staged(name, corpus, split, number, written)
+
+    credits = rows.group_by("source", "course", "domain", "licence", maintain_order=True).len("rows")
+    translators = {name for code in languages for name in rows[f"{code}_translator"].drop_nulls().unique()}
+    yield Tally(
+        corpora=counts,
+        credits=[Credit(**row) for row in credits.iter_rows(named=True)],
+        translators=sorted(translators),
+    )
+
+
+def _decided(work: Work, settled: Settled) -> pl.DataFrame:
+    verdicts = apply_losses(
+        work.get_frame(settled.verdicts), collect(work, settled.losses, LOSS)[0], work.job.languages
+    )
+    rows = work.get_part(settled.part)
+    return rows.with_columns(format_ids(rows["id"]), *verdicts)
+
+
+def _rejected(rows: pl.DataFrame, corpus: str, languages: tuple[str, ...]) -> pl.DataFrame:
+    return (
+        rows.lazy()
+        .filter(pl.col(f"{corpus}.reason").is_not_null())
+        .with_columns(corpus=pl.lit(corpus), **{name: f"{corpus}.{name}" for name in ("reason", "detail", "score")})
+        .select("corpus", "reason", "detail", *row_schema(languages))
+        .collect()
+    )

@@ -1,0 +1,31 @@
+"""Lexicons as work files, for the aligner and the adequacy filter."""
+
+from functools import lru_cache
+
+from pipelines.job import Job
+from pipelines.work import Work
+from schemas.errors import UserError
+from transforms import storage
+from transforms.filters.adequacy import AdequacyModel
+
+FOLDER = "lexicon"
+
+
+def saved_lexicon(work: Work, pair: str) -> str | None:
+    """Copy the user's lexicon for this pair into the work folder, where its name follows its content."""
+    if not (folder := work.job.settings.adequacy.lexicon):
+        return None
+    names = pair, "-".join(reversed(pair.split("-")))
+    for url in (f"{folder}/{inner}{name}.parquet" for inner in ("", f"{FOLDER}/") for name in names):
+        if storage.exists(url):
+            return work.put(storage.read_bytes(url), "parquet")
+    raise UserError(f"adequacy.lexicon: {folder} has no {pair}.parquet")
+
+
+def load_model(job: Job, file: str, pair: str) -> AdequacyModel:
+    return _load(Work(job).url(file), pair)
+
+
+@lru_cache(maxsize=32)
+def _load(url: str, pair: str) -> AdequacyModel:
+    return AdequacyModel.load(storage.read_bytes(url), tuple(pair.split("-")))

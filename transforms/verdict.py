@@ -1,0 +1,67 @@
+"""Decide each row's fate in each corpus, as far as the row alone can tell."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+import polars as pl
+
+from schemas.languages import corpora
+from schemas.part import by_people, counts_in
+from schemas.settings import Settings
+from transforms.filters.rules import Check, checks
+
+
+def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Settings) -> pl.DataFrame:
+    """Return `split`, and for each corpus `CORPUS.score`, `CORPUS.reason`, `CORPUS.detail` and `CORPUS.kept`.
+
+    The rows are a part with its splits and scores, which include `LANGUAGE.excluded`, `PAIR.adequacy` and
+    `PAIR.inadequate` (the explanation, where the pair fails).
+    """
+    columns = [rows["split"]]
+    for corpus, languages in corpora(settings.languages).items():
+        tests = [*checks(languages, settings), *_later_checks(languages, corpus in people_only)]
+        failure = pl.coalesce(pl.when(test.fails).then(pl.lit(number, pl.UInt8)) for number, test in enumerate(tests))
+        scores = [pl.col(f"{first}-{second}.adequacy") for first, second in combinations(languages, 2)]
+        decided = (
+            rows.lazy()
+            .select(
+                failure=pl.when(counts_in(languages)).then(failure),
+                counts=counts_in(languages),
+                score=pl.coalesce(pl.min_horizontal(*scores, pl.lit(None, pl.Float32)), "score"),
+            )
+            .collect()
+        )
+        # Words are put together only for the rows that failed.
+        failed = decided["failure"].is_not_null().arg_true()
+        explained = (
+            rows[failed]
+            .with_columns(decided["failure"].gather(failed))
+            .lazy()
+            .select(
+                pl.coalesce(
+                    pl.when(pl.col("failure") == number).then(test[field]) for number, test in enumerate(tests)
+                ).alias(name)
+                for field, name in ((0, "reason"), (2, "detail"))
+            )
+            .collect()
+        )
+        for text in explained:
+            nothing = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
+            columns.append(nothing.scatter(failed, text.cast(pl.String)).alias(f"{corpus}.{text.name}"))
+        columns.append(decided["score"].alias(f"{corpus}.score"))
+        columns.append((decided["counts"] & decided["failure"].is_null()).alias(f"{corpus}.kept"))
+    return pl.DataFrame(columns)
+
+
+def _later_checks(languages: tuple[str, ...], people_only: bool) -> Iterator[Check]:
+    ours = ~pl.col("given")
+    for first, second in combinations(languages, 2):
+        explanation = pl.col(f"{first}-{second}.inadequate")
+        # A person's correction outranks a learnt filter.
+        edited = pl.any_horizontal(pl.col(f"{code}_origin") == "post-edited" for code in (first, second))
+        yield Check(pl.lit("adequacy"), ours & ~edited & explanation.is_not_null(), explanation)
+    for code in languages:
+        yield Check(pl.lit("excluded"), ours & pl.col(f"{code}.excluded"), pl.lit(f"{code}: in a test set"))
+    if people_only:
+        machine_made = ours & (pl.col("split") != "train") & ~by_people(languages)
+        yield Check(pl.lit("machine-held-out"), machine_made, pl.format("its place was in {}", "split"))
