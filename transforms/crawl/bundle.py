@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from posixpath import basename
 
 from fsspec import AbstractFileSystem
 from fsspec.implementations.zip import ZipFileSystem
@@ -36,19 +36,20 @@ class Bundle:
 
     def listing(self) -> dict[str, InputFile]:
         """Every file, by its path below the course's folder."""
-        found = self.files.find(self.root, detail=True)
-        return {path.removeprefix(self.root): self._file(path, info) for path, info in found.items()}
+        if isinstance(self.files, ZipFileSystem):
+            files = [
+                InputFile(self.input, path.removeprefix(self.root), info["compress_size"], str(info["CRC"]), path)
+                for path, info in self.files.find(self.root, detail=True).items()
+            ]
+        else:
+            files = [
+                InputFile(url, url.removeprefix(self.root), info["size"], storage.version(info))
+                for url, info in storage.find(self.root.rstrip("/")).items()
+            ]
+        return {file.name: file for file in files}
 
     def page(self, name: str) -> bytes:
         return _read_page(self.files, self.root + name)
-
-    def _file(self, path: str, info: dict[str, Any]) -> InputFile:
-        name = path.removeprefix(self.root)
-        version = str(next((info[key] for key in ("CRC", "ETag", "etag", "mtime") if key in info), ""))
-        if isinstance(self.files, ZipFileSystem):
-            return InputFile(self.input, name, info["size"], version, member=path)
-        scheme = "" if storage.is_local(self.input) else self.input.partition("://")[0] + "://"
-        return InputFile(scheme + path, name, info["size"], version)
 
 
 @contextmanager
@@ -70,14 +71,14 @@ def is_bundle(input: str) -> bool:
 def _recognise(input: str, stack: ExitStack) -> Bundle | None:
     files = storage.filesystem(input)
     if files.isdir(input):
-        root = files.info(input)["name"].rstrip("/") + "/"
+        root = storage.absolute(input) + "/"
     elif input.lower().endswith(".zip"):
         files, root = ZipFileSystem(stack.enter_context(files.open(input, "rb"))), ""
     else:
         return None
     # Unpacking and packing again puts the course into a folder of its own.
-    inside = [path.rstrip("/") + "/" for path in files.ls(root, detail=False)]
-    visible = [path for path in inside if not path.removeprefix(root).startswith((".", "__MACOSX"))]
+    inside = (basename(path.rstrip("/")) for path in files.ls(root, detail=False))
+    visible = [f"{root}{name}/" for name in inside if not name.startswith((".", "__MACOSX"))]
     for folder in (root, *(visible if len(visible) == 1 else ())):
         for name, mark in _MARKS.items():
             if files.isfile(folder + name) and mark in _read_page(files, folder + name):

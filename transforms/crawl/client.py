@@ -50,16 +50,16 @@ class Client(requests.Session):
     def run(self, errand: Callable[[], T]) -> T:
         """Do one errand, such as fetching a video's captions, unless the service has been given up."""
         if self.stopped:
-            raise Fault(self.stopped.cause, self.stopped.status)
+            raise Fault(self.stopped.cause, self.stopped.status, stop=True)
         try:
             result = self.persist(errand)
         except Fault as fault:
             self._failures = 0 if fault.lasting else self._failures + 1
-            if fault.status == "blocked":
+            if fault.stop:
                 self.stopped = Problem.of(fault)
             elif self._failures >= FAILURES_IN_A_ROW:
                 cause = f"gave up after {FAILURES_IN_A_ROW} failures in a row. The last: {fault}"
-                self.stopped = Problem(status="failed", cause=cause)
+                self.stopped = Problem(status="failed", cause=cause, stop=True)
             raise
         self._failures = 0
         return result

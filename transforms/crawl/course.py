@@ -30,10 +30,11 @@ class Problem(Frozen):
     status: Status
     cause: str
     lasting: bool = False
+    stop: bool = False
 
     @classmethod
     def of(cls, fault: Fault) -> Self:
-        return cls(status=fault.status, cause=str(fault), lasting=fault.lasting)
+        return cls(status=fault.status, cause=str(fault), lasting=fault.lasting, stop=fault.stop)
 
 
 class Link(Frozen):

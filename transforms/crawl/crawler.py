@@ -1,6 +1,6 @@
 """The first two stages of a crawl: list the courses, then download their links host by host."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -19,6 +19,13 @@ from transforms.crawl.ocw import list_ocw
 from transforms.crawl.offline import list_bundle
 from transforms.crawl.store import STORAGE_THREADS, Receipt, Store
 
+# Called with a stage's name, and how many of how many things it has done.
+Progress = Callable[[str, int, int], None]
+
+
+def unseen(stage: str, done: int, total: int) -> None:
+    """Progress that nobody watches."""
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -34,13 +41,14 @@ class Crawler:
     languages: tuple[str, ...]
     store: Store
 
-    def list_courses(self, inputs: Sequence[str], limit: int | None = None) -> Listing:
+    def list_courses(self, inputs: Sequence[str], limit: int | None, progress: Progress = unseen) -> Listing:
         """List addresses and OCW downloads in order, until `limit` lectures are found."""
         addresses = {input: parse_address(input) for input in inputs if needs_crawl(input)}
         clients: dict[str, Client] = {}
         courses: dict[str, Course] = {}
         names: set[str] = set()
-        for input in inputs:
+        for done, input in enumerate(inputs):
+            progress("listing", done, len(inputs))
             address = addresses.get(input)
             name = _course_name(address) if address else safe_name(PurePosixPath(input).name)
             if limit == 0 or (address and name in names):
@@ -57,6 +65,7 @@ class Crawler:
                 lectures = tuple({lecture.name: lecture for lecture in course.lectures}.values())[:limit]
                 courses[input] = course.model_copy(update={"lectures": lectures})
                 limit = limit and limit - len(lectures)
+        progress("listing", len(inputs), len(inputs))
         for client in clients.values():
             client.close()
         return Listing(courses, {host: client.stopped for host, client in clients.items() if client.stopped})

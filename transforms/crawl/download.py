@@ -81,7 +81,7 @@ class Downloader:
             try:
                 data = self._client.persist(video.tracks[caption])
             except Fault as fault:
-                if fault.status == "blocked":
+                if fault.stop:
                     raise
                 faults[caption] = fault
                 continue

@@ -10,10 +10,12 @@ Status = Literal["fetched", "no uploaded track", "private", "blocked", "failed"]
 class Fault(UserError):
     """Something was not fetched. A `lasting` cause will be there next time too, so it is not asked for again."""
 
-    def __init__(self, cause: str, status: Status = "failed", *, lasting: bool = False) -> None:
+    def __init__(self, cause: str, status: Status = "failed", *, lasting: bool = False, stop: bool = False) -> None:
         super().__init__(cause)
         self.status: Status = status
         self.lasting = lasting
+        # The whole service is left, after a block or many failures.
+        self.stop = stop or status == "blocked"
 
 
 class Hiccup(Fault):

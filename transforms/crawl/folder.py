@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from schemas.lecture import SIDECAR_SUFFIX, Origin, Provenance
@@ -24,8 +24,8 @@ class Outcome(Frozen):
     status: Status
     # Why it was not fetched or, if it was, what of it is still missing.
     cause: str | None
-    # Whether a block cost it a file. It may have others.
-    blocked: bool
+    # One of its services was left before it had been asked. It may have files from another.
+    stopped: bool
     provenance: Provenance
     # By what follows the lecture's name, such as `en.vtt`.
     files: dict[str, Download]
@@ -46,6 +46,12 @@ class CourseReport:
     # Earlier crawls count too.
     has_files: bool
 
+    @property
+    def unfinished(self) -> bool:
+        """A lecture that fails alone does not count: some files are never mended, and would fail every crawl."""
+        unlisted = not self.lectures or bool(self.problem and not self.problem.lasting)
+        return unlisted or any(lecture.stopped for lecture in self.lectures.values())
+
 
 @dataclass(frozen=True)
 class CourseFolder:
@@ -54,13 +60,15 @@ class CourseFolder:
     # The folder of all courses.
     parent: str
     # What the user says about the source, which overrides what the service says.
-    given: Provenance
+    given: Provenance = field(default_factory=Provenance)
+    # Take out lectures that the course no longer lists, so that a build does not depend on earlier ones.
+    only_listed: bool = False
 
     def fill(self, receipts: Mapping[str, Receipt]) -> CourseReport:
         """Files from earlier crawls stay, unless this one has others in their language."""
         index = read_state(Index, self._url(INDEX))
         earlier = index.lectures if index else {}
-        present = {PurePosixPath(path).name for path in storage.filesystem(self.parent).find(self._url(""))}
+        present = {PurePosixPath(path).name for path in storage.find(self._url("").rstrip("/"))}
 
         def place(lecture: Lecture) -> tuple[str, Outcome]:
             outcome = self._outcome(lecture, receipts, earlier.get(lecture.name))
@@ -70,6 +78,10 @@ class CourseFolder:
         with ThreadPoolExecutor(STORAGE_THREADS) as pool:
             outcomes = dict(pool.map(place, self.course.lectures))
         everything = earlier | outcomes
+        if self.only_listed and not self.course.problem:
+            for name in earlier.keys() - outcomes.keys():
+                endings = (SIDECAR_SUFFIX, *(f".{ending}" for ending in everything.pop(name).files))
+                self._remove({name + ending for ending in endings} & present)
         if everything != earlier:
             write_state(Index(lectures=everything), self._url(INDEX))
         has_files = any(outcome.files for outcome in everything.values())
@@ -105,7 +117,7 @@ class CourseFolder:
         return Outcome(
             status="fetched" if files else min((problem.status for problem in problems), key=_PRECEDENCE.index),
             cause="; ".join(dict.fromkeys(problem.cause for problem in problems)) or None,
-            blocked=any(problem.status == "blocked" for problem in problems),
+            stopped=any(problem.stop for problem in problems),
             provenance=lecture.provenance.model_copy(update=found | given),
             files=files,
         )
@@ -138,15 +150,17 @@ class CourseFolder:
         if outcome.files and not (sidecar in present and earlier and earlier.provenance == outcome.provenance):
             text = outcome.provenance.model_dump_json(indent=1, exclude_defaults=True)
             storage.write_bytes(self._url(sidecar), text.encode())
-        for ending in before.keys() - outcome.files.keys():
-            if f"{name}.{ending}" in present:
-                storage.filesystem(self.parent).rm_file(self._url(f"{name}.{ending}"))
+        self._remove({f"{name}.{ending}" for ending in before.keys() - outcome.files.keys()} & present)
         for ending, download in outcome.files.items():
             if f"{name}.{ending}" not in present or before.get(ending) != download:
                 # A file of an earlier crawl may be gone from the store too. It is fetched when it is next asked for.
                 with suppress(FileNotFoundError):
                     data = storage.read_bytes(self.crawler.store.url(download.name))
                     storage.write_bytes(self._url(f"{name}.{ending}"), data)
+
+    def _remove(self, names: set[str]) -> None:
+        for name in names:
+            storage.filesystem(self.parent).rm_file(self._url(name))
 
 
 def _language(ending: str) -> str:
