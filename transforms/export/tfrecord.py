@@ -52,7 +52,7 @@ def write_tfrecord(rows: pl.DataFrame, file: BinaryIO) -> None:
 
 def _records(features: list[_Feature]) -> Bytes:
     lists = [_list_sizes(feature.values, feature.rows) for feature in features]
-    body = sum(_entry_sizes(len(feature.name), sizes) for feature, sizes in zip(features, lists, strict=True))
+    body = np.sum([_entry_sizes(len(feature.name), sizes) for feature, sizes in zip(features, lists, strict=True)], 0)
     out, starts, cursors = _start_records(body)
     for feature, sizes in zip(features, lists, strict=True):
         _put_entries(out, cursors, feature.name, feature.kind, feature.data, feature.values, feature.rows, sizes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from schemas.errors import UserError
+from schemas.errors import UnreadableError, UserError
 from transforms.read.blocks import BATCH_BYTES, BATCH_ROWS, line_blocks, split_lines
 from transforms.read.files import InputFile
 
@@ -12,8 +12,8 @@ from transforms.read.files import InputFile
 class _Lines:
     """One file's lines, read a little ahead of those taken."""
 
-    def __init__(self, file: InputFile) -> None:
-        self._blocks = map(split_lines, line_blocks(file))
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = map(split_lines, blocks)
         self._ahead = pl.Series(dtype=pl.String)
         self.ended = False
         self.count = 0
@@ -45,7 +45,8 @@ def read_lines(file: InputFile) -> Iterator[pl.Series]:
 
 def read_aligned(files: Mapping[str, InputFile]) -> Iterator[pl.DataFrame]:
     """Yield each language's raw text and the 1-based line as `position`. Lengths are compared after the last batch."""
-    sides = {language: _Lines(file) for language, file in files.items()}
+    blocks = _naming_faults if len(files) > 1 else line_blocks
+    sides = {language: _Lines(blocks(file)) for language, file in files.items()}
     done = 0
     while count := min(side.fill() for side in sides.values()):
         if all(side.ended for side in sides.values()):
@@ -61,3 +62,11 @@ def read_aligned(files: Mapping[str, InputFile]) -> Iterator[pl.DataFrame]:
     if any(side.count_to_last_text > done for side in sides.values()):
         counts = ", ".join(f"{files[language].name} has {side.count} lines" for language, side in sides.items())
         raise UserError(f"line-aligned files differ in length: {counts}")
+
+
+def _naming_faults(file: InputFile) -> Iterator[bytes]:
+    """The caller knows which files it read together, but not which of them failed."""
+    try:
+        yield from line_blocks(file)
+    except UnreadableError as error:
+        raise UnreadableError(f"{file.name}: {error}") from None

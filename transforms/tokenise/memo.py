@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from schemas.limits import MEGABYTE
 from transforms.lists import Offsets, flatten, group
 
-# Holds about half a million words. A full memo is emptied, and the frequent words are soon back.
-MEMO_BYTES = 24 * MEGABYTE
+# Holds about 300,000 words. A full memo is emptied, and the frequent words are soon back.
+MEMO_BYTES = 12 * MEGABYTE
 # Bounds the index arrays, which take several times the room of the text.
 BATCH_ROWS = 20_000
 # What follows a word: more of its text, or nothing.

@@ -18,7 +18,11 @@ TRAINING_CHARACTERS = 1000
 
 
 def train_subwords(sentences: Sequence[str], vocabulary_size: int) -> bytes:
-    """Train a unigram model, with fewer pieces if the text is too small to fill it. Sentence order is immaterial."""
+    """Train a unigram model, with fewer pieces if the text is too small to fill it. Sentence order is immaterial.
+
+    Give it about 20,000 sentences, which take a second. Half as many lengthen the ids by up to 5%, and 32,000
+    shorten them by up to 3%. That many yield 10,000 to 13,000 pieces: a larger vocabulary needs a larger sample.
+    """
     distinct = sorted({sentence[:TRAINING_CHARACTERS] for sentence in sentences})
     model = io.BytesIO()
     try:

@@ -47,9 +47,9 @@ def test_only_a_line_feed_ends_a_line(tmp_path):
 
 
 def test_a_stray_byte_costs_only_its_own_character(tmp_path):
-    good = "ऊष्मा गर्म वस्तु से ठंडी वस्तु की ओर बहती है।\n" * 200
-    lines = lines_of(save(tmp_path, "corpus.hi", good.encode() + b"a\xffb\n" + good.encode()))
-    assert lines == [*good.splitlines(), "a\ufffdb", *good.splitlines()]
+    good = "ऊष्मा गर्म वस्तु से ठंडी वस्तु की ओर बहती है।\n" * 40_000
+    lines = lines_of(save(tmp_path, "corpus.hi", good.encode() + b"a\xffb\nlast\n"))
+    assert lines == [*good.splitlines(), "a\ufffdb", "last"]
 
 
 @given(
@@ -94,3 +94,9 @@ def test_the_line_limit(tmp_path, ending):
     packed = save(tmp_path, "b.en.gz", gzip.compress(f"first\nx{longest}{ending}".encode()))
     with pytest.raises(UnreadableError, match=r"line that starts 'xxx.* limit of 1 MB"):
         lines_of(packed)
+
+
+def test_a_fault_names_its_side(tmp_path):
+    cut_short = save(tmp_path, "corpus.hi.gz", gzip.compress(b"a\n")[:-4])
+    with pytest.raises(UnreadableError, match=r"corpus\.hi\.gz: damaged archive"):
+        list(read_aligned({"en": save(tmp_path, "corpus.en", "a\n"), "hi": cut_short}))

@@ -98,7 +98,7 @@ def _was_quoted(records: Records, plain: Records, width: int) -> bool:
     """
     inside = records.cells.gather(records.quoted)
     outside = records.cells.gather(np.delete(np.arange(len(records.cells)), records.quoted))
-    if evidence := inside.str.contains('"').sum() - outside.str.contains('"').sum():
+    if evidence := int(inside.str.contains('"').sum()) - int(outside.str.contains('"').sum()):
         return evidence > 0
     if inside.str.contains("[\t\n]").any():
         return bool((records.widths != width).sum() < (plain.widths != width).sum())

@@ -21,7 +21,8 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]{1,10})"[^<>]*+(?<!/)>')
 
 
 def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    tables, seen = [], []
+    tables = []
+    seen: list[str] = []
     for sheet in _sheets(read_whole(file, limits.WHOLE_FILE_BYTES)):
         top = sheet.head(HEADER_ROWS).fill_null("").rows()
         header = wanted.header(top)
