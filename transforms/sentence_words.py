@@ -23,11 +23,12 @@ class SentenceWords:
 
 ENGLISH = SentenceWords(
     leading=word_set(
-        "Dr Drs Prof Profs Mr Mrs Ms Mt Smt Shri Sri Rev Capt Lt Col Gen Maj Asst Assoc vs Vs cf Cf viz e.g i.e eg ie E.g I.e"
+        "Dr Drs Prof Profs Mr Mrs Ms Mt Smt Shri Sri Rev Capt Lt Col Gen Maj Asst Assoc "
+        "vs Vs cf Cf viz e.g i.e eg ie E.g I.e"
     ),
     numbering=word_set(
-        "no nos fig figs eq eqs eqn eqns p pp sec sect ch chap vol ref refs ex thm def prop lec tab art ans rs approx ca "
-        "jan feb mar apr jun jul aug sep sept oct nov dec"
+        "no nos fig figs eq eqs eqn eqns p pp sec sect ch chap vol ref refs ex thm def prop lec tab art ans rs "
+        "approx ca jan feb mar apr jun jul aug sep sept oct nov dec"
     ),
     trailing=word_set(
         "etc al inc ltd pvt co corp jr sr st dept govt univ approx resp fig figs eq eqs eqn sq ft lb lbs oz hr hrs "

@@ -23,7 +23,8 @@ _HEADINGS = word_set(
 
 _COLON = re.compile(r":(?!\S)")
 _CAPITALS = re.compile(
-    r"(?<![\w'’])(?:(?:DR|MRS?|MS|PROF)\. )?(?:[A-Z][A-Z'’-]++ (?:[A-Z]\. )*){0,3}[A-Z][A-Z'’-]++(?: \d\d?)?(?: \([^()]++\))?\Z"
+    r"(?<![\w'’])(?:(?:DR|MRS?|MS|PROF)\. )?(?:[A-Z][A-Z'’-]++ (?:[A-Z]\. )*){0,3}[A-Z][A-Z'’-]++"
+    r"(?: \d\d?)?(?: \([^()]++\))?\Z"
 )
 _NAME = re.compile(rf"(?:\A|[\n{BREAK}]|[.?!।] ) ?((?:Dr\. |Prof\. )?[^\s:,.?!।]++(?: [^\s:,.?!।]++){{0,2}}) ?\Z")
 _TURN_MARK = re.compile(

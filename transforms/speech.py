@@ -23,7 +23,7 @@ _SOUND = re.compile(
 )
 # These are tags in square brackets, but may be a gloss in round ones.
 _VAGUE_SOUND = re.compile(
-    r"(?<!\S)(?:sounds?|noises?|silence|pause|unclear|foreign|snorts|beep\w*|blank_audio|xx|sp\??|_+|\*"
+    r"(?<!\S)(?:sounds?|noises?|silence|pause|unclear|foreign|snorts|whistle|beep\w*|blank_audio|xx|sp\??|_+|\*"
     r"|प्रशंसा|वाहवाही|शोर|अस्पष्ट|প্রশংসা|সাধুবাদ|অস্পষ্ট|নীরবতা)(?!\S)",
     re.IGNORECASE,
 )
