@@ -3,7 +3,6 @@
 import atexit
 import os
 import sys
-import tempfile
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
@@ -54,10 +53,11 @@ class Devices:
 
     def _join(self) -> None:
         meeting = "env://"
-        if int(os.environ.get("LOCAL_WORLD_SIZE", 0)) == self.count:
+        # torchrun gives each process a folder, within a private one for each attempt.
+        error_file = os.environ.get("TORCHELASTIC_ERROR_FILE")
+        if error_file and int(os.environ.get("LOCAL_WORLD_SIZE", 0)) == self.count:
             # On one machine, meet through a file and talk over loopback: PyTorch's defaults listen on the network.
-            launch = [os.getppid(), *map(os.environ.get, ("MASTER_PORT", "TORCHELASTIC_RESTART_COUNT"))]
-            meeting = Path(tempfile.gettempdir(), "edu-corpus-" + "-".join(map(str, launch))).as_uri()
+            meeting = (Path(error_file).resolve().parents[1] / "meeting").as_uri()
             for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
                 os.environ.setdefault(variable, "lo0" if sys.platform == "darwin" else "lo")
         backend = "nccl" if self.device.type == "cuda" else "gloo"

@@ -21,6 +21,8 @@ from training.optimiser import Optimiser, learning_rate
 
 # Reading the loss makes the CPU wait for the GPU, so it is done only this often.
 LOG_STEPS = 50
+# Guessing at random costs about 10 a token.
+DIVERGED_LOSS = 500
 
 
 class Run:
@@ -79,9 +81,7 @@ class Run:
             tokens += sum(batch.tokens for batch in batches)
             target_tokens += sum(batch.target_tokens for batch in batches)
             monitor.advance()
-        perplexity = math.exp(self._devices.add_up(loss).item() / target_tokens)
-        if not math.isfinite(perplexity):
-            raise UserError(f"training diverged by step {step}: set a lower learning_rate")
+        perplexity = math.exp(self._mean(loss, target_tokens))
         seconds = time.perf_counter() - started
         self.progress = before.model_copy(
             update={
@@ -120,7 +120,13 @@ class Run:
         for batch in self._dev[self._devices.rank :: self._devices.count]:
             loss += self._loss.measure(batch)
         self._network.train()
-        return self._devices.add_up(loss).item() / sum(batch.target_tokens for batch in self._dev)
+        return self._mean(loss, sum(batch.target_tokens for batch in self._dev))
+
+    def _mean(self, loss: torch.Tensor, target_tokens: int) -> float:
+        mean = self._devices.add_up(loss).item() / target_tokens
+        if math.isnan(mean) or mean > DIVERGED_LOSS:
+            raise UserError(f"training diverged after step {self.progress.steps}: set a lower learning_rate")
+        return mean
 
     def _best_steps(self) -> list[int]:
         losses = self.progress.dev_losses

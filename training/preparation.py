@@ -19,9 +19,8 @@ from training.vocabulary import learn_vocabulary
 from transforms import storage
 from transforms.translate.model_text import SENTENCEPIECE_FILE, TOKENIZER_FILE, Vocabulary
 
-# Also marks a folder as the trainer's own.
 LOCK_FILE = ".training.lock"
-# Removed when the model is finished.
+# Marks a folder as the trainer's own until the model is finished.
 WORK_FOLDER = ".training"
 PREPARED_FILE = "prepared.json"
 # Where a recipe's missing parent is trained.
@@ -35,13 +34,16 @@ class Prepared(BaseModel):
     directions: list[Direction]
 
 
+def require_own(folder: Path) -> None:
+    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
+    if names - {PARENT_FOLDER} and not names & {WORK_FOLDER, RECORD_FILE}:
+        raise UserError(f"{folder} holds other files: give --output a new or empty folder")
+
+
 def claim(folder: Path) -> FileLock:
     """Lock the folder, so that a retry cannot start while the first attempt is still running."""
-    folder.mkdir(parents=True, exist_ok=True)
-    names = {path.name for path in folder.iterdir()}
-    if names - {PARENT_FOLDER} and not names & {LOCK_FILE, RECORD_FILE}:
-        raise UserError(f"{folder} holds other files: give --output a new or empty folder")
-    (folder / WORK_FOLDER).mkdir(exist_ok=True)
+    require_own(folder)
+    (folder / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / LOCK_FILE)
     try:
         lock.acquire(blocking=False)

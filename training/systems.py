@@ -8,7 +8,7 @@ from schemas.errors import UserError
 from schemas.training import TrainSettings, read_record
 from training.dataset import Dataset
 from training.job import Job
-from training.preparation import PARENT_FOLDER
+from training.preparation import PARENT_FOLDER, require_own
 from training.recipes import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
 
 PAPER_RECIPES = (
@@ -32,6 +32,7 @@ def plan_system(
     pretrained: str | None = None,
 ) -> list[Job]:
     """The jobs in order. Faults in the data or the options show here, before a parent has trained for hours."""
+    require_own(output)
     wanted = find_recipe(name).parent
     if (wanted == PRETRAINED) != bool(pretrained):
         raise UserError(
