@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from schemas.errors import UserError
+from schemas.lecture import Provenance
 from schemas.options import load_settings
 from schemas.settings import Settings
 
@@ -67,7 +68,7 @@ def _crawl(settings: Settings, folder: str) -> dict[str, "CourseReport"]:
     from transforms.crawl.bundle import is_bundle
     from transforms.crawl.run import crawl
 
-    sources = {}
+    sources: dict[str, Provenance] = {}
     job = Job.from_settings(settings.model_copy(update={"output": folder}))
     # A dev or test set in the settings must not land among the lectures to train on.
     for source in (listed.source for listed in job.inputs if listed.role == "corpus"):

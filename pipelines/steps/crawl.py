@@ -84,8 +84,7 @@ def host(record: LinkWanted) -> str:
 
 def download(job: Job, records: list[LinkWanted]) -> Iterator[LinkTried]:
     """One worker makes all of a host's requests, so the rate limit holds however many workers there are."""
-    links = sorted((record.link for record in records), key=lambda link: link.url)
-    for key, receipt in _crawler(job).download(links, records[0].stopped):
+    for key, receipt in _crawler(job).download([record.link for record in records], records[0].stopped):
         yield LinkTried(key=key, receipt=receipt)
 
 

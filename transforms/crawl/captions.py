@@ -117,7 +117,7 @@ class YouTube:
             raise Hiccup(f"{url} sent a reply of an unknown shape (not a video's page)") from None
         except (ElementTree.ParseError, requests.JSONDecodeError):
             raise Hiccup("YouTube sent an empty or unfinished reply") from None
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise unknown_shape(self._session.last.url, f"{type(error).__name__}: {error}") from None
 
 

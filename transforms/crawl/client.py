@@ -23,7 +23,7 @@ T = TypeVar("T")
 USER_AGENT = f"edu-corpus/{version('edu-corpus')} (collects lecture transcripts for translation research)"
 # A transcript with pictures is a few megabytes. A link that leads to the video itself is dropped unread.
 DOWNLOAD_BYTES = 128 * MEGABYTE
-# A course may have a few bad links together. More means that the host is down, or refuses us without saying so.
+# So many are no chance: the host is down, or refuses us without saying so.
 FAILURES_IN_A_ROW = 10
 # Described in our own words, since the libraries' messages can hold the proxy's password.
 _NETWORK_FAULTS: dict[type[Exception], str] = {
@@ -47,14 +47,17 @@ class Client(requests.Session):
         self.mount("http://", self._adapter)
         self.mount("https://", self._adapter)
 
-    def run(self, errand: Callable[[], T]) -> T:
-        """Do one errand, such as fetching a video's captions, unless the service has been given up."""
+    def run(self, errand: Callable[[], T], *, failed_before: bool = False) -> T:
+        """Do one errand, such as fetching a video's captions, unless the service has been given up.
+
+        An errand that `failed_before` says little about the service by failing again.
+        """
         if self.stopped:
             raise Fault(self.stopped.cause, self.stopped.status, stop=True)
         try:
             result = self.persist(errand)
         except Fault as fault:
-            self._failures = 0 if fault.lasting else self._failures + 1
+            self._failures = 0 if fault.lasting else self._failures + (not failed_before)
             if fault.stop:
                 self.stopped = Problem.of(fault)
             elif self._failures >= FAILURES_IN_A_ROW:

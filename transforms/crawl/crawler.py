@@ -80,9 +80,11 @@ class Crawler:
 
     def download(self, links: Sequence[Link], stopped: Problem | None = None) -> Iterator[tuple[str, Receipt]]:
         """Fetch what is still missing of one host's links, and yield each link's key and receipt."""
+        # In the order of their hashes, one course's bad links are spread out and do not pass for a dead host.
+        links = sorted(links, key=lambda link: link.key)
         with ThreadPoolExecutor(STORAGE_THREADS) as pool:
             earlier = list(pool.map(self.store.receipt, (link.key for link in links)))
-        # Links that keep failing go last, or they could make every crawl give up before it reached the others.
+        # Links that have failed before go last.
         queue = sorted(zip(links, earlier, strict=True), key=lambda pair: pair[1].failures if pair[1] else 0)
         with Client(self.settings, stopped) as client:
             downloader = Downloader(client, self.store, self.languages)

@@ -40,9 +40,8 @@ class Downloader:
             if link.via == "offline":
                 self._keep_file(link, receipt, _read_offline(link))
             else:
-                self._client.run(
-                    partial(self._fetch_video if link.via == "youtube" else self._fetch_file, link, receipt)
-                )
+                fetch = self._fetch_video if link.via == "youtube" else self._fetch_file
+                self._client.run(partial(fetch, link, receipt), failed_before=receipt.failures > 0)
             receipt.problem = None
         except Fault as fault:
             receipt.problem = Problem.of(fault)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from schemas.lecture import SIDECAR_SUFFIX, Origin, Provenance
+from schemas.lecture import SIDECAR_SUFFIX, Provenance
 from transforms import storage
 from transforms.crawl.captions import best_captions
 from transforms.crawl.course import Course, Frozen, Lecture, Problem
@@ -92,35 +92,30 @@ class CourseFolder:
 
     def _outcome(self, lecture: Lecture, receipts: Mapping[str, Receipt], earlier: Outcome | None) -> Outcome:
         own = [receipts[link.key] for link in lecture.links]
-        files = self._files(lecture, own)
-        languages = {_language(ending) for ending in files}
-        files |= {
-            ending: kept
-            for ending, kept in (earlier.files if earlier else {}).items()
-            if _language(ending) not in languages
-        }
+        new = self._files(lecture, own)
+        old = earlier.files if earlier else {}
+        files = new | {ending: old[ending] for ending in old if _language(ending) not in map(_language, new)}
         problems = [problem for problem in (lecture.problem, *(receipt.problem for receipt in own)) if problem]
         if files:
             problems = [problem for problem in problems if problem.status != "no uploaded track"]
         elif not problems:
             problems = [self._no_track(own)]
-        generated = [_language(ending) for ending, download in files.items() if download.generated]
-        origin: dict[str, Origin] = dict.fromkeys(generated, "machine")
-        found = {
-            "title": lecture.provenance.title or next((receipt.title for receipt in own if receipt.title), None),
-            "origin": self.given.origin | origin,
-            "translator": self.given.translator | dict.fromkeys(generated, AUTO_CAPTIONS),
-        }
-        given = self.given.model_dump(
-            include=set(Provenance.model_fields) - {"origin", "translator"}, exclude_none=True
-        )
         return Outcome(
             status="fetched" if files else min((problem.status for problem in problems), key=_PRECEDENCE.index),
             cause="; ".join(dict.fromkeys(problem.cause for problem in problems)) or None,
             stopped=any(problem.stop for problem in problems),
-            provenance=lecture.provenance.model_copy(update=found | given),
+            # A lecture whose page failed this time must not lose its title and licence.
+            provenance=earlier.provenance if earlier and old and not new else self._provenance(lecture, own, files),
             files=files,
         )
+
+    def _provenance(self, lecture: Lecture, receipts: list[Receipt], files: dict[str, Download]) -> Provenance:
+        generated = [_language(ending) for ending, download in files.items() if download.generated]
+        title = lecture.provenance.title or next((receipt.title for receipt in receipts if receipt.title), None)
+        given = self.given.model_dump(include=set(Provenance.model_fields), exclude_none=True)
+        given["origin"] |= dict.fromkeys(generated, "machine")
+        given["translator"] |= dict.fromkeys(generated, AUTO_CAPTIONS)
+        return lecture.provenance.model_copy(update={"title": title} | given)
 
     def _files(self, lecture: Lecture, receipts: list[Receipt]) -> dict[str, Download]:
         files: dict[str, Download] = {}

@@ -16,7 +16,7 @@ from transforms.crawl.captions import BLOCKED
 from transforms.crawl.client import Client, succeeded
 from transforms.crawl.course import YOUTUBE, Course, Lecture, Problem, video_link
 from transforms.crawl.faults import Fault, Missing, unknown_shape
-from transforms.crawl.replies import Reply, json_of, shaped
+from transforms.crawl.replies import Reply, json_of, shaped, storable
 
 # YouTube's default. No reply that we read says whether the uploader chose another.
 LICENCE = "Standard YouTube License"
@@ -28,7 +28,9 @@ def video_lecture(video_id: str, title: str | None = None, course: str | None = 
     if not VIDEO_ID.fullmatch(video_id):
         raise unknown_shape(YOUTUBE, f"{video_id[:40]!r} in place of a video's id")
     link = video_link(video_id)
-    provenance = Provenance(source="YouTube", url=link.url, course=course, title=title, licence=LICENCE)
+    provenance = Provenance(
+        source="YouTube", url=link.url, course=storable(course), title=storable(title), licence=LICENCE
+    )
     # An id may start with a dash, which shells take for an option.
     return Lecture(name=f"video-{video_id}", provenance=provenance, links=(link,))
 

@@ -25,11 +25,16 @@ def json_of(data: bytes, url: str) -> Any:
     """The first JSON value of a reply. NPTEL's framework may stream more after it."""
     text = data.decode("utf-8-sig", errors="replace").lstrip()
     try:
-        return json.JSONDecoder().raw_decode(text)[0]
+        return storable(json.JSONDecoder().raw_decode(text)[0])
     except (ValueError, RecursionError):
         if text[:1] in ("", "{", "["):
             raise Hiccup(f"{shown(url)} sent an empty or unfinished reply") from None
         raise unknown_shape(url, "not JSON") from None
+
+
+def storable(value: Any) -> Any:
+    """A title that was cut in the middle of an emoji holds half a character, which cannot be written as UTF-8."""
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def shaped(shape: type[T], value: Any, url: str) -> T:

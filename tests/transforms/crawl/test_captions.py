@@ -106,7 +106,7 @@ def test_a_block_stops_the_service_and_is_not_remembered(services, crawls, path,
     assert [(outcome.status, "is blocking this address" in outcome.cause) for outcome in outcomes] == [
         ("blocked", True)
     ] * 3
-    assert not services.youtube.asked("vid00000001")
+    assert len([video for video in services.youtube.videos if services.youtube.asked(video)]) == 1
     services.youtube.recover()
     assert [outcome.status for outcome in crawls(playlist).lectures.values()] == ["fetched"] * 3
 

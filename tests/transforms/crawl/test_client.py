@@ -125,9 +125,11 @@ def test_a_reply_cannot_send_us_to_another_host_or_a_file(services, crawls, tmp_
     assert crawls.tracks() == ["nptel-106101001/lec001.en.vtt", "nptel-106101001/lec003.en.vtt"]
 
 
-def test_a_dead_host_is_given_up_and_bad_links_starve_no_others(services, crawls):
-    files = [Reply(status=500)] * FAILURES_IN_A_ROW + [vtt("Hello.")]
+def test_a_dead_host_is_given_up_but_bad_links_do_not_fail_every_crawl(services, crawls):
+    files = [Reply(status=500)] * (FAILURES_IN_A_ROW + 2)
     course = services.nptel.add_course([{"files": {"English": services.drive.add_file(file)}} for file in files])
-    assert "gave up after 10 failures in a row" in crawls(course, attempts=1).lectures["lec011"].cause
-    assert not services.drive.asked("000010")
-    assert crawls(course, attempts=1).lectures["lec011"].status == "fetched"
+    report = crawls(course, attempts=1)
+    assert report.unfinished
+    assert sum("gave up after 10 failures in a row" in lecture.cause for lecture in report.lectures.values()) == 2
+    assert len(services.drive.asked("/download")) == FAILURES_IN_A_ROW
+    assert not crawls(course, attempts=1).unfinished

@@ -75,7 +75,7 @@ def test_a_block_at_youtube_costs_no_file_from_drive(services, crawls):
     services.youtube.fail("", Reply(status=429))
     lesson = {"video": services.youtube.add_video(), "files": {"English": services.drive.add_file(CAPTIONS)}}
     outcome = crawls.lecture(services.nptel.add_course([lesson]))
-    assert (outcome.status, outcome.blocked) == ("fetched", True)
+    assert (outcome.status, outcome.stopped) == ("fetched", True)
 
 
 @pytest.mark.parametrize(

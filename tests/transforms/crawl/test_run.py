@@ -120,3 +120,22 @@ def test_a_bad_address_is_refused_before_any_request(services, crawls):
     with pytest.raises(UserError, match="nine digits"):
         crawls(services.nptel.add_course([{}]), "nptel.ac.in/courses")
     assert not services.take_requests()
+
+
+def test_a_title_cut_inside_an_emoji(services, crawls):
+    title = "Heaps \ud83d"
+    video = services.youtube.add_video({"en": ["Hello."]}, title)
+    lesson = {"name": title, "video": video}
+    reports = crawls(
+        f"youtu.be/{video}", services.youtube.add_playlist([video], title), services.nptel.add_course([lesson])
+    )
+    assert [lecture.provenance.title for report in reports for lecture in report.lectures.values()] == ["Heaps ?"] * 3
+
+
+def test_a_lecture_whose_page_now_fails_keeps_its_licence(services, crawls):
+    course = services.ocw.add_course([{"captions": {"en": vtt("Hello.")}}])
+    crawls(course)
+    sidecar = crawls.sidecar()
+    services.ocw.fail("lecture-1", Reply(status=500))
+    assert "HTTP 500" in crawls.lecture(course, ask_again=True).cause
+    assert crawls.sidecar() == sidecar
