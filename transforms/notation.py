@@ -25,8 +25,8 @@ _NOTATION = regex.compile(
         (
             r"\w://|^www\.|\w@\w|^(?:~|\.\.?)?/[\w.-]++/|^[A-Z]:\\",  # addresses and paths
             r"[A-Za-z]_|_[A-Za-z]|[A-Za-z][A-Za-z\d]\.[a-z]{2}|^[a-z]\.(?:py|txt|java|cpp|csv)\b",  # x_1, np.array
-            r"^[a-z]++\d*+[A-Z]|[A-Za-z](?:\((?!e?s\))|\[)|^[A-Z]#$|^#(?:include|define)$|\w::\w",  # getName, f(x)
-            r"[\w)\]}](?:[=<>^*|+]|[!:+*/-]=|->)++[\w(\[{-]|[A-Za-z]\+\+|\+\+[a-z]|\\[A-Za-z]",  # x+1, i++, \frac
+            r"^[a-z]++\d*+[A-Z]|[A-Za-z](?:\((?!e?s\)|[A-Za-z]{3,}+$)|\[)|^[A-Z]#$|^#(?:include|define)$|\w::\w",  # getName, f(x)
+            r"[\w)\]}](?:[=<>^*|+]|[!:+*/-]=|->)++[\w(\[{\x22'-]|[A-Za-z]\+\+|\+\+[a-z]|\\[A-Za-z]",  # x+1, i++, \frac
             _MATHS,
         )
     )

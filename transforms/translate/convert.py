@@ -1,8 +1,8 @@
 """Turn a `transformers` model into files that run without it: a description, a tokeniser and CTranslate2's weights."""
 
-import json
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,7 +51,9 @@ def describe(model: str, folder: Path) -> None:
             None if Path(model).is_dir() else Path(transformers.utils.cached_file(model, "config.json")).parent.name
         )
         config = transformers.AutoConfig.from_pretrained(model, revision=revision, trust_remote_code=False)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(model, revision=revision, trust_remote_code=False)
+        tokenizer = _completed(
+            transformers.AutoTokenizer.from_pretrained(model, revision=revision, trust_remote_code=False)
+        )
     family = "t5" if config.model_type in T5_TYPES else FAMILIES.get(type(tokenizer).__name__)
     if family is None:
         raise UserError(
@@ -79,23 +81,46 @@ def describe(model: str, folder: Path) -> None:
 
 def convert(model: str, description: Description, folder: Path) -> None:
     """Half precision serves both devices: a CPU turns it into int8 as it loads."""
+
+    def load_model(kind: Any, name: str, **options: Any) -> Any:
+        loaded = kind.from_pretrained(name, **options)
+        if description.family in ("mbart25", "mbart50"):
+            # The converter reads two fields that newer checkpoints lack.
+            loaded.config.normalize_before = True
+            loaded.config.tokenizer_class = next(key for key in FAMILIES if FAMILIES[key] == description.family)
+        return loaded
+
     with _reading(model):
         from ctranslate2.converters import TransformersConverter
 
-        TransformersConverter(model, revision=description.revision).convert(str(folder), quantization="float16")
-    if description.family in ("mbart25", "mbart50"):
-        # The converter tells the two apart by a field that newer checkpoints lack.
-        config = json.loads((folder / "config.json").read_text(encoding="utf-8"))
-        config["decoder_start_token"] = None if description.family == "mbart25" else config["eos_token"]
-        (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
+        converter = TransformersConverter(model, revision=description.revision)
+        converter.load_model = load_model
+        converter.load_tokenizer = lambda kind, name, **options: _completed(kind.from_pretrained(name, **options))
+        converter.convert(str(folder), quantization="float16")
+
+
+def import_transformers() -> Any:
+    with needs_extra("translate"):
+        import torch  # noqa: F401  (transformers only warns when it is missing)
+        import transformers
+        from transformers.utils import sentencepiece_model_pb2_new
+    # SentencePiece's own schema needs a newer protobuf than Beam allows, and without one transformers cannot read
+    # the tokeniser of mBART-50 or mT5.
+    sys.modules.setdefault("sentencepiece.sentencepiece_model_pb2", sentencepiece_model_pb2_new)
+    transformers.logging.set_verbosity_error()
+    return transformers
+
+
+def _completed(tokenizer: Any) -> Any:
+    """Only some checkpoints list M2M100's language tags in its vocabulary, or name mBART-50's unused start token."""
+    tokenizer.bos_token = tokenizer.bos_token or tokenizer.eos_token
+    tokenizer.add_tokens(list(getattr(tokenizer, "lang_token_to_id", ())), special_tokens=True)
+    return tokenizer
 
 
 @contextmanager
 def _reading(model: str) -> Iterator[Any]:
-    with needs_extra("translate"):
-        import torch  # noqa: F401  (transformers only warns when it is missing)
-        import transformers
-    transformers.logging.set_verbosity_error()
+    transformers = import_transformers()
     try:
         yield transformers
     # The hub, the two libraries and the weights' reader each have errors of their own, with no common base.

@@ -1,9 +1,10 @@
 """Translate sentences in one direction: keep their terms, pay for nothing twice, and say why one failed."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import Literal
 
 import polars as pl
@@ -21,6 +22,11 @@ Fault = Literal["translation-failed", "term", "round-trip"]
 OVER_BUDGET = "not sent, because translate.budget was spent"
 
 
+def store_key(sentence: str, terms: list[Term]) -> int:
+    """Sentences that differ only in their terms make the same request, so they share a key."""
+    return sentence_key(mask(sentence, terms, "[{}]").text)
+
+
 @dataclass
 class Outcome:
     sentence: str
@@ -32,6 +38,10 @@ class Outcome:
     reason: Fault | None = "translation-failed"
     detail: str | None = "the translator gave no whole translation"
     attempts: int = 0
+
+    @property
+    def terms_kept(self) -> int:
+        return len(self.terms) - len(self.lost) if self.text else 0
 
     def take(self, masked: Masked, answer: str) -> bool:
         """Judge an attempt, and say whether it will do."""
@@ -60,8 +70,6 @@ class Desk:
     method: Method = "beam"
     # The characters that may still be sent.
     allowance: float = math.inf
-    # Told the number of sentences in each finished call.
-    progress: Callable[[int], object] = lambda sentences: None
 
     def cost(self, sentences: Iterable[str]) -> tuple[int, int]:
         """Count the sentences and characters that the store cannot answer, without any that a lost term may add."""
@@ -87,8 +95,10 @@ class Desk:
 
     def _outcomes(self, sentences: Iterable[str]) -> list[Outcome]:
         """One for each distinct sentence, in the store's order."""
-        keyed = sorted((sentence_key(sentence), sentence) for sentence in set(sentences))
-        return [Outcome(text, key, find_terms(text, self.source, self.target, self.glossary)) for key, text in keyed]
+        found = ((text, find_terms(text, self.source, self.target, self.glossary)) for text in set(sentences))
+        return sorted(
+            (Outcome(text, store_key(text, terms), terms) for text, terms in found), key=attrgetter("key", "sentence")
+        )
 
     def _attempt(self, outcomes: list[Outcome], send: bool) -> list[Request]:
         """Try each kind of placeholder until a sentence keeps its terms. Return the requests left unanswered."""
@@ -113,21 +123,22 @@ class Desk:
                 elif not outcome.take(masked, answers[request]) and outcome.terms:
                     again.append(outcome)
             pending = again
-        return unanswered
+        return list(dict.fromkeys(unanswered))
 
     def _round_trip(self, outcomes: list[Outcome], least: float, send: bool) -> list[Request]:
         with needs_extra("translate"):
             from sacrebleu.metrics import CHRF
 
         metric = CHRF()
-        made = {(o.key, o.text): o for o in outcomes if o.text and o.attempts and not o.reason}
-        answers = _Line(self, self.target, self.source, False, made.values()).ask(list(made), send)
-        for request, outcome in made.items():
+        made = [outcome for outcome in outcomes if outcome.attempts and not outcome.reason]
+        requests = [(outcome.key, outcome.text or "") for outcome in made]
+        answers = _Line(self, self.target, self.source, False, made).ask(requests, send)
+        for request, outcome in zip(requests, made, strict=True):
             if request not in answers:
                 outcome.fail("translation-failed", OVER_BUDGET)
             elif send and (score := metric.sentence_score(answers[request], [outcome.sentence]).score) < least:
                 outcome.fail("round-trip", f"chrF {score:.0f}, below {least:g}: {answers[request]}")
-        return [request for request in made if request not in answers]
+        return [request for request in requests if request not in answers]
 
 
 class _Line:
@@ -143,7 +154,7 @@ class _Line:
     def ask(self, requests: list[Request], send: bool) -> dict[Request, str]:
         """Return clean answers, which are empty where the translator failed. A request not sent has none."""
         if send:
-            self._send([request for request in requests if request not in self._known])
+            self._send([request for request in dict.fromkeys(requests) if request not in self._known])
         answered = [request for request in requests if request in self._known]
         texts = normalise(pl.Series([self._known[request] or "" for request in answered], dtype=pl.String))
         return dict(zip(answered, texts, strict=True))
@@ -162,4 +173,3 @@ class _Line:
             # A model would fail in the same way again. A service may not, and a refusal costs nothing.
             paid = desk.translator.dollars_per_million_characters
             self._store.save({request: text for request, text in answers.items() if text is not None or not paid})
-            desk.progress(len(answers))

@@ -21,8 +21,6 @@ MOST_CHARACTERS = 30_000
 TIMEOUT_SECONDS = 120
 FIRST_WAIT_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 60.0
-# Enough to reach the default quota of six million characters a minute.
-MOST_CALLERS = 16
 PROBE = "1"
 
 
@@ -38,6 +36,9 @@ class GoogleTranslator(Translator):
     call_sentences = 1024
     # The size that Google advises.
     call_characters = 5_000
+    # The default quota, which more callers would only run into.
+    most_characters_per_second = 6_000_000 // 60
+    most_callers = 8
 
     def __init__(self, project: str, settings: TranslateSettings) -> None:
         if not project or "/" in project:
@@ -54,9 +55,6 @@ class GoogleTranslator(Translator):
     def supports(self, source: str, target: str) -> bool:
         # Google writes Manipuri in another script than the language table's.
         return "mni" not in (source, target)
-
-    def most_callers(self) -> int:
-        return MOST_CALLERS
 
     def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
         texts = [sentence for sentence in sentences if sentence.strip()]

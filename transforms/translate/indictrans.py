@@ -4,17 +4,20 @@ import json
 import re
 import shutil
 import tarfile
-import unicodedata
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, cast
+
+import polars as pl
 
 from schemas.errors import UserError, needs_extra
 from schemas.languages import LANGUAGES
 from schemas.translation import TranslateSettings
 from transforms.translate.folders import content_hash, kept_folder
 from transforms.translate.local import LocalTranslator, join_pieces
+from transforms.translate.model_text import from_model_script
 
 SHORT_NAME = "indictrans2"
 REPOSITORY = "ai4bharat/BPCC"
@@ -24,8 +27,6 @@ EXPORT = "ct2_int8_model"
 PIECE_MODEL = "model.SRC"
 
 _DEVANAGARI = re.compile("[\u0900-\u097f]")
-# Devanagari letters that another script lacks, and the nearest that it has.
-_NEAREST = dict(zip("वऑॉऍॅऎॆऒॊळऴऱऩ", "बअाएेएेओोललरन", strict=True))
 
 
 def find_export(folder: Path) -> tuple[Path, Path] | None:
@@ -76,7 +77,8 @@ class IndicTrans2(LocalTranslator):
         return [tags + row for row in pieces.encode([prepare(text, source) for text in sentences], out_type=str)]
 
     def decode(self, hypotheses: Sequence[list[str]], source: str, target: str) -> list[str]:
-        return [finish(join_pieces(pieces), target) for pieces in hypotheses]
+        texts = pl.Series([join_pieces(pieces) for pieces in hypotheses], dtype=pl.String)
+        return [_detokenise(text, target) for text in from_model_script(texts, target, one_script=True)]
 
     def _files(self, source: str, target: str) -> tuple[Path, Path]:
         if self._export:
@@ -99,26 +101,12 @@ def prepare(text: str, language: str) -> str:
     return str(UnicodeIndicTransliterator.transliterate(tokens, code, "hi")).replace(" ् ", "्")
 
 
-def finish(text: str, language: str) -> str:
+def _detokenise(text: str, language: str) -> str:
     from indicnlp.tokenize.indic_detokenize import trivial_detokenize
 
     if (code := LANGUAGES[language].indicnlp_code) is None:
         return str(_moses()[2].detokenize(text.split(), unescape=False))
-    return str(trivial_detokenize(text.translate(_from_devanagari(code)), code))
-
-
-@cache
-def _from_devanagari(code: str) -> dict[int, str]:
-    """IndicNLP only shifts code points, which turns a letter that the script lacks into an unassigned one."""
-    from indicnlp.transliterate.unicode_transliterate import UnicodeIndicTransliterator
-
-    def shifted(letter: str) -> str:
-        other = UnicodeIndicTransliterator.transliterate(letter, "hi", code)
-        if unicodedata.category(other) != "Cn":
-            return str(other)
-        return shifted(_NEAREST[letter]) if letter in _NEAREST else ""
-
-    return {point: shifted(chr(point)) for point in range(0x900, 0x980)}
+    return str(trivial_detokenize(text, code))
 
 
 @cache
@@ -139,7 +127,7 @@ def _english_sides(folder: Path) -> tuple[bool, bool]:
     """An export does not state its direction, but an Indic side's vocabulary is largely Devanagari."""
 
     def is_english(side: str) -> bool:
-        path = next((*folder.glob(f"{side}_vocabulary.*"), *folder.glob("shared_vocabulary.*")), None)
+        path = next(chain(folder.glob(f"{side}_vocabulary.*"), folder.glob("shared_vocabulary.*")), None)
         if path is None:
             raise UserError(f"{folder} has no {side} vocabulary")
         text = path.read_text(encoding="utf-8")

@@ -17,6 +17,10 @@ class Translator(ABC):
     # How much one call is given. Its result is stored at once, so this is the most that a killed run loses.
     call_sentences: int = 1024
     call_characters: int = 50_000
+    # How many workers may use it at once; None if any number may.
+    most_callers: int | None = None
+    # A service's quota. The speed of a model has to be measured.
+    most_characters_per_second: int | None = None
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -32,10 +36,6 @@ class Translator(ABC):
 
         A fault that would spoil every call, such as a missing model or a refused login, raises `UserError`.
         """
-
-    def most_callers(self) -> int | None:
-        """How many processes may use it at once; None if any number may."""
-        return None
 
 
 def calls(sentences: Sequence[str], translator: Translator) -> Iterator[slice]:

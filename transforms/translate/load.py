@@ -33,9 +33,9 @@ def load_translator(spec: str, settings: TranslateSettings, cache: str | None = 
 
 
 def _from_folder(folder: Path, spec: str, settings: TranslateSettings, cache: str | None) -> Translator:
-    if (folder / "model.json").exists():
-        from transforms.translate.trained import TrainedTranslator
+    from transforms.translate.trained import TrainedTranslator, is_trained_model
 
+    if is_trained_model(str(folder)):
         return TrainedTranslator(folder, settings)
     # The folder's own name only: a published corpus should not carry its maker's paths.
     name = Path(spec).resolve().name

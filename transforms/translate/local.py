@@ -5,11 +5,14 @@ import re
 import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import platformdirs
 import xxhash
+from filelock import FileLock
 
 from schemas.errors import UserError, needs_extra
 from schemas.translation import TranslateSettings
@@ -17,7 +20,7 @@ from transforms.translate.halves import halves, rejoin
 from transforms.translate.interface import Translator
 
 END = "</s>"
-BATCH_TOKENS = {"cpu": 512, "cuda": 8192}
+BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
 # A GPU needs many sentences at once to fill its batches with ones of like length.
 GPU_CALL_FACTOR = 16
 # Hindi and Bengali can take three pieces for an English one. Output that runs past this is a loop.
@@ -74,10 +77,6 @@ class LocalTranslator(Translator):
     def device(self) -> str:
         return "cuda" if self.gpus else "cpu"
 
-    def most_callers(self) -> int | None:
-        # One process drives all of a machine's GPUs. A copy for each core would not fit in their memory.
-        return 1 if self.gpus else None
-
     def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
         if not sentences:
             return []
@@ -97,10 +96,9 @@ class LocalTranslator(Translator):
         if not sources:
             return {}
         prefix = self.target_prefix(target)
-        search = {"beam_size": 1, "sampling_topk": self.settings.top_k} if sample else {"beam_size": self.settings.beam}
+        beam, top_k = (1, self.settings.top_k) if sample else (self.settings.beam, 1)
         seed = xxhash.xxh32_intdigest(repr(sources).encode()) >> 1 if sample else None
-        with _lock:
-            model = self._model(self.model_folder(source, target), seed)
+        with self._turn(self.model_folder(source, target), seed) as model:
             pending = {}
             for batch in self._batches(sources):
                 results = model.translate_batch(
@@ -113,10 +111,16 @@ class LocalTranslator(Translator):
                     return_end_token=True,
                     disable_unk=True,
                     asynchronous=True,
-                    **search,
+                    beam_size=beam,
+                    sampling_topk=top_k,
+                    # With a length penalty the search stops at a beam's worth of short, poor hypotheses, even while
+                    # the best is unfinished. Without one it waits for the best, and `_best` applies the penalty.
+                    length_penalty=0,
+                    num_hypotheses=beam,
+                    return_scores=True,
                 )
                 pending.update(zip(batch, results, strict=True))
-            found = {i: result.result().hypotheses[0] for i, result in pending.items()}
+            found = {i: _best(result.result()) for i, result in pending.items()}
         return {i: pieces[len(prefix) : -1] for i, pieces in found.items() if pieces[-1:] == [END]}
 
     def _batches(self, sources: dict[int, list[str]]) -> Iterator[list[int]]:
@@ -128,6 +132,21 @@ class LocalTranslator(Translator):
             end = start + max(1, tokens // max(1, len(sources[order[start]])))
             yield order[start:end]
             start = end
+
+    @contextmanager
+    def _turn(self, folder: Path, seed: int | None) -> Iterator[Any]:
+        """A machine's processes take turns on its GPUs, whose memory would not hold a copy for each."""
+        with (
+            _lock,
+            FileLock(Path(platformdirs.user_cache_dir("edu-corpus"), "gpu.lock")) if self.gpus else nullcontext(),
+        ):
+            model = self._model(folder, seed)
+            model.load_model()
+            try:
+                yield model
+            finally:
+                if self.gpus:
+                    model.unload_model(to_cpu=True)
 
     def _model(self, folder: Path, seed: int | None) -> Any:
         import ctranslate2
@@ -156,6 +175,11 @@ class LocalTranslator(Translator):
             except (RuntimeError, ValueError, MemoryError) as error:
                 raise UserError(f"cannot load the model in {folder}: {error}") from None
         return _loaded[key]
+
+
+def _best(result: Any) -> list[str]:
+    scored = zip(result.scores, result.hypotheses, strict=True)
+    return list(max(scored, key=lambda found: found[0] / max(1, len(found[1])))[1])
 
 
 def usable_cores() -> int:

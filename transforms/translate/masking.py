@@ -8,7 +8,6 @@ from itertools import count
 
 from transforms.terms import Term
 
-_NUMBER = re.compile(r"\d{1,9}")
 # Translators space a placeholder out, change its case and its digits' script, and spell its letters in their own.
 _LOOSE = {"[": r"\[ ?", "]": r" ?\]", "<ID": r"(?:[<\[] ?)?(?:ID|आईडी|আইডি) ?", ">": r"(?: ?[>\]])?"}
 
@@ -33,8 +32,8 @@ def mask(text: str, terms: list[Term], form: str) -> Masked:
     """`form` is like `[{}]`. The empty form masks nothing."""
     if not form or not terms:
         return Masked(text, form, {})
+    taken = {int(number) for number in _pattern(form).findall(text)}
     # A bare number needs three digits to stay a number: a translator would spell out 1.
-    taken = {int(number) for number in _NUMBER.findall(text)}
     numbers = (number for number in count(901 if form == "{}" else 1) if number not in taken)
     pieces, hidden, done = [], {}, 0
     for term, number in zip(terms, numbers, strict=False):
@@ -47,4 +46,4 @@ def mask(text: str, terms: list[Term], form: str) -> Masked:
 @cache
 def _pattern(form: str) -> re.Pattern[str]:
     before, after = (_LOOSE.get(side, re.escape(side)) for side in form.split("{}"))
-    return re.compile(rf"{before}(?<!\d)({_NUMBER.pattern})(?!\d){after}", re.IGNORECASE)
+    return re.compile(rf"{before}(?<!\d)(\d{{1,9}})(?!\d){after}", re.IGNORECASE)

@@ -22,12 +22,14 @@ FORMAT_VERSION = 1
 SCHEMA = pl.Schema({"key": pl.UInt64, "request": pl.String, "answer": pl.String})
 FILES_AT_ONCE = 64
 _NAME = re.compile(r"v(\d+)\.(?:([0-9a-f]{16})-([0-9a-f]{16})\.[0-9a-f]+\.parquet$)?")
+_PUNCTUATION = re.compile(r"[\x00-/:-@\[-`{-\x7f\u2000-\u206f।॥]+")
 
 Request = tuple[int, str]
 
 
 def sentence_key(sentence: str) -> int:
-    return xxhash.xxh3_64_intdigest(sentence.encode())
+    """Part of the format. It ignores case and punctuation, so that copies of a sentence meet in one task."""
+    return xxhash.xxh3_64_intdigest(_PUNCTUATION.sub("", sentence).encode().lower())
 
 
 class TranslationStore:
