@@ -1,0 +1,47 @@
+"""People's decisions about cells. An edits file keeps every one; the latest for a cell is the one that counts."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+import polars as pl
+from pydantic import BaseModel, Field
+
+FORMAT_VERSION = 1
+# What `review` calls the file that it keeps in a dataset's folder.
+EDITS = "edits.sqlite"
+
+# `withdrawn` takes the earlier decisions back.
+Decision = Literal["accepted", "edited", "rejected", "withdrawn"]
+# How the row reached its reviewer. Only `sample` is a fair picture of the corpus.
+Queue = Literal["need", "sample", "rejected"]
+Rating = Annotated[int, Field(ge=1, le=5)]
+
+
+class Review(BaseModel):
+    id: str
+    language: str
+    # The row's text in the first language, or in the first that it has.
+    source_language: str
+    source: str
+    # The cell as the build made it, before any edit, and its origin then.
+    before: str
+    origin: str | None = None
+    after: str
+    decision: Decision
+    # The ratings are of the text that the reviewer was shown.
+    adequacy: Rating | None = None
+    fluency: Rating | None = None
+    seconds: float | None = None
+    keystrokes: int | None = None
+    comment: str | None = None
+    reviewer: str = ""
+    queue: Queue = "need"
+    made: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+
+
+# `number` grows with every decision.
+REVIEW = pl.Schema(
+    {"number": pl.Int64}
+    | dict.fromkeys(Review.model_fields, pl.String)
+    | {"adequacy": pl.Int8, "fluency": pl.Int8, "seconds": pl.Float64, "keystrokes": pl.Int64}
+)
