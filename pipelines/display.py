@@ -56,13 +56,14 @@ def _remarks(manifest: Manifest) -> Iterator[str]:
     yield f"Documents: {documents.read:,} read, {len(documents.failed):,} failed{skipped}."
     yield from _problems("failed", documents.failed)
     yield from _problems("not fetched", documents.not_fetched)
+    yield from _problems("edit not applied", manifest.unmatched_edits)
     if documents.lacking:
-        lacking = ", ".join(f"{count:,} lack {LANGUAGES[code].name}" for code, count in documents.lacking.items())
-        unused = f"; {len(documents.unused):,} reach no corpus" if documents.unused else ""
-        yield f"Of those, {lacking}{unused}. Pass --translator to fill the gaps, or fewer --languages."
+        lacking = ", ".join(f"without {LANGUAGES[code].name}: {count:,}" for code, count in documents.lacking.items())
+        unused = f"; in no corpus: {len(documents.unused):,}" if documents.unused else ""
+        yield f"Documents {lacking}{unused}. Pass --translator to fill the gaps, or fewer --languages."
     for pair, fit in manifest.adequacy.items():
         if fit.threshold is None and fit.estimated_noise:
-            yield f"The {pair} pairs look no better than random ones, and were not judged by meaning. Is one side shifted?"
+            yield f"The {pair} pairs look random, so they were not judged by meaning. Is one side shifted?"
 
 
 def _problems(label: str, problems: list[Problem]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from pipelines.job import Job
 from pipelines.step import Step
+from pipelines.steps import crawl
 from pipelines.steps.align import align_steps
 from pipelines.steps.estimate import estimate_steps
 from pipelines.steps.export import export_steps
@@ -15,11 +16,7 @@ from pipelines.steps.subwords import subword_steps, wants_tokens
 def plan(job: Job) -> list[Step]:
     """The steps that lead from `job.inputs` to a published dataset. Making the plan reads no input."""
     settings = job.settings
-    steps = []
-    crawl = None
-
-    if crawl:
-        steps += crawl.crawl_steps(job)
+    steps = crawl.crawl_steps(job) if crawl.wanted(job) else []
     steps += read_steps(job) + align_steps(job)
     if settings.pivot:
         from pipelines.steps.pivot import pivot_steps
@@ -32,6 +29,14 @@ def plan(job: Job) -> list[Step]:
         steps += translate_steps(job)
     if settings.estimate:
         return steps + estimate_steps(job)
+    if settings.edits:
+        from pipelines.steps.edits import edit_steps
+
+        steps += edit_steps(job)
+    if settings.postedit:
+        from pipelines.steps.postedit import postedit_steps
+
+        steps += postedit_steps(job)
     steps += measure_steps(job) + judge_steps(job)
     if wants_tokens(job):
         steps += subword_steps(job)

@@ -30,8 +30,8 @@ class Part(Record):
 class Note(Record):
     """Something that the manifest must account for."""
 
-    # A file that could not be read, files that are not input, or a lecture that a crawl did not get.
-    kind: Literal["failed", "skipped", "not-fetched"]
+    # An unreadable file, files that are not input, a lecture that a crawl did not get, or an edit that fits no row.
+    kind: Literal["failed", "skipped", "not-fetched", "unmatched-edit"]
     reason: str
     path: str = ""
     count: int = 1

@@ -81,6 +81,8 @@ class Manifest(BaseModel):
     adequacy: dict[str, AdequacyFit] = {}
     credits: list[Credit] = []
     translators: list[str] = []
+    # Edits that fit no row; the path is the row's id.
+    unmatched_edits: list[Problem] = []
     pdf_reader: str | None = None
     settings: dict[str, Any] = {}
     versions: dict[str, str] = {}

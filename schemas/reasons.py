@@ -19,7 +19,7 @@ REASONS = {
     "round-trip": Reason("translating it back gave another sentence"),
     "reviewer": Reason("a reviewer rejected it"),
     "empty": Reason("a cell has no words"),
-    "length": Reason("a cell is too short or too long", ("length.min_words", "length.max_words", "length.max_letters"), True),
+    "length": Reason("a cell has the wrong length", ("length.min_words", "length.max_words", "length.max_letters"), True),
     "untranslated": Reason("one cell is a copy of the other", ("untranslated.max_share",), True),
     "script": Reason("a cell is in the wrong script", ("script.min_share",), True),
     "glyphs": Reason("a cell has broken characters or vowel signs out of order", ("glyphs.max_faults",), True),
@@ -29,7 +29,7 @@ REASONS = {
     "numbers": Reason("the cells have different numbers", skippable=True),
     "adequacy": Reason("the cells do not mean the same", ("adequacy.strictness", "adequacy.threshold"), True),
     "excluded": Reason("a cell is in a set given to --exclude", ("exclude",)),
-    "machine-held-out": Reason("machine-made, in a dev or test set that people's rows fill", ("split.dev", "split.test")),
+    "machine-held-out": Reason("machine-made, and people's rows fill dev and test", ("split.dev", "split.test")),
     "duplicate": Reason("a better or earlier copy was kept", skippable=True),
     "leak": Reason("a cell also occurs in dev or test", ("split.dev", "split.test", "dev", "test")),
 }  # fmt: skip

@@ -27,7 +27,7 @@ Paths = Annotated[tuple[str, ...], BeforeValidator(_one_or_many)]
 
 
 class SourceDefaults(Provenance):
-    columns: dict[str, LanguageCode] = {}
+    columns: dict[str, LanguageCode] = Field({})
     """Other names of a table's columns, such as `{src = "en", tgt = "hi"}`."""
 
 
@@ -123,7 +123,7 @@ class Settings(Section):
     languages: Annotated[tuple[LanguageCode, ...], CommaSeparated, Field(min_length=1)] = ("en", "hi", "bn")
     """The first is the language that lectures are given in."""
     source: SourceDefaults = SourceDefaults()
-    sources: list[Source] = []
+    sources: list[Source] = Field([])
     """More inputs: tables with an `input` and any key of `source`."""
     exclude: Paths = ()
     """Test sets that must not leak into any split."""
@@ -143,6 +143,10 @@ class Settings(Section):
     """What fills in missing languages."""
     pivot: bool = False
     """Join bitexts of different language pairs on their first language."""
+    edits: str | None = None
+    """The file of people's edits that `review` wrote."""
+    postedit: Paths = ()
+    """Automatic post-editors, one for each language to rewrite."""
     cache: str | None = None
     """Where downloads and translations are kept. By default, `EDU_CORPUS_CACHE` or the user's cache folder."""
     reading: Reading = Reading()

@@ -10,7 +10,7 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?"""
 _INLINE_MARKUP = (
     rf"(?i)</?(?:a|b|i|u|s|em|strong|font|span|sub|sup|tt|big|small|ruby|rt){_ATTRIBUTES}>"
     r"|</?c(?:\.[\w.-]+)?>|<(?:v|lang)(?:\.[\w.-]+)? [^<>]{1,40}>|</(?:v|lang)>"
-    r"|<\d+:\d\d[\d:.]*>|\{\\(?:an?\d|[ibus][01]|pos\()[^{}]*\}"
+    r"|<\d+:\d\d[\d:.]*>|\{\\(?:an?\d|[ibus][01]|pos\()[^{}]*\}|\x1b\[[\d;]*m"
 )
 _BREAKING_MARKUP = rf"(?i)</?(?:br|p|div|li){_ATTRIBUTES}>"
 _ENTITY = r"&(?:amp;)*(#?\w+;)"

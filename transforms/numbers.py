@@ -63,6 +63,10 @@ def find_numbers(text: str) -> list[Number]:
     return numbers
 
 
+def spelt_numbers(text: str) -> list[Decimal]:
+    return [_SPELT[word] for word in re.findall(_WORD, text.lower()) if word in _SPELT]
+
+
 def number_conflict(first: str, second: str) -> str | None:
     """Describe a number in each text that the other lacks. One side alone may well have spelt its number out."""
     ours, theirs = find_numbers(first), find_numbers(second)
@@ -75,7 +79,7 @@ def _unmatched(numbers: list[Number], others: list[Number], other_text: str) -> 
     if numbers and not (missing := {number.value for number in numbers} - {other.value for other in others}):
         return []
     known = set().union(*_readings(others))
-    known.update(_SPELT[word] for word in re.findall(_WORD, other_text.lower()) if word in _SPELT)
+    known.update(spelt_numbers(other_text))
     return [
         number.value
         for number, readings in zip(numbers, _readings(numbers), strict=True)

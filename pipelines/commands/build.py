@@ -11,7 +11,8 @@ def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="edu-corpus build",
         description="Turn lectures and bitexts into clean, sharded parallel corpora.",
-        epilog="Any other option goes to Beam, such as --runner, --project or --direct_num_workers.",
+        epilog="--engine spark --master URL runs on Spark. The default engine is Beam, which takes --runner, "
+        "--direct_num_workers and every other Beam option.",
         allow_abbrev=False,
     )
 
@@ -34,6 +35,8 @@ def parser() -> argparse.ArgumentParser:
         help="fill in missing languages: indictrans2, nllb, a model's name or folder, google:PROJECT",
     )
     parser.add_argument("--pivot", action="store_true", default=None, help="join bitexts on their first language")
+    parser.add_argument("--edits", metavar="FILE", help="apply the edits that people made with `review`")
+    parser.add_argument("--postedit", nargs="+", action="extend", metavar="MODEL", help="rewrite machine-made cells")
     parser.add_argument("--formats", metavar="arrow,tfrecord", help="beside Parquet; also text, tsv, jsonl, tmx")
     parser.add_argument("--skip", metavar="NAME,...", help="filters to leave out, such as adequacy")
     parser.add_argument("--config", metavar="FILE", help="settings, as TOML")
@@ -55,6 +58,8 @@ def main(argv: list[str]) -> None:
 
     job = Job.from_settings(settings)
     results = launch(job, engine_arguments)
+    if results is None:
+        return
     if settings.estimate:
         print("\n".join(f"{line.label}: {line.text}" for line in results if isinstance(line, Estimate)))
     else:

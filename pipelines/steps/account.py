@@ -27,8 +27,13 @@ def of_type(records: Sequence[Record], wanted: type[R]) -> list[R]:
     return [record for record in records if isinstance(record, wanted)]
 
 
+def _problems(records: Sequence[Record], kind: str) -> list[Problem]:
+    found = sorted((note.path, note.reason) for note in of_type(records, Note) if note.kind == kind)
+    return [Problem(path=path, reason=reason) for path, reason in found]
+
+
 def account_documents(job: Job, records: Sequence[Record]) -> Documents:
-    notes = sorted(of_type(records, Note), key=lambda note: (note.path, note.reason))
+    notes = sorted(of_type(records, Note), key=lambda note: note.reason)
     found = dict(sorted(item for read in of_type(records, DocumentsRead) for item in read.languages.items()))
     lacks = {name: [code for code in job.languages if code not in has] for name, has in found.items()}
     skipped: Counter[str] = Counter()
@@ -36,8 +41,8 @@ def account_documents(job: Job, records: Sequence[Record]) -> Documents:
         skipped[note.reason] += note.count * (note.kind == "skipped")
     documents = Documents(
         read=len(found),
-        failed=[Problem(path=note.path, reason=note.reason) for note in notes if note.kind == "failed"],
-        not_fetched=[Problem(path=note.path, reason=note.reason) for note in notes if note.kind == "not-fetched"],
+        failed=_problems(records, "failed"),
+        not_fetched=_problems(records, "not-fetched"),
         skipped=+skipped,
         near_duplicates=[talk for record in of_type(records, NearDuplicates) for talk in record.talks],
     )
@@ -76,6 +81,7 @@ def account(job: Job, records: Sequence[Record]) -> tuple[Manifest, dict[str, st
             for (source, course, domain, licence), rows in sorted(credits.items(), key=str)
         ],
         translators=sorted({name for tally in tallies for name in tally.translators}),
+        unmatched_edits=_problems(records, "unmatched-edit"),
         pdf_reader=next((read.pdf_reader for read in of_type(records, DocumentsRead) if read.pdf_reader), None),
         settings=job.settings.model_dump(mode="json"),
         versions={**library_versions(), "python": platform.python_version()},

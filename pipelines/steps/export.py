@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from pipelines.job import Job
 from pipelines.ledger import Ledger
 from pipelines.records import Part
+from pipelines.report import summarise
 from pipelines.shuffle import Span, collect
 from pipelines.step import Gather, Map, Record, Step
 from pipelines.steps.judge import Judged, Losses, in_order
@@ -34,6 +35,7 @@ class Settled(Record):
     """A part with all that was decided about it."""
 
     part: Part
+    scores: str
     verdicts: str
     losses: list[Span]
     read: dict[str, int]
@@ -54,6 +56,13 @@ class Staged(Record):
     split: str
     order: tuple[str, int, int]
     written: WrittenFile
+
+
+class Summary(Record):
+    """What the report needs to know of a shard."""
+
+    file: str
+    order: tuple[str, int]
 
 
 class Tally(Record):
@@ -89,7 +98,9 @@ def plan_shards(job: Job, records: list[Judged | Losses | SubwordModel]) -> Iter
     groups: list[list[Settled]] = []
     for number, judged in enumerate(parts):
         spans = [span for slices in losses if (span := slices.span(number, number + 1)).end > span.start]
-        settled = Settled(part=judged.measured.part, verdicts=judged.verdicts, losses=spans, read=judged.measured.read)
+        settled = Settled(
+            **judged.measured.model_dump(include={"part", "scores", "read"}), verdicts=judged.verdicts, losses=spans
+        )
         if not groups or sum(member.part.rows for member in groups[-1]) + settled.part.rows > most:
             groups.append([])
         groups[-1].append(settled)
@@ -104,17 +115,15 @@ def _export_unless_done(job: Job, shard: Shard) -> Iterator[Record]:
 
 
 def export(work: Work, shard: Shard) -> Iterator[Record]:
-    settings, languages = work.job.settings, work.job.languages
-    rows = pl.concat(_decided(work, settled) for settled in shard.parts)
-    stem = (
-        f"parts/{xxhash.xxh3_128_hexdigest(to_json([work.job.code_version, settings.formats, settings.shards, shard]))}"
-    )
-    order = shard.parts[0].part.order
+    job, order = work.job, shard.parts[0].part.order
+    settings, languages = job.settings, job.languages
+    stem = f"parts/{xxhash.xxh3_128_hexdigest(to_json([job.code_version, languages, settings.shards, shard]))}"
 
     def staged(name: str, folder: str, split: str, number: int, written: WrittenFile) -> Staged:
         work.written.append(f"{name}.{written.suffix}")
         return Staged(file=work.written[-1], folder=folder, split=split, order=(*order, number), written=written)
 
+    rows = pl.concat(_decided(work, settled) for settled in shard.parts)
     rejected = pl.concat(_rejected(rows, corpus, languages) for corpus in corpora(languages))
     if len(rejected) or shard.first:
         name = f"{stem}-{REJECTED}"
@@ -123,38 +132,38 @@ def export(work: Work, shard: Shard) -> Iterator[Record]:
     rows = rows.filter(pl.any_horizontal(f"{corpus}.kept" for corpus in corpora(languages)))
     for code, file in shard.subwords.items():
         texts = rows[code].fill_null("")
-        rows = rows.with_columns(
-            **{f"{code}_tokens": word_tokens(texts, code), f"{code}_ids": subword_ids(texts, work.get(file))}
-        )
+        tokens = {f"{code}_tokens": word_tokens(texts, code), f"{code}_ids": subword_ids(texts, work.get(file))}
+        rows = rows.with_columns(**tokens)
 
-    counts = {}
+    kept = {name: rows.filter(f"{name}.kept").with_columns(score=f"{name}.score") for name in corpora(languages)}
     for corpus, members in corpora(languages).items():
-        tokens = [f"{code}_{kind}" for kind in ("tokens", "ids") for code in members if code in shard.subwords]
-        reasons = rejected.filter(corpus=corpus)["reason"].value_counts()
-        counts[corpus] = count = Corpus(
-            read=sum(settled.read[corpus] for settled in shard.parts), rejected=dict(reasons.iter_rows())
-        )
         for split in SPLITS:
-            kept = rows.lazy().filter(f"{corpus}.kept", split=split).with_columns(score=f"{corpus}.score")
-            chosen = kept.select(*row_schema(members), *tokens).collect()
-            count.splits[split], count.machine_made[split] = (
-                len(chosen),
-                len(chosen) - chosen.select(by_people(members).sum()).item(),
-            )
-            count.kept += len(chosen)
-            for number, piece in enumerate(chosen.iter_slices(settings.shards.rows)):
+            for number, piece in enumerate(kept[corpus].filter(split=split).iter_slices(settings.shards.rows)):
                 name = f"{stem}-{corpus}-{split}-{number}"
                 for format in dict.fromkeys(("parquet", *settings.formats)):
                     for written in write_shard(piece, members, format, work.url(name)):
                         yield staged(name, corpus, split, number, written)
+    yield Summary(file=work.put(summarise(kept, rejected, languages), "summary"), order=order)
+    yield _tally(shard, rows, kept, rejected, languages)
 
-    credits = rows.group_by("source", "course", "domain", "licence", maintain_order=True).len("rows")
+
+def _tally(
+    shard: Shard, rows: pl.DataFrame, kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, languages: tuple[str, ...]
+) -> Tally:
+    counts = {}
+    for corpus, members in corpora(languages).items():
+        splits = kept[corpus]["split"]
+        machine_made = splits.filter(kept[corpus].select(~by_people(members)).to_series())
+        counts[corpus] = Corpus(
+            read=sum(settled.read[corpus] for settled in shard.parts),
+            kept=len(splits),
+            rejected=dict(rejected["reason"].filter(rejected["corpus"] == corpus).value_counts().iter_rows()),
+            splits={split: int((splits == split).sum()) for split in SPLITS},
+            machine_made={split: int((machine_made == split).sum()) for split in SPLITS},
+        )
+    credits = rows.group_by("source", "course", "domain", "licence").len("rows")
     translators = {name for code in languages for name in rows[f"{code}_translator"].drop_nulls().unique()}
-    yield Tally(
-        corpora=counts,
-        credits=[Credit(**row) for row in credits.iter_rows(named=True)],
-        translators=sorted(translators),
-    )
+    return Tally(corpora=counts, credits=[Credit(**row) for row in credits.to_dicts()], translators=sorted(translators))
 
 
 def _decided(work: Work, settled: Settled) -> pl.DataFrame:
@@ -162,7 +171,8 @@ def _decided(work: Work, settled: Settled) -> pl.DataFrame:
         work.get_frame(settled.verdicts), collect(work, settled.losses, LOSS)[0], work.job.languages
     )
     rows = work.get_part(settled.part)
-    return rows.with_columns(format_ids(rows["id"]), *verdicts)
+    lengths = work.get_frame(settled.scores, [f"{code}.words" for code in work.job.languages])
+    return rows.with_columns(format_ids(rows["id"]), *verdicts, *lengths)
 
 
 def _rejected(rows: pl.DataFrame, corpus: str, languages: tuple[str, ...]) -> pl.DataFrame:

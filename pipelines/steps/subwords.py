@@ -16,7 +16,7 @@ from transforms.hashing import fractions
 from transforms.tokenise import train_subwords
 
 # Training time grows with the sample, and the pieces hardly change beyond this.
-SAMPLE_SENTENCES = 30_000
+SAMPLE_SENTENCES = 20_000
 
 
 class TextSample(Record):

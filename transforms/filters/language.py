@@ -16,8 +16,9 @@ from transforms.words import find_words
 VOUCHING_WORDS, VOUCHING_SHARE = 2, 0.1
 # Identifiers say nothing useful about less.
 FEWEST_WORDS = 2
-# How far langid's log-probability for the other language must lie above that for the expected one.
-LANGID_MARGIN = 4.0
+# How far langid's log-probability for the other language must lie above that for the expected one. A short
+# sentence needs more: a few technical terms make Hindi look like Sanskrit.
+LANGID_MARGIN, SHORT_MARGIN = 8.0, 90.0
 _SLOTS = 1 << 16
 
 
@@ -57,7 +58,8 @@ def _other_language(text: str, code: str) -> str | None:
 def _second_opinion(text: str, code: str, guess: str) -> str | None:
     scores = dict(_langid().rank(text))
     rival = max((*LANGUAGES[code].look_alikes, guess), key=lambda other: scores.get(other, -np.inf))
-    return rival if scores.get(rival, -np.inf) > scores[LANGUAGES[code].identifier_code] + LANGID_MARGIN else None
+    margin = max(LANGID_MARGIN, SHORT_MARGIN / len(text.split()))
+    return rival if scores.get(rival, -np.inf) > scores[LANGUAGES[code].identifier_code] + margin else None
 
 
 @cache

@@ -14,6 +14,16 @@ from transforms.words import find_words
 
 FORMAT_VERSION = 1
 _METADATA_KEY = "edu-corpus"
+_SCHEMA = pl.Schema(
+    {
+        "language": pl.String(),
+        "word": pl.String(),
+        "rate": pl.Float32(),
+        "unexplained": pl.Float32(),
+        "translations": pl.List(pl.String),
+        "probabilities": pl.List(pl.Float32),
+    }
+)
 _WORD = r"\d+|\p{Latin}+|[[\p{L}\p{M}\u200c\u200d]--\p{Latin}]+"
 
 
@@ -36,7 +46,7 @@ def save_lexicon(lexicon: Lexicon, texts: dict[str, pl.Series], facts: dict[str,
         )
         sides.append(words.drop_nulls().reverse().join(likeliest_first, on="word", how="left", maintain_order="left"))
     file = io.BytesIO()
-    pl.concat(sides).write_parquet(
+    pl.concat(side.cast(_SCHEMA) for side in sides).write_parquet(
         file, metadata={_METADATA_KEY: json.dumps({"format_version": FORMAT_VERSION, **facts})}
     )
     return file.getvalue()
@@ -80,7 +90,7 @@ def _spellings(vocabulary: Vocabulary, texts: pl.Series) -> pl.Series:
 
 
 def _table(source: pl.DataFrame, target: pl.DataFrame) -> Table:
-    entries = source.select("id", "translations", "probabilities").drop_nulls().explode("translations", "probabilities")
+    entries = source.select("id", "translations", "probabilities").explode("translations", "probabilities").drop_nulls()
     entries = entries.join(target.select(translations="word", target="id"), on="translations", maintain_order="left")
     rates, targets = _after(0, target["rate"].to_numpy()), entries["target"].to_numpy(writable=True)
     offsets = np.searchsorted(entries["id"].to_numpy(), np.arange(len(source) + 2))

@@ -87,7 +87,9 @@ def read_whole(file: InputFile, limit: int) -> bytes:
 def encoding_of(head: bytes) -> str:
     import chardet
 
-    found = chardet.detect(head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"]
+    found = chardet.detect(
+        head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+    )["encoding"]
     return "utf-8" if found in (None, "ascii") else str(found)
 
 
