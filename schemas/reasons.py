@@ -19,7 +19,7 @@ REASONS = {
     "round-trip": Reason("translating it back gave another sentence"),
     "reviewer": Reason("a reviewer rejected it"),
     "empty": Reason("a cell has no words"),
-    "length": Reason("a cell has the wrong length", ("length.min_words", "length.max_words", "length.max_letters"), True),
+    "length": Reason("a cell's length is off", ("length.min_words", "length.max_words", "length.max_letters"), True),
     "untranslated": Reason("one cell is a copy of the other", ("untranslated.max_share",), True),
     "script": Reason("a cell is in the wrong script", ("script.min_share",), True),
     "glyphs": Reason("a cell has broken characters or vowel signs out of order", ("glyphs.max_faults",), True),

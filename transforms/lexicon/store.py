@@ -59,8 +59,8 @@ def load_lexicon(data: bytes, languages: tuple[str, ...]) -> tuple[Lexicon, dict
         raise UserError(f"the file for {'-'.join(languages)} is not a lexicon of edu-corpus") from None
     if facts.pop("format_version") > FORMAT_VERSION:
         raise UserError(f"the lexicon for {'-'.join(languages)} needs a newer edu-corpus")
-    words = pl.read_parquet(data)
-    ours, theirs = (words.filter(pl.col("language") == code).reverse().with_row_index("id", 1) for code in languages)
+    words = pl.read_parquet(data).with_row_index("rank").sort("rank", descending=True)
+    ours, theirs = (words.filter(pl.col("language") == code).with_row_index("id", 1) for code in languages)
     return Lexicon((_vocabulary(ours), _vocabulary(theirs)), (_table(ours, theirs), _table(theirs, ours))), facts
 
 
