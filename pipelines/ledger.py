@@ -44,22 +44,28 @@ def file_version(url: str) -> str | None:
     return storage.version(info) if info else None
 
 
+def checksum(url: str) -> str | None:
+    if not storage.exists(url):
+        return None
+    with storage.filesystem(url).open(url, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def own_files(job: Job, wanted: list[str]) -> set[str]:
     """Return the paths that may be replaced, having checked that no file of the user's is in the way."""
-    owned = set(Ledger.load(job).owned)
+    ledger = Ledger.load(job)
+    owned = set(ledger.owned)
     if previous := _previous(job):
         owned |= {MANIFEST, *(file.path for file in previous.all_files())}
         # People add to a dataset card.
-        for file in previous.files:
-            url = f"{job.output}/{file.path}"
-            if (
-                file.path == CARD
-                and storage.exists(url)
-                and hashlib.sha256(storage.read_bytes(url)).hexdigest() != file.sha256
-            ):
-                raise UserError(f"{url} has been edited, and would be overwritten: move it away first")
-    for path in {*wanted, CARD, REPORT, MANIFEST} - owned:
-        if storage.exists(f"{job.output}/{path}"):
+        card = f"{job.output}/{CARD}"
+        if any(file.path == CARD and checksum(card) not in (None, file.sha256) for file in previous.files):
+            raise UserError(f"{card} has been edited, and would be overwritten: move it away first")
+    else:
+        owned |= {path for file in ledger.published if (path := ledger.intact(job, file))}
+    new = sorted({*wanted, CARD, REPORT, MANIFEST} - owned)
+    for path, exists in zip(new, storage.each(storage.exists, [f"{job.output}/{path}" for path in new]), strict=True):
+        if exists:
             raise UserError(f"{job.output}/{path} was not written by edu-corpus: move it, or choose another --output")
     # A manifest that came from elsewhere must not be able to name files outside its folder.
     return {path for path in owned if not path.startswith("/") and ".." not in path.split("/")}

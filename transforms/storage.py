@@ -1,11 +1,13 @@
 """Files by URL: a local path, `gs://` or `s3://`."""
 
 import os
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import fsspec
 import platformdirs
@@ -14,6 +16,13 @@ from fsspec.implementations.local import LocalFileSystem
 from schemas.errors import UserError
 
 EXTRAS = {"gs": "gcp", "gcs": "gcp", "s3": "s3"}
+# Their errors, such as missing credentials, have no common base class.
+_CLIENTS = ("aiobotocore", "aiohttp", "botocore", "gcsfs", "google")
+# Well within what either store allows for one folder.
+REQUESTS_AT_ONCE = 16
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def is_local(url: str) -> bool:
@@ -26,17 +35,34 @@ def filesystem(url: str) -> fsspec.AbstractFileSystem:
     protocol = url.partition("://")[0]
     if protocol not in EXTRAS:
         raise UserError(f"{url}: only local, gs:// and s3:// paths can be used here")
+    # The experimental client asks a second service about every bucket, and needs a permission of its own for that.
+    os.environ.setdefault("GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT", "false")
+    # Like Google's own client, it sends no credentials to an emulator.
+    options = {"token": "anon"} if EXTRAS[protocol] == "gcp" and os.environ.get("STORAGE_EMULATOR_HOST") else {}
     try:
         # Other workers write to the same folders, so a remembered listing would be stale.
-        return fsspec.filesystem(protocol, use_listings_cache=False)
+        return fsspec.filesystem(protocol, use_listings_cache=False, **options)
     except ImportError:
         raise UserError(
             f"{protocol}:// needs an extra. In the edu-corpus checkout, run: pip install '.[{EXTRAS[protocol]}]'"
         ) from None
 
 
+@contextmanager
+def _reaching(url: str) -> Iterator[fsspec.AbstractFileSystem]:
+    """The file system of `url`. When a bucket refuses, the error says which, and has no traceback."""
+    try:
+        yield filesystem(url)
+    except Exception as error:
+        refused = isinstance(error, OSError) and not isinstance(error, FileNotFoundError)
+        if not is_local(url) and (refused or type(error).__module__.partition(".")[0] in _CLIENTS):
+            raise UserError(f"{url}: {error}") from None
+        raise
+
+
 def exists(url: str) -> bool:
-    return bool(filesystem(url).exists(url))
+    with _reaching(url) as files:
+        return bool(files.exists(url))
 
 
 def absolute(url: str) -> str:
@@ -47,7 +73,8 @@ def absolute(url: str) -> str:
 def find(url: str) -> dict[str, dict[str, Any]]:
     """The file at `url`, or every file below it, with its details. Links to files and folders are followed."""
     if not is_local(url):
-        found = filesystem(url).find(url, detail=True)
+        with _reaching(url) as bucket:
+            found = bucket.find(url, detail=True)
         return {_with_protocol(url, path): info for path, info in found.items() if not path.endswith("/")}
     files, visited = {}, set()
     for folder, folders, names in [("", [], [url])] if Path(url).is_file() else os.walk(url, followlinks=True):
@@ -61,7 +88,8 @@ def find(url: str) -> dict[str, dict[str, Any]]:
 
 
 def glob(pattern: str) -> list[str]:
-    return [_with_protocol(pattern, path) for path in filesystem(pattern).glob(pattern)]
+    with _reaching(pattern) as files:
+        return [_with_protocol(pattern, path) for path in files.glob(pattern)]
 
 
 def version(info: dict[str, Any]) -> str:
@@ -74,28 +102,62 @@ def _with_protocol(like: str, path: str) -> str:
 
 
 def read_bytes(url: str, start: int | None = None, end: int | None = None) -> bytes:
-    data: bytes = filesystem(url).cat_file(url, start=start, end=end)
+    with _reaching(url) as files:
+        data: bytes = files.cat_file(url, start=start, end=end)
     return data
 
 
 @contextmanager
 def writing(url: str) -> Iterator[BinaryIO]:
     """Open a file that appears whole or not at all, even when two workers write it at once."""
-    files = filesystem(url)
-    partial = f"{url}.{uuid.uuid4().hex}.partial"
+    if not is_local(url):
+        # An upload is atomic, but a bucket's file object would finish it even after an error.
+        with tempfile.TemporaryDirectory() as folder:
+            with (spooled := Path(folder, "upload")).open("wb") as file:
+                yield file
+            with _reaching(url) as files:
+                files.put_file(str(spooled), url)
+        return
+    partial = Path(f"{url}.{uuid.uuid4().hex}.partial").expanduser()
+    partial.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with files.open(partial, "wb") as file:
+        with partial.open("wb") as file:
             yield file
-        files.mv(partial, url)
-    except BaseException:
-        with suppress(OSError):
-            files.rm_file(partial)
-        raise
+        partial.replace(Path(url).expanduser())
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def write_bytes(url: str, data: bytes | memoryview) -> None:
-    with writing(url) as file:
-        file.write(data)
+    if is_local(url):
+        with writing(url) as file:
+            file.write(data)
+    else:
+        with _reaching(url) as files:
+            files.pipe_file(url, bytes(data))
+
+
+def move(source: str, target: str) -> None:
+    """Replace `target`, whole, with a file on the same disk or store."""
+    with _reaching(target) as files:
+        if is_local(target):
+            files.mv(source, target)
+        else:
+            # A bucket's `mv` would read brackets in a name as a glob.
+            files.cp_file(source, target)
+            files.rm_file(source)
+
+
+def remove(url: str) -> None:
+    """A file that is not there is no error."""
+    with suppress(FileNotFoundError), _reaching(url) as files:
+        files.rm_file(url)
+
+
+def each(operation: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Do something to many files at once, because a bucket takes a tenth of a second to answer."""
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+        return list(threads.map(operation, items))
 
 
 def default_cache() -> str:

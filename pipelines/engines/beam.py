@@ -1,14 +1,21 @@
 """A plan as Beam transforms: one named `PTransform` for each step, with counters."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics import Metrics
 from apache_beam.transforms.window import GlobalWindows
 
-from pipelines.engines.pool import Pending, Pool
+from pipelines.engines.failure import EXPECTED, Run
+from pipelines.engines.pool import Pool
+from pipelines.job import Job
+from pipelines.plan import plan
+from pipelines.records import Part
 from pipelines.step import Gather, Map, Plan, Record, Step
+from pipelines.work import Work
+from schemas.errors import UserError
+from transforms.identity import format_ids
 
 # Set while a local run lasts. Anywhere else, a task runs in the Beam worker itself.
 local_pool: Pool | None = None
@@ -48,6 +55,34 @@ class RunPlan(beam.PTransform):  # type: ignore[misc]
         return records
 
 
+class BuildCorpus(beam.PTransform):  # type: ignore[misc]
+    """The whole of `build`. It starts a pipeline, and ends with one `Published` record."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.job = job
+
+    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+        return begin | "Inputs" >> beam.Create(self.job.inputs) | RunPlan(plan(self.job))
+
+
+class ReadRows(beam.PTransform):  # type: ignore[misc]
+    """The rows behind the `Part` records, as dicts. Between aligning and filtering, that is every row."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.job = job
+
+    def expand(self, records: beam.PCollection) -> beam.PCollection:
+        return records | beam.FlatMap(_rows, self.job)
+
+
+def _rows(record: Record, job: Job) -> Iterator[dict[str, Any]]:
+    if isinstance(record, Part):
+        rows = Work(job).get_part(record)
+        yield from rows.with_columns(format_ids(rows["id"])).iter_rows(named=True)
+
+
 class _Key(beam.DoFn):  # type: ignore[misc]
     def __init__(self, step: Any) -> None:
         self._step = step
@@ -66,22 +101,27 @@ class _Key(beam.DoFn):  # type: ignore[misc]
 class _Run(beam.DoFn):  # type: ignore[misc]
     def __init__(self, step: Step) -> None:
         self._name = step.name
-        self._run: Callable[[Any], Iterable[Record]] = step.run
+        self._run: Run = step.run
         self._takes = step.takes
 
     def start_bundle(self) -> None:
-        self._pending: list[Pending] = []
+        self._waiting: list[object] = []
 
     def start(self, argument: object) -> Iterator[Record]:
         if local_pool:
-            self._pending.append(local_pool.submit(self._run, argument))
-        else:
-            yield from map(self._counted, self._run(argument))
+            self._waiting.append(argument)
+            return
+        try:
+            records = list(self._run(argument))
+        except EXPECTED as error:
+            # The driver looks for this class's name in what the runner reports.
+            raise UserError(str(error)) from None
+        yield from map(self._counted, records)
 
     def finish_bundle(self) -> Iterator[Any]:
-        # Waiting only here lets the pool balance a bundle's tasks over its processes.
-        if local_pool and self._pending:
-            for record in local_pool.results(self._name, self._pending):
+        # Starting only here lets the pool balance a bundle's tasks over its processes.
+        if local_pool and self._waiting:
+            for record in local_pool.map(self._name, self._run, self._waiting):
                 yield GlobalWindows.windowed_value(self._counted(record))
 
     def _counted(self, record: Record) -> Record:

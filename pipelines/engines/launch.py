@@ -1,35 +1,67 @@
 """Run a job on the engine that the options name."""
 
-import argparse
 import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from pipelines.display import progress
-from pipelines.engines.pool import Pool, available_cores
+from pipelines.engines.options import Engine, beam_options, choose_engine
+from pipelines.engines.pool import Pool, importing
 from pipelines.job import Job
 from pipelines.ledger import own_files
 from pipelines.lock import locked
 from pipelines.step import Record
-from schemas.errors import UserError
+
+# Beam imports these if they are installed, for connectors that a local run never uses. They double its start-up.
+_OPTIONAL_FOR_BEAM = ("apitools", "boto3", "botocore", "google.api_core", "google.auth", "google.cloud", "pandas")
 
 
-def launch(job: Job, arguments: list[str]) -> list[Record]:
-    """Return the records that the last step made."""
-    # Read here as well as by Beam, so that the workers can start while Beam is being imported.
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--direct_num_workers", type=int, default=0)
-    workers = parser.parse_known_args(arguments)[0].direct_num_workers or available_cores()
-    with Pool(workers, lambda *state: report(*state)) as pool, progress() as report:
-        # Beam warns about its optional parts when it is imported.
-        logging.disable(logging.WARNING)
-        from apache_beam.options.pipeline_options import PipelineOptions
+def launch(job: Job, arguments: list[str]) -> list[Record] | None:
+    """Return the last step's records (a remote runner keeps them), or None if the job was not run to its end."""
+    engine = choose_engine(arguments)
+    # Beam warns about its optional parts when it is imported.
+    logging.disable(logging.WARNING)
+    if engine.name != "local" and job.settings.estimate:
+        from pipelines.engines.placement import for_estimate
 
-        from pipelines.engines.local import run_locally
-        from pipelines.plan import plan
+        return _run_here(for_estimate(job, engine), engine)
+    if engine.name == "spark":
+        from pipelines.engines.spark import run_on_spark
 
-        options = PipelineOptions(arguments)
-        known = options.get_all_options()
-        if unknown := [word for word in arguments if word.startswith("--") and word[2:].partition("=")[0] not in known]:
-            raise UserError(f"unknown option {unknown[0]}")
-        own_files(job, [])
-        with locked(job):
-            return run_locally(job.inputs, plan(job), pool, options)
+        return run_on_spark(job, engine)
+    if engine.name != "local":
+        from pipelines.engines.submit import submit
+
+        return submit(job, engine)
+    return _run_here(job, engine)
+
+
+def _run_here(job: Job, engine: Engine) -> list[Record] | None:
+    # The workers start first, to load their libraries while Beam is being imported.
+    with progress() as report, Pool(engine.workers, report) as pool:
+        with importing():
+            with _hidden(_OPTIONAL_FOR_BEAM):
+                options = beam_options(engine.beam_arguments)
+            from pipelines.engines.local import run_locally
+            from pipelines.plan import plan
+
+        steps = plan(job)
+        if engine.dry_run:
+            return None
+        if not job.settings.estimate:
+            own_files(job, [])
+        with locked(job) as claim:
+            return run_locally([*job.inputs, claim], steps, pool, options)
+
+
+@contextmanager
+def _hidden(modules: tuple[str, ...]) -> Iterator[None]:
+    """Importing these fails for a while, as if they were not installed."""
+    absent = [name for name in modules if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
+    try:
+        yield
+    finally:
+        for name in absent:
+            del sys.modules[name]

@@ -31,7 +31,7 @@ def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: Pipel
         pipeline.run().wait_until_finish()
     except Exception:
         if pool.failure:
-            raise pool.failure from pool.failure.__cause__
+            raise pool.failure.error() from None
         raise
     finally:
         engine.local_pool = None

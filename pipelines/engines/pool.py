@@ -1,93 +1,123 @@
-"""The processes that do a local run's work. They never import Beam, and they open no port."""
+"""The processes that do a local run's work. They never import Beam, and they open no port.
 
+Each has a pipe of its own, so that its death is always seen. The standard pools share one, and wait for ever
+when a worker dies half way through a message.
+"""
+
+import gc
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
+from pipelines.engines.failure import Failure, Run, attempt
 from pipelines.step import Record
-from schemas.errors import UserError
 
 # Each process gets one core, so its libraries must not start a thread for every core.
-_THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
+# Hears of a step's progress: its name, the tasks done, and all its tasks.
 Report = Callable[[str, int, int], None]
-Pending = Future[list[Record]]
 
 
 class Pool:
     def __init__(self, workers: int, report: Report) -> None:
-        """`report(step, done, total)` hears of progress."""
-        self._report = report
+        self._most, self._report = workers, report
+        self._processes: list[BaseProcess] = []
         # What ended the run, before Beam wrapped it.
-        self.failure: BaseException | None = None
+        self.failure: Failure | None = None
         os.environ["EDU_CORPUS_WORKERS"] = str(workers)
-        for name in _THREAD_VARIABLES:
+        for name in THREAD_VARIABLES:
             os.environ.setdefault(name, "1")
-        self._executor = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
         # Two of them load their libraries while this process loads Beam; the others start when there is work.
-        for _ in range(min(workers, 2)):
-            self._executor.submit(_load_libraries)
+        self._idle = [self._start() for _ in range(min(workers, 2))]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         # Every file is written whole or not at all, so there is nothing to wait for.
-        for worker in multiprocessing.active_children():
-            worker.kill()
-        self._executor.shutdown(cancel_futures=True)
+        for process in self._processes:
+            process.kill()
+        for process in self._processes:
+            process.join()
 
-    def submit(self, run: Callable[[Any], Iterable[Record]], argument: object) -> Pending:
+    def map(self, step: str, run: Run, arguments: Sequence[object]) -> list[Record]:
+        """Return the records that `run` makes of all the arguments."""
         try:
-            return self._executor.submit(_call, run, argument)
-        except BrokenProcessPool as error:
-            failed: Pending = Future()
-            failed.set_exception(error)
-            return failed
+            outcome = self._map(step, run, arguments)
+        except (EOFError, OSError):
+            message = f"a worker died in step '{step}', perhaps for want of memory; the same command resumes"
+            outcome = Failure(message, is_bug=False)
+        if isinstance(outcome, Failure):
+            self.failure = outcome
+            raise RuntimeError(outcome.text)
+        return outcome
 
-    def results(self, step: str, tasks: list[Pending]) -> list[Record]:
-        records = []
-        self._report(step, 0, len(tasks))
-        try:
-            for done, task in enumerate(as_completed(tasks), 1):
-                records += task.result()
-                self._report(step, done, len(tasks))
-        except BrokenProcessPool:
-            self.failure = UserError(
-                f"a worker died in step '{step}', perhaps for want of memory; the same command resumes"
-            )
-            raise self.failure from None
-        except BaseException as error:
-            self.failure = error
-            raise
+    def _map(self, step: str, run: Run, arguments: Sequence[object]) -> list[Record] | Failure:
+        waiting, records = deque(arguments), []
+        busy: list[Any] = []
+        self._report(step, 0, len(arguments))
+        while waiting or busy:
+            while waiting and (self._idle or len(self._processes) < self._most):
+                busy.append(self._idle.pop() if self._idle else self._start())
+                busy[-1].send((run, waiting.popleft()))
+            ready: Any = wait(busy)[0]
+            if isinstance(outcome := ready.recv(), Failure):
+                return outcome
+            records += outcome
+            busy.remove(ready)
+            self._idle.append(ready)
+            self._report(step, len(arguments) - len(waiting) - len(busy), len(arguments))
         return records
+
+    def _start(self) -> Connection:
+        ours, theirs = multiprocessing.Pipe()
+        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,))
+        # Ctrl-C is the parent's to handle. A process inherits this, and so ignores it even while it starts.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            process.start()
+            self._processes.append(process)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        theirs.close()
+        return ours
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _start_worker() -> None:
-    # Ctrl-C is the parent's to handle, and a killed parent must leave nothing writing to its folder.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+@contextmanager
+def importing() -> Iterator[None]:
+    """Modules are never garbage, yet the collector would search them again and again while they load."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _serve(pipe: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with importing():
+        import_module("pipelines.plan")
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(attempt(*pipe.recv()))
 
 
 def _exit_with_parent() -> None:
+    """A killed parent must leave nothing writing to its folder."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _load_libraries() -> None:
-    import_module("pipelines.plan")
-
-
-def _call(run: Callable[[Any], Iterable[Record]], argument: object) -> list[Record]:
-    return list(run(argument))
