@@ -1,0 +1,90 @@
+"""The settings of automatic post-editing, and the record that a post-editor's folder keeps."""
+
+import json
+from pathlib import Path
+from typing import Literal, Self
+
+import polars as pl
+from pydantic import Field, model_validator
+
+from schemas.errors import UserError
+from schemas.options import Section
+from schemas.training import Stored, TrainSettings
+
+EDITOR_FORMAT = 1
+# Written last: a folder that has one is complete.
+EDITOR_FILE = "postedit.json"
+# The source is empty where there is none.
+TRIPLE = pl.Schema({"source": pl.String, "machine": pl.String, "edited": pl.String})
+
+Objective = Literal["gated", "ape", "denoising", "both"]
+
+
+class PosteditSettings(Section):
+    objective: Objective = "gated"
+    """Where edits come from: the triples themselves (`gated`), or a network that rewrites the sentence."""
+    gate: bool = True
+    """With `false` a network's rewrite is taken whole, as in the paper, even if it is worse or changes a number."""
+    glossary: str | None = None
+    """Terms to protect, beside maths, code and addresses. The model keeps a copy."""
+    drop: float = Field(0.1, ge=0, lt=1)
+    """The denoiser's noise: the chance that a word is dropped. This is the paper's value."""
+    swap: float = Field(0.1, ge=0, lt=1)
+    """And the chance that it changes places with the next."""
+    train: TrainSettings = TrainSettings()
+    """The network's, as for `edu-corpus train`."""
+
+    @model_validator(mode="after")
+    def _only_a_network_can_be_ungated(self) -> Self:
+        if self.objective == "gated" and not self.gate:
+            raise ValueError("gate=false needs --objective ape, denoising or both")
+        return self
+
+
+class Outcome(Stored):
+    """What editing did to some rows, in word edits needed to reach people's text."""
+
+    rows: int
+    words: int
+    errors_before: float
+    errors_after: float
+    better: int
+    worse: int
+
+    def describe(self) -> str:
+        words, rows = max(self.words, 1), max(self.rows, 1)
+        return (
+            f"{100 * self.errors_before / words:.1f} -> {100 * self.errors_after / words:.1f} edits per 100 words "
+            f"on {self.rows:,} held-out rows; {self.better / rows:.1%} better, {self.worse / rows:.1%} worse"
+        )
+
+
+class EditorRecord(Stored):
+    format_version: int = EDITOR_FORMAT
+    objective: Objective
+    language: str
+    # None for a denoiser that saw no source.
+    source_language: str | None
+    rows: int
+    gated: bool
+    # The least expected gain, in words, of an edit that is made. None if the gate lets nothing through.
+    threshold: float | None
+    held_out: Outcome
+    glossary: list[dict[str, str]] = Field(default_factory=list)
+
+    @property
+    def idle(self) -> bool:
+        return self.gated and self.threshold is None
+
+
+def read_editor_record(folder: Path) -> EditorRecord:
+    path = folder / EDITOR_FILE
+    if not path.is_file():
+        raise UserError(f"{folder} is not a finished model of `edu-corpus postedit train`: it has no {EDITOR_FILE}")
+    try:
+        values = json.loads(path.read_bytes())
+        if values["format_version"] > EDITOR_FORMAT:
+            raise UserError(f"{folder} was trained by a newer release of edu-corpus: upgrade to use it")
+        return EditorRecord.model_validate(values)
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged, or was not written by `edu-corpus postedit train`") from None
