@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 _SCALE_WORDS = {
     2: "hundred सौ শত",
-    3: "thousand k हजार हज़ार হাজার হাজাৰ ஆயிரம்",
+    3: "thousand हजार हज़ार হাজার হাজাৰ ஆயிரம்",
     5: "lakh lakhs lac लाख লাখ লক্ষ லட்சம்",
-    6: "million m मिलियन दशलक्ष মিলিয়ন மில்லியன்",
+    6: "million मिलियन दशलक्ष মিলিয়ন மில்லியன்",
     7: "crore crores करोड़ करोड कोटी কোটি கோடி",
     9: "billion bn अरब अब्ज बिलियन বিলিয়ন பில்லியன்",
     11: "खरब",
@@ -30,6 +30,7 @@ _COUNTING = (
     "- একটি দুটি তিনটি চারটি পাঁচটি ছয়টি সাতটি আটটি নয়টি দশটি",
     "- প্রথম দ্বিতীয় তৃতীয় চতুর্থ পঞ্চম",
 )
+_TENS = "thirty forty fifty sixty seventy eighty ninety"
 _SCALES = {
     unicodedata.normalize("NFC", word): Decimal(10) ** power
     for power, words in _SCALE_WORDS.items()
@@ -41,6 +42,7 @@ _SPELT = {
     for value, word in enumerate(words.split())
     if word != "-"
 }
+_SPELT |= {word: Decimal(10 * tens) for tens, word in enumerate(_TENS.split(), 3)} | _SCALES
 _WORD = r"[^\s\d.,;:!?।()\"'/-]+"
 _GROUPED = r"\d{1,3}(?:,\d{2,3}){0,9},\d{3}(?!\d)"
 _NUMBER = re.compile(rf"((?:{_GROUPED}|\d+)(?:\.\d+)?)(?=\s?({_WORD})|)")

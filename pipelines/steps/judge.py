@@ -55,7 +55,7 @@ class Losses(Record):
 
 def judge_steps(job: Job) -> list[Step]:
     settings = job.settings
-    adequacy = settings.adequacy.threshold, settings.adequacy.model
+    adequacy = settings.adequacy.model_dump(include={"threshold", "model", "model_threshold"})
     shares = settings.split, bool(settings.dev), bool(settings.test)
     return [
         Gather("Choose splits", (Measured, Learnt, Exclusions), partial(choose_splits, job)),

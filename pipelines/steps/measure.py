@@ -21,7 +21,7 @@ from schemas.settings import Settings
 from transforms.filters.adequacy import FEWEST_WORDS, fit_adequacy
 from transforms.filters.base import Cells
 from transforms.filters.rules import measure, passes
-from transforms.hashing import combine, fractions
+from transforms.hashing import combine
 from transforms.near_duplicates import signatures
 from transforms.split import census
 
@@ -42,7 +42,6 @@ class Measured(Record):
 class PairSample(Record):
     pair: str
     parts: list[Measured]
-    share: float
     saved: str | None
 
 
@@ -99,9 +98,9 @@ def sample_pairs(job: Job, parts: list[Measured]) -> Iterator[Record]:
     work = Work(job)
     parts = sorted(parts, key=lambda measured: measured.part.order)
     for pair in map("-".join, combinations(job.languages, 2)):
-        chosen, share = choose_parts(parts, partial(_pair_rows, pair), job.settings.adequacy.sample)
+        chosen, _ = choose_parts(parts, partial(_pair_rows, pair), job.settings.adequacy.sample)
         if chosen:
-            yield PairSample(pair=pair, parts=chosen, share=share, saved=saved_lexicon(work, pair))
+            yield PairSample(pair=pair, parts=chosen, saved=saved_lexicon(work, pair))
     yield work.used()
 
 
@@ -109,18 +108,24 @@ def _pair_rows(pair: str, measured: Measured) -> tuple[str, int]:
     return str(measured.part.order), measured.read[pair]
 
 
+def _distinct_pairs(work: Work, parts: list[Measured], languages: tuple[str, ...]) -> pl.DataFrame:
+    """The pairs with the smallest keys, less those that fail a rule or are too short to teach, in running order."""
+    settings, columns = work.job.settings, [f"{code}.key" for code in languages]
+    keys = [combine(*(column.to_numpy() for column in work.get_frame(part.scores, columns))) for part in parts]
+    largest = np.unique(np.concatenate(keys))[: settings.adequacy.sample][-1]
+    telling = pl.sum_horizontal(f"{code}.words" for code in languages) >= FEWEST_WORDS
+    found = []
+    for measured, part_keys in zip(parts, keys, strict=True):
+        rows = scored_rows(work, measured).with_columns(key=part_keys)[np.flatnonzero(part_keys <= largest)]
+        usable = rows.lazy().filter(passes(languages, settings), telling, ~pl.col("given"))
+        found.append(usable.select(*languages, "key").collect())
+    return pl.concat(found).unique("key", keep="first", maintain_order=True)
+
+
 def learn(work: Work, sample: PairSample) -> Iterator[Record]:
     settings = work.job.settings
     first, second = languages = tuple(sample.pair.split("-"))
-    telling = pl.col(f"{first}.words") + pl.col(f"{second}.words") >= FEWEST_WORDS
-    found = []
-    for measured in sample.parts:
-        rows = scored_rows(work, measured)
-        keys = combine(rows[f"{first}.key"].to_numpy(), rows[f"{second}.key"].to_numpy())
-        rows = rows.with_columns(key=keys)[np.flatnonzero(fractions(keys) < sample.share)]
-        usable = rows.lazy().filter(passes(languages, settings), telling, ~pl.col("given"))
-        found.append(usable.select(*languages, "key").collect())
-    pairs = pl.concat(found).unique("key", keep="first", maintain_order=True)
+    pairs = _distinct_pairs(work, sample.parts, languages)
     cells = Cells(first, pairs[first]), Cells(second, pairs[second])
     saved = load_model(work.job, sample.saved, sample.pair) if sample.saved else None
     model = fit_adequacy(*cells, settings.adequacy, saved.lexicon if saved else None)

@@ -16,12 +16,12 @@ from transforms.lexicon.tables import Bags, Lexicon, Table
 LONGEST = 3
 # Sentences of each track, and what such a bead costs for being rare. The last two are gaps.
 BEADS = np.array([(1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3), (3, 2), (2, 3), (1, 0), (0, 1)])
-COSTS = np.array([0, 3, 3, 5, 5.5, 5.5, 8, 8, 3, 3], np.float64)
+COSTS = np.array([0, 3.5, 3.5, 6, 6.5, 6.5, 9, 9, 2.5, 2.5], np.float64)
 MATCHES = 8
 # A gap that has begun tends to go on.
 LONGER_GAP_COST = 1.0
 # Words are not independent witnesses, and the two directions say much the same.
-MEANING_WEIGHT = 0.25
+MEANING_WEIGHT = 0.3
 # The logarithm of a translation's length varies by a fixed amount, and by more for a short sentence.
 LENGTH_VARIANCE, SHORT_VARIANCE = 0.012, 1.2
 CHANCE_SPREAD = 0.8

@@ -18,9 +18,12 @@ MOST_CELLS, BLOCK, MARGIN = 5000, 4, 4
 BLOCK_VARIANCE = 0.1
 # Translations are about as long as their source. A greater difference in all means that one track lacks a part.
 USUAL_STRETCH = 1.25
-# Tracks must beat the same tracks with one played backwards, by this much for the root of their length. Shorter
-# tracks cannot be told apart from chance, and a score for each sentence above the last needs no test.
-SAME_LECTURE, FEWEST_TO_TEST, BEYOND_DOUBT = 2.0, 12, 3.0
+# Tracks of one lecture beat the same tracks with one played backwards. For each root of their length, unrelated
+# tracks reach a lead of about 3, and freely translated ones 8 or more. Short tracks are asked for less.
+LEAD, LEAD_PER_SENTENCE = 4.0, 0.65
+# Fewer sentences than this cannot be told from chance, and a score this high for each needs no test.
+FEWEST_TO_TEST, BEYOND_DOUBT = 12, 4.5
+LEAST_MATCHED = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,21 +52,31 @@ def align_tracks(lexicon: Lexicon, first: Track, second: Track, *, test_lecture:
     scores = bead_scores(lexicon, ours, theirs, band)
     path, total = best_path(band, scores)
 
-    shorter = min(len(first.sentences), len(second.sentences))
-    if test_lecture and shorter >= FEWEST_TO_TEST and total < BEYOND_DOUBT * shorter:
-        backwards = _texts(lexicon, first.words, Track(second.sentences.reverse()).words)
-        chance_band = _band(lexicon, *backwards)
-        _, chance = best_path(chance_band, bead_scores(lexicon, *backwards, chance_band))
-        if total - chance < SAME_LECTURE * np.sqrt(shorter):
-            return None
-
+    if test_lecture and not _same_lecture(lexicon, first, second, path, total):
+        return None
     if first.times is not None and second.times is not None:
         as_given = Clock(first.times, LEAST_ERROR)
         timed_path, timed_total = best_path(band, scores, timing_scores(as_given, second.times, band))
         path = timed_path if timed_total > total else path
         if clock := fit_clock(first.times, second.times, _beads(path)[:, ::2] + 1):
-            path, _ = best_path(band, scores, timing_scores(clock, second.times, band))
+            # Tracks of one video share a clock, which a fit through a few wrong pairs would only blur.
+            clocks = clock, as_given._replace(error=clock.error)
+            found = (best_path(band, scores, timing_scores(option, second.times, band)) for option in clocks)
+            path, _ = max(found, key=lambda scored: scored[1])
     return _beads(path)
+
+
+def _same_lecture(lexicon: Lexicon, first: Track, second: Track, path: Indexes, total: float) -> bool:
+    """Times are no evidence here: any two lectures start at zero."""
+    shorter, longer = sorted((len(first.sentences), len(second.sentences)))
+    if len(_beads(path)) <= LEAST_MATCHED * shorter - 0.5:
+        return False
+    if longer < FEWEST_TO_TEST or total >= BEYOND_DOUBT * shorter:
+        return True
+    backwards = _texts(lexicon, first.words, Track(second.sentences.reverse()).words)
+    band = _band(lexicon, *backwards)
+    _, chance = best_path(band, bead_scores(lexicon, *backwards, band))
+    return bool(total - chance >= min(LEAD * np.sqrt(shorter), LEAD_PER_SENTENCE * shorter))
 
 
 def _texts(lexicon: Lexicon, first: Words, second: Words) -> tuple[Text, Text]:

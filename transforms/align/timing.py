@@ -49,8 +49,8 @@ def fit_clock(ours: Times, theirs: Times, anchors: Indexes) -> Clock | None:
 def timing_scores(clock: Clock, theirs: Times, band: Band) -> NDArray[np.float64]:
     """For each cell, the evidence that its sentences start together, and that they end together."""
     rows, columns = band.cells()
-    apart = np.abs(clock.times.take(rows, axis=1) - theirs.take(columns, axis=1)) / clock.error
-    scores: NDArray[np.float64] = WEIGHT * np.log(
-        MISTIMED + (1 - MISTIMED) * SENTENCE_SECONDS / (2 * clock.error) * np.exp(-np.minimum(apart, 30))
-    )
+    apart = np.abs(clock.times.take(rows, axis=1) - theirs.take(columns, axis=1))
+    # Where both tracks break at the same moment they agree closely, even if they seldom do.
+    near = sum(np.exp(-np.minimum(apart / error, 30)) / (4 * error) for error in (LEAST_ERROR, clock.error))
+    scores: NDArray[np.float64] = WEIGHT * np.log(MISTIMED + (1 - MISTIMED) * SENTENCE_SECONDS * near)
     return scores
