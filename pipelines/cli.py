@@ -17,6 +17,7 @@ COMMANDS = {
     "translate": "translate lines or a subtitle file",
     "evaluate": "score translations or models",
     "serve": "serve a model as a page and a JSON API",
+    "release": "check, publish and prune datasets, and promote models, as a scheduler does",
 }
 
 

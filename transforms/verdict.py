@@ -6,7 +6,7 @@ from itertools import combinations
 import polars as pl
 
 from schemas.languages import corpora
-from schemas.part import by_people, counts_in
+from schemas.part import by_people, counts_in, vouched_for
 from schemas.settings import Settings
 from transforms.filters.rules import Check, checks
 
@@ -19,7 +19,7 @@ def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Setting
     """
     columns = [rows["split"]]
     for corpus, languages in corpora(settings.languages).items():
-        tests = [*checks(languages, settings), *_later_checks(languages, corpus in people_only)]
+        tests = [*checks(languages, settings), *_later_checks(languages, settings.languages[0], corpus in people_only)]
         failure = pl.coalesce(pl.when(test.fails).then(pl.lit(number, pl.UInt8)) for number, test in enumerate(tests))
         scores = [pl.col(f"{first}-{second}.adequacy") for first, second in combinations(languages, 2)]
         decided = (
@@ -53,12 +53,12 @@ def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Setting
     return pl.DataFrame(columns)
 
 
-def _later_checks(languages: tuple[str, ...], people_only: bool) -> Iterator[Check]:
+def _later_checks(languages: tuple[str, ...], source: str, people_only: bool) -> Iterator[Check]:
     ours = ~pl.col("given")
     for first, second in combinations(languages, 2):
         explanation = pl.col(f"{first}-{second}.inadequate")
         # A person's correction outranks a learnt filter.
-        edited = pl.any_horizontal(pl.col(f"{code}_origin") == "post-edited" for code in (first, second))
+        edited = vouched_for((first, second), source)
         yield Check(pl.lit("adequacy"), ours & ~edited & explanation.is_not_null(), explanation)
     for code in languages:
         yield Check(pl.lit("excluded"), ours & pl.col(f"{code}.excluded"), pl.lit(f"{code}: in a test set"))

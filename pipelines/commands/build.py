@@ -54,6 +54,8 @@ def main(argv: list[str]) -> None:
     from pipelines.engines.launch import launch
     from pipelines.job import Job
     from pipelines.records import Estimate
+    from schemas.edits import EDITS
+    from transforms import storage
     from transforms.dataset import read_manifest
 
     job = Job.from_settings(settings)
@@ -64,3 +66,5 @@ def main(argv: list[str]) -> None:
         print("\n".join(f"{line.label}: {line.text}" for line in results if isinstance(line, Estimate)))
     else:
         show_summary(read_manifest(job.output), str(settings.output), time.monotonic() - started)
+        if not settings.edits and storage.exists(f"{job.output}/{EDITS}"):
+            print(f"This folder has reviews that were not applied: pass --edits {settings.output}/{EDITS}")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from schemas.part import vouched_for
 from schemas.reasons import REASONS
 from schemas.settings import Settings
 from transforms.filters import language, length, loop, numbers, script, untranslated
@@ -14,6 +15,8 @@ from transforms.filters.base import Cells, Rule, Scores
 CELL_MEASURES = (length.measure, script.measure, loop.measure)
 PAIR_MEASURES = (length.measure_pair, untranslated.measure_pair, numbers.measure_pair)
 RULES = (*length.RULES, *script.RULES, *untranslated.RULES, *loop.RULES, *language.RULES, *numbers.RULES)
+# A reviewer who accepts a row overrules every other rule.
+BEYOND_REVIEW = ("empty", "length", "glyphs")
 
 
 class Check(NamedTuple):
@@ -60,6 +63,8 @@ def _check(rule: Rule, group: tuple[str, ...], settings: Settings) -> Check:
         return pl.col(f"{label if side is None else group[side]}.{name}")
 
     fails = rule.fails(score, settings)
+    if rule.reason not in BEYOND_REVIEW:
+        fails &= ~vouched_for(group, settings.languages[0], by_review=True)
     if rule.reason == "empty":
         # The user's own sets are used whole, and that includes a line that is only a number.
         fails = pl.when("given").then(pl.col(label) == "").otherwise(fails)
