@@ -10,11 +10,17 @@ FORMAT_VERSION = 1
 # What `review` calls the file that it keeps in a dataset's folder.
 EDITS = "edits.sqlite"
 
-# `withdrawn` takes the earlier decisions back.
-Decision = Literal["accepted", "edited", "rejected", "withdrawn"]
+# `withdrawn` takes the earlier decisions back. The last two decide nothing: a cell was only rated, or came back from
+# a vendor untouched; or it went to one.
+Decision = Literal["accepted", "edited", "rejected", "withdrawn", "undecided", "sent"]
+DECISIONS = ("accepted", "edited", "rejected")
 # How the row reached its reviewer. Only `sample` is a fair picture of the corpus.
 Queue = Literal["need", "sample", "rejected"]
 Rating = Annotated[int, Field(ge=1, le=5)]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 class Review(BaseModel):
@@ -26,6 +32,7 @@ class Review(BaseModel):
     # The cell as the build made it, before any edit, and its origin then.
     before: str
     origin: str | None = None
+    # The cell as the reviewer left it.
     after: str
     decision: Decision
     # The ratings are of the text that the reviewer was shown.
@@ -33,15 +40,21 @@ class Review(BaseModel):
     fluency: Rating | None = None
     seconds: float | None = None
     keystrokes: int | None = None
+    # HTER's numerator: the words inserted, deleted, replaced or shifted between `before` and `after`.
+    word_edits: int | None = None
     comment: str | None = None
     reviewer: str = ""
     queue: Queue = "need"
-    made: str = Field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    made: str = Field(default_factory=now)
+
+    @property
+    def cell(self) -> tuple[str, str]:
+        return self.id, self.language
 
 
 # `number` grows with every decision.
 REVIEW = pl.Schema(
     {"number": pl.Int64}
     | dict.fromkeys(Review.model_fields, pl.String)
-    | {"adequacy": pl.Int8, "fluency": pl.Int8, "seconds": pl.Float64, "keystrokes": pl.Int64}
+    | {"adequacy": pl.Int8, "fluency": pl.Int8, "seconds": pl.Float64, "keystrokes": pl.Int64, "word_edits": pl.Int64}
 )

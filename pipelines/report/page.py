@@ -1,10 +1,67 @@
-"""Make the page."""
+"""Fill in the report's template. It escapes every value, and its policy lets the page run and fetch nothing."""
 
-from html import escape
+from collections import Counter
+from pathlib import Path
+from typing import Any
 
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from pipelines.published import clock, link
+from pipelines.report import plots
+from pipelines.report.summary import CorpusSummary, Summary, total
+from pipelines.report.tables import KINDS, funnel, licences, tallies
+from schemas.languages import LANGUAGES, corpora
 from schemas.manifest import Manifest
+
+# A list in the page stops here. The manifest has the rest.
+LINES_SHOWN = 100
 
 
 def render_page(manifest: Manifest, summaries: list[bytes]) -> str:
-    lines = (f"<p>{escape(name)}: {corpus.kept:,} of {corpus.read:,} kept" for name, corpus in manifest.corpora.items())
-    return f"<!doctype html><meta charset=utf-8><title>Corpus report</title>{''.join(lines)}"
+    shares = [Summary.model_validate_json(summary) for summary in summaries]
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"n": "{:,}".format, "share": _share, "clock": clock, "link": link}
+    environment.globals |= {"LANGUAGES": LANGUAGES, "SHOWN": LINES_SHOWN, "WIDTH": plots.WIDTH, "HEIGHT": plots.HEIGHT}
+    return environment.get_template("report.html.jinja").render(
+        manifest=manifest,
+        corpora=[
+            _corpus(name, members, total([share.corpora[name] for share in shares]), manifest)
+            for name, members in corpora(tuple(manifest.languages)).items()
+        ],
+        licences=licences(manifest),
+        causes=Counter(problem.reason for problem in manifest.documents.failed).most_common(),
+    )
+
+
+def _corpus(name: str, languages: tuple[str, ...], summary: CorpusSummary, manifest: Manifest) -> dict[str, Any]:
+    fit = manifest.adequacy.get(name)
+    threshold = fit.threshold if fit else None
+    if threshold is not None and (fixed := manifest.settings.get("adequacy", {}).get("threshold")) is not None:
+        threshold = fixed
+    return {
+        "name": name,
+        "languages": languages,
+        "counts": manifest.corpora[name],
+        "funnel": funnel(manifest.corpora[name], manifest),
+        "examples": summary.examples,
+        "fit": fit,
+        "scores": plots.score_plot(summary.scores, threshold),
+        "lengths": plots.length_plot(summary.lengths),
+        "by_domain": tallies(summary.groups, lambda group: (group.domain, KINDS[group.kind])),
+        "by_source": tallies(summary.groups, lambda group: (group.source, KINDS[group.kind])),
+        "whole": tallies(summary.groups, lambda _: ("All", "")),
+    }
+
+
+def _share(part: float, whole: float) -> str:
+    """Rounding never shows some as none, nor most as all."""
+    if not whole:
+        return "–"
+    text = f"{part / whole:.1%}"
+    return "<0.1%" if text == "0.0%" and part else ">99.9%" if text == "100.0%" and part < whole else text

@@ -55,11 +55,10 @@ def summarise(kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, languages: 
                 scores={"kept": _histogram(rows["score"] * SCORE_BINS, SCORE_BINS)},
                 examples={"kept": _examples(rows, _lowest(rows["id"]), members[name])},
             )
-    fates = rejected.select("corpus", "reason").with_row_index().group_by("corpus", "reason", maintain_order=True)
-    fates_rows = fates.agg("index")
-    for (name, reason), places in zip(fates_rows.drop("index").iter_rows(), fates_rows["index"], strict=True):
+    fates = rejected.lazy().with_row_index().group_by("corpus", "reason", maintain_order=True).agg("index").collect()
+    for name, reason, places in zip(*fates, strict=True):
         chosen = places.gather(_lowest(rejected["id"].gather(places)))
-        summary.corpora[name].examples[reason] = _examples(rejected, chosen, members[name])
+        summary.corpora[name].examples[reason] = _examples(rejected, chosen, languages)
         if reason == "adequacy":
             summary.corpora[name].scores[reason] = _histogram(rejected["score"].gather(places) * SCORE_BINS, SCORE_BINS)
     return summary.model_dump_json().encode()
@@ -77,14 +76,17 @@ def _lowest(ids: pl.Series) -> pl.Series:
 
 
 def _examples(rows: pl.DataFrame, places: pl.Series, languages: tuple[str, ...]) -> list[Example]:
-    names = "id", "document", "position", "url", "start", "score", "detail" if "detail" in rows else "split", *languages
-    columns = [rows[name] for name in names]
-    return [{column.name: _shortened(column[place], column.name) for column in columns} for place in places]
+    names = "id", "document", "position", "url", "start", "detail" if "detail" in rows.columns else "split"
+    facts, cells = [rows[name] for name in names], [rows[code] for code in languages]
+    return [
+        {column.name: column[place] for column in facts}
+        | {"texts": {column.name: _shortened(text) for column in cells if (text := column[place])}}
+        for place in places
+    ]
 
 
-def _shortened(value: Any, column: str) -> Any:
-    too_long = isinstance(value, str) and len(value) > EXAMPLE_LETTERS and column != "url"
-    return f"{value[:EXAMPLE_LETTERS]}…" if too_long else value
+def _shortened(text: str) -> str:
+    return f"{text[:EXAMPLE_LETTERS]}…" if len(text) > EXAMPLE_LETTERS else text
 
 
 def _groups(rows: pl.DataFrame, languages: tuple[str, ...]) -> list[Group]:

@@ -1,17 +1,18 @@
-"""The edits file: a SQLite database to which decisions are only ever added.
+"""The edits file: a SQLite database in which no decision is ever changed or deleted.
 
 It keeps SQLite's rollback journal, so between two writes the one file is whole and can be copied or uploaded.
 """
 
 import sqlite3
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import polars as pl
 
-from schemas.edits import FORMAT_VERSION, REVIEW, Review
+from schemas.edits import DECISIONS, FORMAT_VERSION, REVIEW, Review
 from schemas.errors import UserError
 from transforms import storage
 
@@ -19,6 +20,8 @@ from transforms import storage
 APPLICATION_ID = 0x45647543
 # A write takes milliseconds, and a vendor's batch a second or two.
 WAIT_SECONDS = 30
+# Longer than one row takes, so that only the rows of a closed page go to someone else.
+CLAIM_SECONDS = 600
 
 _TYPES = {pl.String: "TEXT", pl.Float64: "REAL", pl.Int8: "INTEGER", pl.Int64: "INTEGER"}
 _COLUMNS = ", ".join(f'"{name}"' for name in Review.model_fields)
@@ -37,6 +40,7 @@ class EditStore:
             if create and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 database.execute(f"CREATE TABLE reviews (number INTEGER PRIMARY KEY, {_DEFINITIONS})")
                 database.execute("CREATE INDEX cells ON reviews (id, language)")
+                database.execute("CREATE TABLE claims (id TEXT, language TEXT, holder TEXT, until REAL)")
                 database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
             if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
@@ -64,6 +68,19 @@ class EditStore:
             database.executemany(f"INSERT INTO reviews ({_COLUMNS}) VALUES ({slots})", values)
         return True
 
+    def claim(self, row_id: str, languages: Sequence[str], holder: str) -> bool:
+        """Reserve a row's cells in place of the holder's last ones, unless someone else is looking at one."""
+        now = time.time()
+        with self._connect() as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute("DELETE FROM claims WHERE holder = ? OR until < ?", (holder, now))
+            taken = database.execute("SELECT language FROM claims WHERE id = ?", (row_id,)).fetchall()
+            if any(language in languages for (language,) in taken):
+                return False
+            cells = [(row_id, language, holder, now + CLAIM_SECONDS) for language in languages]
+            database.executemany("INSERT INTO claims VALUES (?, ?, ?, ?)", cells)
+        return True
+
     @contextmanager
     def _connect(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
         # Even a reader asks to write, since it may have to undo the half-made write of a crash.
@@ -77,7 +94,8 @@ class EditStore:
 
 def latest(history: pl.DataFrame) -> pl.DataFrame:
     """The decision that stands for each cell, oldest first."""
-    last = history.unique(["id", "language"], keep="last", maintain_order=True)
+    decided = history.filter(pl.col("decision").is_in([*DECISIONS, "withdrawn"]))
+    last = decided.unique(["id", "language"], keep="last", maintain_order=True)
     return last.filter(pl.col("decision") != "withdrawn")
 
 

@@ -1,0 +1,32 @@
+"""Which settings would change a row's fate, with the values that made the dataset."""
+
+import json
+from typing import Any
+
+from schemas.manifest import Manifest
+from schemas.reasons import REASONS
+
+# For reasons that no filter's threshold governs.
+_SETTINGS = {"term": ("translate.glossary",), "round-trip": ("translate.round_trip",), "reviewer": ("edits",)}
+_BY_HAND = ("unaligned", "empty", "translation-failed", "term", "round-trip", "adequacy", "machine-held-out")
+
+
+def remedies(reason: str, manifest: Manifest) -> list[str]:
+    """Such as `ratio.max (now 2.2)` and `--skip ratio`. A reason from a later release has none."""
+    if not (known := REASONS.get(reason)):
+        return []
+    found = [f"{name} (now {_value(manifest, name)})" for name in known.settings or _SETTINGS.get(reason, ())]
+    if known.skippable:
+        found.append(f"--skip {reason}")
+    if reason in _BY_HAND and len(manifest.languages) > 1:
+        found.append("a correction in edu-corpus review")
+    return found
+
+
+def _value(manifest: Manifest, name: str) -> str:
+    value: Any = manifest.settings
+    for key in name.split("."):
+        value = (value or {}).get(key)
+    if name == "adequacy.threshold" and value is None:
+        return "set from the data"
+    return "unset" if value is None or value == [] else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""Find a sentence in a dataset, and tell its story."""

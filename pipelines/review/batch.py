@@ -1,0 +1,27 @@
+"""What the vendor formats have in common."""
+
+from dataclasses import dataclass
+
+from pipelines.review.cells import Cell
+
+
+def unit_id(row_id: str, language: str) -> str:
+    """The language comes first, so that no spreadsheet can take an id such as `12e45…` for a number."""
+    return f"{language}-{row_id}"
+
+
+def context(cell: Cell) -> str:
+    return " ".join([*cell.previous, "[…]", *cell.following]) if cell.previous or cell.following else ""
+
+
+@dataclass(frozen=True)
+class Returned:
+    """A cell as it came back, not yet checked."""
+
+    id: str
+    source: str
+    translation: str
+    decision: str = ""
+    adequacy: str = ""
+    fluency: str = ""
+    comment: str = ""
