@@ -23,7 +23,7 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]{1,10})"[^<>]*+(?<!/)>')
 def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
     tables = []
     seen: list[str] = []
-    for sheet in _sheets(read_whole(file, limits.WHOLE_FILE_BYTES)):
+    for sheet in sheets(read_whole(file, limits.WHOLE_FILE_BYTES)):
         top = sheet.head(HEADER_ROWS).fill_null("").rows()
         header = wanted.header(top)
         if header is not None and wanted.claims(top[header]).keys() & wanted.languages:
@@ -36,7 +36,7 @@ def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
     yield pl.concat(tables, how="diagonal")
 
 
-def _sheets(data: bytes) -> Iterator[pl.DataFrame]:
+def sheets(data: bytes) -> Iterator[pl.DataFrame]:
     import fastexcel
 
     try:
