@@ -42,7 +42,7 @@ def load_settings(
 
 def setting_fields(model: type[BaseModel], prefix: str = "") -> dict[str, Any]:
     """Map each dotted key to its field."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, field in model.model_fields.items():
         if isinstance(field.annotation, type) and issubclass(field.annotation, BaseModel):
             fields |= setting_fields(field.annotation, f"{prefix}{name}.")

@@ -39,14 +39,9 @@ def by_people(languages: tuple[str, ...]) -> pl.Expr:
     )
 
 
-def vouched_for(group: tuple[str, ...], source: str, *, by_review: bool = False) -> pl.Expr:
-    """Whether a person corrected or accepted each of these cells that is a translation.
-
-    With `by_review`, an origin that a whole source was given in the settings is not enough.
-    """
+def vouched_for(group: tuple[str, ...], source: str) -> pl.Expr:
+    """Whether a person corrected or accepted each of these cells that is a translation."""
     edited = {code: (pl.col(f"{code}_origin") == "post-edited").fill_null(False) for code in group}
-    if by_review:
-        edited = {code: found & pl.col(f"{code}_before_edit").is_not_null() for code, found in edited.items()}
     translations = (found for code, found in edited.items() if code != source)
     return pl.any_horizontal(edited.values()) & pl.all_horizontal(True, *translations)
 

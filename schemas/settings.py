@@ -92,7 +92,7 @@ class Adequacy(Section):
     """The `lexicon` folder of an earlier build, used in place of learning one."""
     model: str | None = None
     """`labse`, or a sentence encoder's name or folder, to give a second opinion on doubtful rows."""
-    model_threshold: Share = 0.65
+    model_threshold: Share = 0.6
     """The least cosine with which that encoder keeps a doubtful row. It suits LaBSE."""
 
 

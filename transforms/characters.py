@@ -61,8 +61,8 @@ def character_table() -> NDArray[np.uint16]:
     table[:, SCRIPT] = OTHER_SCRIPT
     table[_GREEK, SCRIPT] = NO_SCRIPT
     for script, number in SCRIPT_IDS.items():
-        for letters in script.letters:
-            table[letters, SCRIPT] = number
+        for block in script.letters:
+            table[block, SCRIPT] = number
     table[table[:, KIND] == DIGIT, SCRIPT] = NUMBER
     for sound, letters in enumerate(_SOUNDS, 1):
         for point in map(ord, letters + letters.upper()):

@@ -17,7 +17,7 @@ def mix(values: Hashes) -> Hashes:
     """The SplitMix64 finaliser: every bit of the result depends on every bit given."""
     values = (values ^ (values >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     values = (values ^ (values >> 27)) * np.uint64(0x94D049BB133111EB)
-    return values ^ (values >> 31)
+    return (values ^ (values >> 31)).view(np.uint64)
 
 
 def combine(first: Hashes, *others: Hashes) -> Hashes:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.hashing import combine, mix
+from transforms.hashing import combine
 from transforms.words import Words
 
 PHRASE_WORDS = 3
@@ -20,7 +20,7 @@ def signatures(words: Words, lectures: NDArray[np.integer], count: int) -> Signa
     """A row for each of `count` lectures, from cells and the number of the lecture that each belongs to."""
     hashes, owners = words.hashes.astype(np.uint64), np.repeat(lectures.astype(np.int64), words.counts)
     size = max(len(hashes) - PHRASE_WORDS + 1, 0)
-    phrases = mix(sum((hashes[at : at + size] << (16 * at) for at in range(PHRASE_WORDS)), np.uint64(0)))
+    phrases = combine(*(hashes[at : at + size] for at in range(PHRASE_WORDS)))
     inside = owners[:size] == owners[PHRASE_WORDS - 1 :]
     smallest = np.full(count * BINS, _EMPTY, np.uint32)
     bins = owners[:size] * BINS + (phrases % BINS).astype(np.int64)

@@ -27,7 +27,7 @@ class SplitPlan:
 
 def census(rows: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
     """For each lecture, and under a null name for the bitexts, its rows and its people's rows in each corpus."""
-    counts = {}
+    counts: dict[str, pl.Expr] = {}
     for corpus, members in corpora(languages).items():
         filled = pl.all_horizontal(pl.col(language) != "" for language in members).fill_null(False)
         counts |= {corpus: filled.sum(), f"{corpus}.people": (filled & by_people(members)).sum()}

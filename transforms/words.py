@@ -59,9 +59,9 @@ def find_words(texts: pl.Series) -> Words:
     content = np.frombuffer(data or b"", np.uint8)
     content.flags.writeable = False
     cells, most = len(array), len(content) + 1
-    per_cell = np.zeros(cells + 1, np.int64), np.empty(cells, np.uint64), *np.empty((2, cells), np.int32)
+    per_cell: list[Any] = [np.zeros(cells + 1, np.int64), np.empty(cells, np.uint64), *np.empty((2, cells), np.int32)]
     # Only the pages that are written take memory.
-    per_word = [np.empty(most, dtype) for dtype in (np.uint32, np.uint32, np.uint16, np.uint8, np.uint8)]
+    per_word: list[Any] = [np.empty(most, dtype) for dtype in (np.uint32, np.uint32, np.uint16, np.uint8, np.uint8)]
     _scan(content, bounds, c.character_table(), *per_cell, *per_word)
     return Words(*per_cell, *(values[: per_cell[0][-1]] for values in per_word))
 
@@ -93,7 +93,7 @@ def _scan(
         after_number, link = False, 0
         at, end = bounds[cell], bounds[cell + 1]
         while at <= end:
-            point = np.int64(data[np.uint64(at)]) if at < end else _SPACE
+            point = int(data[np.uint64(at)]) if at < end else _SPACE
             at += 1
             if point >= 0xF0:
                 point, at = 0x10000 + (data[at] << 12 | data[at + 1] << 6) + data[at + 2], at + 3
@@ -103,8 +103,8 @@ def _scan(
                 point, at = (point & 31) << 6 | data[at] & 63, at + 1
             if point < c.TABLE_SIZE:
                 row = np.uint64(point)
-                kind, point = np.int64(table[row, c.KIND]), np.int64(table[row, c.FOLDED])
-                script, heard = np.int64(table[row, c.SCRIPT]), np.int64(table[row, c.SOUND])
+                kind, point = int(table[row, c.KIND]), int(table[row, c.FOLDED])
+                script, heard = int(table[row, c.SCRIPT]), int(table[row, c.SOUND])
             else:
                 script, heard = c.OTHER_SCRIPT, 0
                 kind = c.BROKEN if 0xE000 <= point < 0xF900 or point == 0xFFFD else c.LETTER

@@ -86,7 +86,7 @@ def learn(work: Work, sample: LectureSample) -> Iterator[Record]:
         tracks for tracks, place in zip(lectures.values(), luck, strict=True) if place <= max(sample.share, luck.min())
     ]
     known = [
-        work.get_part(part).filter(pl.col(first, second) != "").select(languages).head(BITEXT_ROWS)
+        work.get_part(part).filter(pl.col(first) != "", pl.col(second) != "").select(languages).head(BITEXT_ROWS)
         for part in sample.bitexts
     ]
     lexicon, pairs = bootstrap_lexicon(

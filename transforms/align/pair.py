@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from transforms.align.band import Band, Indexes
 from transforms.align.beads import LENGTH_VARIANCE, Text, bead_scores, best_path
@@ -55,15 +56,19 @@ def align_tracks(lexicon: Lexicon, first: Track, second: Track, *, test_lecture:
     if test_lecture and not _same_lecture(lexicon, first, second, path, total):
         return None
     if first.times is not None and second.times is not None:
-        as_given = Clock(first.times, LEAST_ERROR)
-        timed_path, timed_total = best_path(band, scores, timing_scores(as_given, second.times, band))
-        path = timed_path if timed_total > total else path
-        if clock := fit_clock(first.times, second.times, _beads(path)[:, ::2] + 1):
-            # Tracks of one video share a clock, which a fit through a few wrong pairs would only blur.
-            clocks = clock, as_given._replace(error=clock.error)
-            found = (best_path(band, scores, timing_scores(option, second.times, band)) for option in clocks)
-            path, _ = max(found, key=lambda scored: scored[1])
+        path = _timed_path(band, scores, first.times, second.times, (path, total))
     return _beads(path)
+
+
+def _timed_path(
+    band: Band, scores: NDArray[np.float32], ours: Times, theirs: Times, untimed: tuple[Indexes, float]
+) -> Indexes:
+    """Try the times as given and as the text suggests, and believe whichever explains the tracks best, if any does."""
+    fitted = fit_clock(ours, theirs, _beads(untimed[0])[:, ::2] + 1)
+    # Tracks of one video share a clock, which a fit through a few wrong pairs would only blur.
+    clocks = [Clock(ours, fitted.error), fitted] if fitted else [Clock(ours, LEAST_ERROR)]
+    timed = (best_path(band, scores, timing_scores(clock, theirs, band)) for clock in clocks)
+    return max(untimed, *timed, key=lambda scored: scored[1])[0]
 
 
 def _same_lecture(lexicon: Lexicon, first: Track, second: Track, path: Indexes, total: float) -> bool:

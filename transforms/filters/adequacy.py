@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from schemas.settings import Adequacy
 from transforms.filters.base import Cells
 from transforms.filters.calibration import best_threshold, fit_logistic, noise_share
-from transforms.filters.features import Floats, features, sides
+from transforms.filters.features import MEANING, Floats, features, sides
 from transforms.lexicon.learn import learn_lexicon
 from transforms.lexicon.store import load_lexicon, save_lexicon
 from transforms.lexicon.tables import Lexicon
@@ -29,7 +29,7 @@ RELEARN_NOISE = 0.15
 # The classifier has a dozen weights, and needs no more wrong pairs than this.
 DECOYS = 6000
 # Decoys are made of one part in BATCHES at a time, so that the rest can still teach the lexicon.
-BATCHES, RUN = 6, 4
+BATCHES, RUN, WINDOW = 6, 4, 48
 PLANTED_BELOW = 15_000
 # Wrong pairs that are more out of proportion than this never get past the ratio filter.
 PLAUSIBLE_RATIO = 2.0
@@ -78,7 +78,7 @@ def fit_adequacy(first: Cells, second: Cells, settings: Adequacy, known: Lexicon
     teachers = np.ones(len(first.texts), np.bool_)
     model = _calibrate(first, second, settings, teachers, known)
     if not known and RELEARN_NOISE < (model.calibration.noise or 0) <= MOST_NOISE:
-        teachers = model.scores(first, second) >= model.calibration.threshold
+        teachers = model.scores(first, second) >= (model.calibration.threshold or 0)
         model = _calibrate(first, second, settings, teachers, known)
     return model
 
@@ -101,27 +101,29 @@ def _calibrate(first: Cells, second: Cells, settings: Adequacy, teachers: Mask, 
     cut = random.uniform(0.4, 0.6, len(ours.spans))
     partial = features(lexicon, ours.cut(cut), theirs, stretch), features(lexicon, ours, theirs.cut(cut), stretch)
 
-    trusted = real[rows]
-    for _ in range(2):
-        weights = fit_logistic(trusted, np.concatenate([wrong, *partial]))
-        real_scores, wrong_scores = _scores(real, weights), _scores(wrong, weights)
-        noise = noise_share(real_scores, wrong_scores)
-        if noise > MOST_NOISE:
-            return AdequacyModel(lexicon, Calibration(count, noise=noise))
-        threshold = best_threshold(real_scores, wrong_scores, noise, settings.strictness)
-        trusted = real[rows][real_scores[rows] >= threshold]
+    # The words alone say how much is noise. A classifier that was shown the noise as right would learn to like it.
+    noise = noise_share(real[:, MEANING], wrong[:, MEANING])
+    if noise > MOST_NOISE:
+        return AdequacyModel(lexicon, Calibration(count, noise=noise))
+    trusted = real[rows][real[rows, MEANING] >= np.quantile(real[:, MEANING], noise)]
+    weights = fit_logistic(trusted, np.concatenate([wrong, *partial]))
+    real_scores, wrong_scores = _scores(real, weights), _scores(wrong, weights)
+    threshold = best_threshold(real_scores, wrong_scores, noise, settings.strictness)
     return AdequacyModel(lexicon, Calibration(count, stretch, weights, threshold, noise))
 
 
 def _decoys(first: Cells, second: Cells, stretch: float, lexicon: Lexicon | None) -> Iterator[Floats]:
-    """Features of wrong pairs, made as misalignment makes them: in short runs, each sentence gets its neighbour's."""
+    """Features of wrong pairs, made as aligners make them: a sentence gets a near one's translation."""
     rows = np.arange(len(first.texts))
-    slipped = np.minimum(rows // RUN * RUN + (rows + 1) % RUN, rows[-1])
+    # The near one is also of much the same length, so that length alone cannot expose it.
+    order = np.lexsort((second.words.letters, rows // WINDOW))
+    slipped, runs = np.empty_like(rows), np.empty_like(rows)
+    slipped[order], runs[order] = order[np.minimum(rows // RUN * RUN + (rows + 1) % RUN, rows[-1])], rows // RUN
     ratios = np.log((second.words.letters[slipped] + 10) / (first.words.letters + 10))
     plausible = (np.abs(ratios - stretch) < np.log(PLAUSIBLE_RATIO)) & (first.words.keys[slipped] != first.words.keys)
     plausible &= second.words.keys[slipped] != second.words.keys
     for batch in range(min(BATCHES, ceil(BATCHES * DECOYS / len(rows)))):
-        chosen = rows // RUN % BATCHES == batch
+        chosen = runs % BATCHES == batch
         judge = lexicon or learn_lexicon(first.words, second.take(np.where(chosen, slipped, rows)).words)
         chosen &= plausible
         yield features(judge, *sides(judge, first.take(chosen), second.take(slipped[chosen])), stretch)

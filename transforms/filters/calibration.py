@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Values = NDArray[np.floating[Any]]
 
 RIDGE = 1.0
+# Shares of the wrong pairs, from the worst up. Each gives an upper bound on the noise.
+PARTS = 0.5, 0.7
 NEWTON_STEPS = 12
 
 
@@ -30,7 +32,7 @@ def noise_share(real: Values, wrong: Values) -> float:
     """Hardly any right pair scores as low as the worse wrong ones, so those that do show how many are wrong."""
     if not len(wrong):
         return 1.0
-    return round(min(1.0, *(float(np.mean(real <= np.quantile(wrong, part))) / part for part in (0.3, 0.5))), 5)
+    return round(min(1.0, *(float(np.mean(real <= np.quantile(wrong, part))) / part for part in PARTS)), 5)
 
 
 def best_threshold(real: Values, wrong: Values, noise: float, strictness: float) -> float:

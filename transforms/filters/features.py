@@ -1,15 +1,19 @@
 """What the adequacy filter sees of a pair. Every feature is the same with the languages swapped."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from transforms.filters.base import Cells
 from transforms.lexicon.evidence import Spans, evidence, spans_of
-from transforms.lexicon.tables import Bags, Lexicon
+from transforms.lexicon.tables import Bags, Lexicon, Table
 
 Floats = NDArray[np.float64]
+
+USUAL_MISMATCH = 1.0
+# The column that has the evidence of the words, in both directions.
+MEANING = 1
 
 
 class Side(NamedTuple):
@@ -24,7 +28,8 @@ class Side(NamedTuple):
     asks: NDArray[np.bool_]
 
     def take(self, rows: NDArray[np.int64]) -> "Side":
-        return Side(self.bags, *(values[rows] for values in self[1:]))
+        columns: list[Any] = [values[rows] for values in self[1:]]
+        return Side(self.bags, *columns)
 
     def cut(self, share: Floats) -> "Side":
         starts, ends = self.spans.T
@@ -32,19 +37,17 @@ class Side(NamedTuple):
         return self._replace(spans=spans, letters=self.letters * share, explainable=self.explainable * share)
 
 
-def sides(lexicon: Lexicon, first: Cells, second: Cells) -> list[Side]:
-    both = []
-    for cells, bags, table in zip(
-        (first, second), lexicon.bags(first.words, second.words), lexicon.tables[::-1], strict=True
-    ):
-        # Rounded so that the sum is exact, and a row's score does not depend on the rows before it.
-        explainable = np.concatenate(
-            [[0], np.cumsum(np.round((1 - table.unexplained) * 256).astype(np.int64)[bags.ids])]
-        )
-        asks = cells.texts.str.contains("?", literal=True).fill_null(False).to_numpy()
-        letters = cells.words.letters.astype(np.float64)
-        both.append(Side(bags, spans_of(bags), letters, np.diff(explainable[bags.offsets]) / 256, cells.numbers, asks))
-    return both
+def sides(lexicon: Lexicon, first: Cells, second: Cells) -> tuple[Side, Side]:
+    ours, theirs = lexicon.bags(first.words, second.words)
+    return _side(first, ours, lexicon.tables[1]), _side(second, theirs, lexicon.tables[0])
+
+
+def _side(cells: Cells, bags: Bags, table: Table) -> Side:
+    # Summed as integers, so that a row's score does not depend on the rows before it.
+    explainable = np.concatenate([[0], np.cumsum(np.round((1 - table.unexplained) * 256).astype(np.int64)[bags.ids])])
+    asks = cells.texts.str.contains("?", literal=True).fill_null(False).to_numpy()
+    letters = cells.words.letters.astype(np.float64)
+    return Side(bags, spans_of(bags), letters, np.diff(explainable[bags.offsets]) / 256, cells.numbers, asks)
 
 
 def features(lexicon: Lexicon, ours: Side, theirs: Side, stretch: float) -> Floats:
@@ -55,6 +58,8 @@ def features(lexicon: Lexicon, ours: Side, theirs: Side, stretch: float) -> Floa
     size = np.sqrt(ours.letters + theirs.letters + 1)
     # Lengths vary less, in proportion, the longer the sentences are.
     mismatch = np.abs(np.log((theirs.letters + 3) / (ours.letters + 3)) - stretch) / np.sqrt(0.015 + 3 / size**2)
+    # An aligner's mistakes have fitting lengths, so fitting well must earn nothing.
+    excess = np.clip(mismatch - USUAL_MISMATCH, 0, 5)
     has_numbers = ours.numbers != 0, theirs.numbers != 0
     return np.stack(
         [
@@ -64,8 +69,8 @@ def features(lexicon: Lexicon, ours: Side, theirs: Side, stretch: float) -> Floa
             (forward + backward) / (forward_scale + backward_scale),
             (forward_scale + backward_scale) / 2,
             size / 10,
-            np.minimum(mismatch, 6),
-            np.minimum(mismatch, 6) ** 2 / 4,
+            excess,
+            excess**2 / 4,
             has_numbers[0] != has_numbers[1],
             ours.asks != theirs.asks,
             ours.asks & theirs.asks,

@@ -15,8 +15,8 @@ from transforms.filters.base import Cells, Rule, Scores
 CELL_MEASURES = (length.measure, script.measure, loop.measure)
 PAIR_MEASURES = (length.measure_pair, untranslated.measure_pair, numbers.measure_pair)
 RULES = (*length.RULES, *script.RULES, *untranslated.RULES, *loop.RULES, *language.RULES, *numbers.RULES)
-# A reviewer who accepts a row overrules every other rule.
-BEYOND_REVIEW = ("empty", "length", "glyphs")
+# These rules only suspect a fault, so a person who has read the row knows better.
+OVERRULED_BY_PEOPLE = ("language", "ratio", "numbers")
 
 
 class Check(NamedTuple):
@@ -42,9 +42,10 @@ def measure(cells: list[Cells], skip: tuple[str, ...] = ()) -> pl.DataFrame:
 
 def checks(languages: tuple[str, ...], settings: Settings) -> Iterator[Check]:
     """What a row must pass to stay in the corpus of these languages, in order. One language checks a lone cell."""
-    for code in languages:
-        reason = pl.col(f"{code}_reason")
-        yield Check(reason, reason.is_not_null(), pl.col(f"{code}_detail"))
+    given = [(pl.col(f"{code}_reason"), pl.col(f"{code}_detail")) for code in languages]
+    # One cell's more telling reason comes before another's mere lack of a match.
+    yield from (Check(reason, reason != "unaligned", detail) for reason, detail in given)
+    yield from (Check(reason, reason.is_not_null(), detail) for reason, detail in given)
     for rule in sorted(RULES, key=lambda rule: list(REASONS).index(rule.reason)):
         if rule.reason not in settings.skip:
             for group in combinations(languages, 2 if rule.on_pair else 1):
@@ -63,8 +64,8 @@ def _check(rule: Rule, group: tuple[str, ...], settings: Settings) -> Check:
         return pl.col(f"{label if side is None else group[side]}.{name}")
 
     fails = rule.fails(score, settings)
-    if rule.reason not in BEYOND_REVIEW:
-        fails &= ~vouched_for(group, settings.languages[0], by_review=True)
+    if rule.reason in OVERRULED_BY_PEOPLE:
+        fails &= ~vouched_for(group, settings.languages[0])
     if rule.reason == "empty":
         # The user's own sets are used whole, and that includes a line that is only a number.
         fails = pl.when("given").then(pl.col(label) == "").otherwise(fails)

@@ -51,17 +51,17 @@ def _table(source: Bags, target: Bags, source_size: int, target_size: int) -> Ta
     rates[UNKNOWN] = 0
 
     most_links = MOST_OCCURRENCES * LONGEST_CELL
-    most_entries = len(target.ids)
-    entries = np.empty(most_entries, np.uint32), np.empty(most_entries, np.uint32), np.empty(most_entries, np.float32)
+    links, (shares, weights) = np.empty(most_links, np.uint32), np.empty((2, most_links), np.float32)
+    totals, largest = np.zeros((2, source_size), np.float32)
+    # An entry stands for more than one occurrence of its target word, which bounds their number.
+    (sources, targets), lifts = np.empty((2, len(target.ids)), np.uint32), np.empty(len(target.ids), np.float32)
     unexplained = np.ones(target_size, np.float32)
-    scratch = (
-        np.empty(most_links, np.uint32),
-        *np.empty((2, most_links), np.float32),
-        *np.zeros((2, source_size), np.float32),
-    )
-    size = _fit(source.offsets, source.ids, source_counts, starts, occurrences, rates, *scratch, *entries, unexplained)
-    sources, targets, lifts = (column[:size] for column in entries)
-    order = np.argsort(sources, kind="stable")
+    size = _fit(
+        source.offsets, source.ids, source_counts, starts, occurrences, rates,
+        links, shares, weights, totals, largest,
+        sources, targets, lifts, unexplained,
+    )  # fmt: skip
+    order = np.argsort(sources[:size], kind="stable")
     offsets = np.searchsorted(sources[order], np.arange(source_size + 1))
     return Table(offsets, targets[order], lifts[order], unexplained, rates)
 
@@ -100,7 +100,7 @@ def _fit(
                     total += shares[link]
                 for link in range(start, stop):
                     shares[link] /= total
-                unexplained_count += background / total
+                unexplained_count += float(background / total)
                 start = stop
             chance = (unexplained_count + 1) / (len(pairs) + 1)
             for link in range(end):
