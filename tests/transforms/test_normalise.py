@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from transforms.normalise import _clean, normalise
 
-TRICKY = " \t\u00a0\u200b\u200c\u200d\u00ad\u2028<>&;{}\\ibe1\u0301नर\u093c\u094d\u095c\u09c7\u09be\u09d7\u09af\u09bc\u09cd\u09df"
+TRICKY = " \t\u00a0\u200b\u200c\u200d\u00ad\u2028<>&;{}\\ibe1\u0301"
+TRICKY += "नर\u093c\u094d\u095c\u09c7\u09be\u09d7\u09af\u09bc\u09cd\u09df"
 texts = st.text(st.sampled_from(TRICKY) | st.characters(codec="utf-8"), max_size=12)
 
 

@@ -57,11 +57,11 @@ def wide_rows(sentences: pl.DataFrame, lectures: pl.DataFrame, languages: tuple[
     rows = rows.join(lectures, on="document", suffix="_missing").sort("document", "row")
     for language in languages:
         missing = pl.col(f"{language}_missing")
+        foreign, absent = missing == "other-lecture", pl.col(language).is_null() & missing.is_not_null()
+        detail = pl.when(foreign).then(pl.lit(f"{language}: another lecture's track"))
         rows = rows.with_columns(
             pl.when(missing.is_not_null()).then(pl.col(language).fill_null("")).alias(language),
-            pl.when(pl.col(language).is_null()).then(missing).alias(f"{language}_reason"),
-            pl.when(pl.col(language).is_null() & missing.is_not_null())
-            .then(pl.lit(f"no {language} sentence"))
-            .alias(f"{language}_detail"),
+            pl.when(foreign | absent).then(missing).alias(f"{language}_reason"),
+            detail.when(absent).then(pl.lit(f"{language}: no matching sentence")).alias(f"{language}_detail"),
         )
     return rows.drop("row", *(f"{language}_missing" for language in languages))
