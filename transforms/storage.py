@@ -102,6 +102,9 @@ def _with_protocol(like: str, path: str) -> str:
 
 
 def read_bytes(url: str, start: int | None = None, end: int | None = None) -> bytes:
+    # S3 would answer an empty range with the whole file.
+    if end is not None and end == (start or 0):
+        return b""
     with _reaching(url) as files:
         data: bytes = files.cat_file(url, start=start, end=end)
     return data

@@ -5,7 +5,9 @@ downloads a server. So the in-memory runner orders the work, and a pool of proce
 """
 
 import logging
-from collections.abc import Sequence
+import signal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
@@ -28,7 +30,8 @@ def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: Pipel
     try:
         pipeline = beam.Pipeline(FnApiRunner(), options)
         _ = pipeline | beam.Create(inputs, reshuffle=False) | engine.RunPlan(plan) | beam.Map(_keep)
-        pipeline.run().wait_until_finish()
+        with _interruptible(pool):
+            pipeline.run().wait_until_finish()
     except Exception:
         if pool.failure:
             raise pool.failure.error() from None
@@ -36,6 +39,25 @@ def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: Pipel
     finally:
         engine.local_pool = None
     return list(_results)
+
+
+@contextmanager
+def _interruptible(pool: Pool) -> Iterator[None]:
+    """Beam would wrap Ctrl-C in tracebacks of its own. So it kills the workers, and is raised once Beam has given up."""
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        pool.kill()
+
+    handler = signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if interrupted:
+            raise KeyboardInterrupt
 
 
 def _keep(record: Record) -> None:

@@ -43,11 +43,14 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        # Every file is written whole or not at all, so there is nothing to wait for.
-        for process in self._processes:
-            process.kill()
+        self.kill()
         for process in self._processes:
             process.join()
+
+    def kill(self) -> None:
+        """Every file is written whole or not at all, so there is nothing to wait for."""
+        for process in self._processes:
+            process.kill()
 
     def map(self, step: str, run: Run, arguments: Sequence[object]) -> list[Record]:
         """Return the records that `run` makes of all the arguments."""

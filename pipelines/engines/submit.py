@@ -16,6 +16,7 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
+from apache_beam.runners import create_runner
 
 from pipelines.engines.beam import RunPlan
 from pipelines.engines.options import Engine, beam_options
@@ -38,6 +39,10 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
     cloud, on_dataflow = options.view_as(GoogleCloudOptions), engine.name == "dataflow"
     if on_dataflow:
         _check_options(cloud)
+    try:
+        runner = create_runner(options.view_as(StandardOptions).runner)
+    except (ValueError, ImportError, AttributeError) as error:
+        raise UserError(f"--runner: {error}") from None
     # These workers are threads of this process.
     in_process = not on_dataflow and options.view_as(PortableOptions).environment_type == "LOOPBACK"
     job = on_one_disk(job) if in_process else in_buckets(job, "the runner's workers")
@@ -49,8 +54,8 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
         if not in_process:
             _ship_package(job, options, folder, on_dataflow)
         try:
-            pipeline = beam.Pipeline(options=options)
-        except (ValueError, ImportError, AttributeError) as error:
+            pipeline = beam.Pipeline(runner, options)
+        except ValueError as error:
             raise UserError(" ".join(str(error).split())) from None
         inputs: list[Record] = [*job.inputs]
         starts = not (engine.dry_run or cloud.template_location)

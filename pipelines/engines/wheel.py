@@ -30,6 +30,8 @@ def extras_for(job: Job) -> set[str]:
         extras.add("crawl")
     if translator := job.settings.translator:
         extras |= {"translate", "google"} if translator.startswith(google.PREFIX) else {"translate"}
+    if job.settings.postedit:
+        extras.add("translate")
     if job.settings.adequacy.model:
         extras.add("train")
     return extras - {""}
