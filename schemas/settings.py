@@ -113,7 +113,7 @@ class Subwords(Section):
 
 
 class Shards(Section):
-    rows: PositiveInt = 200_000
+    rows: PositiveInt = 50_000
     """Most rows in a shard. Small corpora get smaller shards, so that several workers can write them."""
 
 

@@ -20,36 +20,22 @@ def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Setting
     columns = [rows["split"]]
     for corpus, languages in corpora(settings.languages).items():
         tests = [*checks(languages, settings), *_later_checks(languages, settings.languages[0], corpus in people_only)]
-        failure = pl.coalesce(pl.when(test.fails).then(pl.lit(number, pl.UInt8)) for number, test in enumerate(tests))
+        first_failed = pl.coalesce(pl.when(test.fails).then(number) for number, test in enumerate(tests))
         scores = [pl.col(f"{first}-{second}.adequacy") for first, second in combinations(languages, 2)]
-        decided = (
-            rows.lazy()
-            .select(
-                failure=pl.when(counts_in(languages)).then(failure),
-                counts=counts_in(languages),
-                score=pl.coalesce(pl.min_horizontal(*scores, pl.lit(None, pl.Float32)), "score"),
-            )
-            .collect()
+        failure, counts, score = rows.select(
+            failure=pl.when(counts_in(languages)).then(first_failed),
+            counts=counts_in(languages),
+            score=pl.coalesce(pl.min_horizontal(*scores, pl.lit(None, pl.Float32)), "score"),
         )
+        reasons, details = (pl.repeat(None, len(rows), dtype=pl.String, eager=True) for _ in range(2))
         # Words are put together only for the rows that failed.
-        failed = decided["failure"].is_not_null().arg_true()
-        explained = (
-            rows[failed]
-            .with_columns(decided["failure"].gather(failed))
-            .lazy()
-            .select(
-                pl.coalesce(
-                    pl.when(pl.col("failure") == number).then(test[field]) for number, test in enumerate(tests)
-                ).alias(name)
-                for field, name in ((0, "reason"), (2, "detail"))
-            )
-            .collect()
-        )
-        for text in explained:
-            nothing = pl.repeat(None, len(rows), dtype=pl.String, eager=True)
-            columns.append(nothing.scatter(failed, text.cast(pl.String)).alias(f"{corpus}.{text.name}"))
-        columns.append(decided["score"].alias(f"{corpus}.score"))
-        columns.append((decided["counts"] & decided["failure"].is_null()).alias(f"{corpus}.kept"))
+        for number in failure.drop_nulls().unique().sort():
+            failed = (failure == number).arg_true()
+            explained = rows[failed].with_columns(reason=tests[number].reason, detail=tests[number].detail)
+            reasons.scatter(failed, explained["reason"])
+            details.scatter(failed, explained["detail"])
+        named = {"reason": reasons, "detail": details, "score": score, "kept": counts & failure.is_null()}
+        columns += [values.alias(f"{corpus}.{name}") for name, values in named.items()]
     return pl.DataFrame(columns)
 
 

@@ -22,7 +22,7 @@ from transforms.hashing import fractions, hash_texts
 from transforms.identity import Ids
 
 # Alignment stops improving well before this many sentences.
-SAMPLE_SENTENCES = 15_000
+SAMPLE_SENTENCES = 10_000
 # Bitexts in the same run help most when the lectures are few.
 BITEXT_PARTS, BITEXT_ROWS = 4, 2500
 

@@ -114,11 +114,12 @@ def _distinct_pairs(work: Work, parts: list[Measured], languages: tuple[str, ...
     keys = [combine(*(column.to_numpy() for column in work.get_frame(part.scores, columns))) for part in parts]
     largest = np.unique(np.concatenate(keys))[: settings.adequacy.sample][-1]
     telling = pl.sum_horizontal(f"{code}.words" for code in languages) >= FEWEST_WORDS
+    usable = passes(languages, settings) & telling & ~pl.col("given")
     found = []
     for measured, part_keys in zip(parts, keys, strict=True):
         rows = scored_rows(work, measured).with_columns(key=part_keys)[np.flatnonzero(part_keys <= largest)]
-        usable = rows.lazy().filter(passes(languages, settings), telling, ~pl.col("given"))
-        found.append(usable.select(*languages, "key").collect())
+        # Adding nothing copies the texts, which would otherwise keep their whole part in memory.
+        found.append(rows.filter(usable).select(pl.col(languages) + "", "key"))
     return pl.concat(found).unique("key", keep="first", maintain_order=True)
 
 

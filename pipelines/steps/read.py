@@ -23,9 +23,9 @@ from transforms.read.listing import list_files
 from transforms.read.pdf import pdf_reader
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.
-BUNDLE_BYTES = 1 << 20
+BUNDLE_BYTES = 2 << 20
 # Opening a file costs as much as reading this much of it, and a PDF is mostly pictures.
-FILE_BYTES, PDF_BYTES = 4096, 128 << 10
+FILE_BYTES, PDF_BYTES = 4096, 256 << 10
 # A smaller batch of a bitext waits for others to share a part with.
 FEWEST_PART_ROWS = 5000
 
