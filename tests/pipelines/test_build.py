@@ -65,6 +65,10 @@ def test_the_examples_noise_is_found(example):
     assert {("physics/01-motion", "unaligned"), ("computing/02-neural-networks", "unaligned")} <= reasons
 
 
+def test_too_few_pairs_to_learn_from_lose_no_good_row(example):
+    assert "adequacy" not in example.manifest["corpora"]["en-hi-bn"]["rejected"]
+
+
 def test_pyarrow_reads_the_columns_and_the_ids_decode(example):
     assert (
         pq.read_table(example.folder / "hi-bn/train-00000-of-00001.parquet").column_names

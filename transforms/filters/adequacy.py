@@ -15,6 +15,7 @@ from schemas.settings import Adequacy
 from transforms.filters.base import Cells
 from transforms.filters.calibration import best_threshold, fit_logistic, noise_share
 from transforms.filters.features import MEANING, Floats, features, sides
+from transforms.filters.untranslated import shared_words
 from transforms.lexicon.learn import learn_lexicon
 from transforms.lexicon.store import load_lexicon, save_lexicon
 from transforms.lexicon.tables import Lexicon
@@ -33,6 +34,8 @@ BATCHES, RUN, WINDOW = 6, 4, 48
 PLANTED_BELOW = 15_000
 # Wrong pairs that are more out of proportion than this never get past the ratio filter.
 PLAUSIBLE_RATIO = 2.0
+# A neighbour that shares this much of a sentence's words may well have the right translation.
+PARAPHRASE = 0.5
 
 Mask = NDArray[np.bool_]
 
@@ -120,8 +123,9 @@ def _decoys(first: Cells, second: Cells, stretch: float, lexicon: Lexicon | None
     slipped, runs = np.empty_like(rows), np.empty_like(rows)
     slipped[order], runs[order] = order[np.minimum(rows // RUN * RUN + (rows + 1) % RUN, rows[-1])], rows // RUN
     ratios = np.log((second.words.letters[slipped] + 10) / (first.words.letters + 10))
-    plausible = (np.abs(ratios - stretch) < np.log(PLAUSIBLE_RATIO)) & (first.words.keys[slipped] != first.words.keys)
-    plausible &= second.words.keys[slipped] != second.words.keys
+    plausible = np.abs(ratios - stretch) < np.log(PLAUSIBLE_RATIO)
+    for cells in (first, second):
+        plausible &= shared_words(cells.words, cells.take(slipped).words) < PARAPHRASE
     for batch in range(min(BATCHES, ceil(BATCHES * DECOYS / len(rows)))):
         chosen = runs % BATCHES == batch
         judge = lexicon or learn_lexicon(first.words, second.take(np.where(chosen, slipped, rows)).words)

@@ -11,6 +11,7 @@ RIDGE = 1.0
 # Shares of the wrong pairs, from the worst up. Each gives an upper bound on the noise.
 PARTS = 0.5, 0.7
 NEWTON_STEPS = 12
+WELL_TAUGHT = 1000
 
 
 def fit_logistic(right: Values, wrong: Values) -> list[float]:
@@ -32,7 +33,10 @@ def noise_share(real: Values, wrong: Values) -> float:
     """Hardly any right pair scores as low as the worse wrong ones, so those that do show how many are wrong."""
     if not len(wrong):
         return 1.0
-    return round(min(1.0, *(float(np.mean(real <= np.quantile(wrong, part))) / part for part in PARTS)), 5)
+    low = np.array([np.count_nonzero(real <= np.quantile(wrong, part)) for part in PARTS])
+    # A handful of low scores proves nothing, so take two standard errors off.
+    sure = np.maximum(low - 2 * np.sqrt(low * (1 - low / len(real))), 0)
+    return round(min(1.0, float(np.min(sure / PARTS)) / len(real)), 5)
 
 
 def best_threshold(real: Values, wrong: Values, noise: float, strictness: float) -> float:
@@ -40,4 +44,6 @@ def best_threshold(real: Values, wrong: Values, noise: float, strictness: float)
     cuts = np.concatenate([[0], np.quantile(wrong, np.linspace(0, 0.999, 1000))])
     bad = noise * np.searchsorted(np.sort(wrong), cuts) / len(wrong)
     good = np.searchsorted(np.sort(real), cuts) / len(real) - bad
-    return round(float(cuts[np.argmax(strictness * bad - good)]), 4)
+    best = cuts[np.argmax(strictness * bad - good)]
+    # However rare noise is, a well-taught lexicon is right about a pair that looks worse than most wrong ones.
+    return round(float(max(best, np.quantile(wrong, min(strictness, 1) / 2) if len(real) >= WELL_TAUGHT else 0)), 4)

@@ -5,21 +5,27 @@ from typing import Any
 import numpy as np
 import polars as pl
 from numba import njit
+from numpy.typing import NDArray
 
 from transforms.characters import OTHER_SCRIPT
 from transforms.filters.base import Cells, Rule, Scores
+from transforms.words import Words
 
 _SLOTS = 1 << 14
 
 
 def measure_pair(first: Cells, second: Cells) -> dict[str, Scores]:
-    ours, theirs = first.words, second.words
+    return {"copied": shared_words(first.words, second.words)}
+
+
+def shared_words(ours: Words, theirs: Words) -> NDArray[np.float32]:
+    """The share of each cell's words in `theirs` that the same cell has in `ours`."""
     # Numbers and one-letter variables are the same in a good translation.
     counted = (theirs.scripts >= OTHER_SCRIPT) & (theirs.lengths > 1)
     found = np.empty(len(counted), np.bool_)
     _mark_shared(ours.offsets, ours.hashes, theirs.offsets, theirs.hashes, np.zeros(_SLOTS, np.int64), found)
     share = theirs.per_cell(found & counted) / np.maximum(theirs.per_cell(counted), 1)
-    return {"copied": np.where(ours.keys == theirs.keys, 1, share).astype(np.float32)}
+    return np.where(ours.keys == theirs.keys, 1, share).astype(np.float32)
 
 
 @njit(cache=True, nogil=True)
