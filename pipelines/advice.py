@@ -8,7 +8,8 @@ from schemas.reasons import REASONS
 
 # For reasons that no filter's threshold governs.
 _SETTINGS = {"term": ("translate.glossary",), "round-trip": ("translate.round_trip",), "reviewer": ("edits",)}
-_BY_HAND = ("unaligned", "empty", "translation-failed", "term", "round-trip", "adequacy", "machine-held-out")
+# A better translation would bring none of these back.
+BEYOND_REPAIR = ("other-lecture", "reviewer", "excluded", "duplicate", "leak")
 
 
 def remedies(reason: str, manifest: Manifest) -> list[str]:
@@ -18,8 +19,8 @@ def remedies(reason: str, manifest: Manifest) -> list[str]:
     found = [f"{name} (now {_value(manifest, name)})" for name in known.settings or _SETTINGS.get(reason, ())]
     if known.skippable:
         found.append(f"--skip {reason}")
-    if reason in _BY_HAND and len(manifest.languages) > 1:
-        found.append("a correction in edu-corpus review")
+    if reason not in BEYOND_REPAIR and len(manifest.languages) > 1:
+        found.append("edu-corpus review --queue rejected")
     return found
 
 

@@ -29,7 +29,7 @@ class Review(BaseModel):
     # The row's text in the first language, or in the first that it has.
     source_language: str
     source: str
-    # The cell as the build made it, before any edit, and its origin then.
+    # The cell before any edit, and the origin that it had when it was first reviewed.
     before: str
     origin: str | None = None
     # The cell as the reviewer left it.

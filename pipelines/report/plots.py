@@ -27,9 +27,11 @@ def score_plot(scores: Mapping[str, Sequence[int]], threshold: float | None) -> 
 
 
 def length_plot(lengths: Mapping[str, Sequence[int]]) -> Plot | None:
-    places = range(0, MOST_WORDS + 1, 10)
-    ticks = [(WIDTH * (words + 0.5) / (MOST_WORDS + 1), f"{words}{'+' * (words == MOST_WORDS)}") for words in places]
-    return _plot(lengths, ticks, None, root=False)
+    longest = max((words for counts in lengths.values() for words, count in enumerate(counts) if count), default=0)
+    end = min(longest // 10 * 10 + 10, MOST_WORDS)
+    places = range(0, end + 1, 10)
+    ticks = [(WIDTH * (words + 0.5) / (end + 1), f"{words}{'+' * (words == MOST_WORDS)}") for words in places]
+    return _plot({code: counts[: end + 1] for code, counts in lengths.items()}, ticks, None, root=False)
 
 
 def _plot(
@@ -45,7 +47,7 @@ def _plot(
         steps = (f"V{y(count):g}H{WIDTH * (place + 1) / len(counts):.1f}" for place, count in enumerate(counts))
         return f"M0 {HEIGHT}{''.join(steps)}V{HEIGHT}"
 
-    levels = _round_numbers((top / 25, top / 3, top) if root else (top / 2, top))
+    levels = _round_numbers((top / 25, top / 4, top) if root else (top / 2, top))
     outlines = {name: outline(counts) for name, counts in series.items() if any(counts)}
     return Plot(outlines, ticks, [(y(level), f"{level:,}") for level in levels], marker)
 

@@ -1,6 +1,7 @@
 """What the report needs to know about one shard. Summaries add up to the same total however the rows were cut."""
 
 from collections.abc import Iterable
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -55,12 +56,15 @@ def summarise(kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, languages: 
                 scores={"kept": _histogram(rows["score"] * SCORE_BINS, SCORE_BINS)},
                 examples={"kept": _examples(rows, _lowest(rows["id"]), members[name])},
             )
-    fates = rejected.lazy().with_row_index().group_by("corpus", "reason", maintain_order=True).agg("index").collect()
-    for name, reason, places in zip(*fates, strict=True):
-        chosen = places.gather(_lowest(rejected["id"].gather(places)))
-        summary.corpora[name].examples[reason] = _examples(rejected, chosen, languages)
-        if reason == "adequacy":
-            summary.corpora[name].scores[reason] = _histogram(rejected["score"].gather(places) * SCORE_BINS, SCORE_BINS)
+    chosen = pl.col("index").bottom_k_by("id", EXAMPLES)
+    scores = pl.col("score").filter(pl.col("reason") == "adequacy") * SCORE_BINS
+    fates = rejected.lazy().with_row_index().group_by("corpus", "reason").agg(chosen, scores).collect()
+    fates = fates.sort("corpus", "reason")
+    examples = iter(_examples(rejected, pl.Series(list(chain(*fates["index"].to_list())), dtype=pl.UInt32), languages))
+    for name, reason, places, scored in fates.iter_rows():
+        summary.corpora[name].examples[reason] = sorted(islice(examples, len(places)), key=_by_id)
+        if scored:
+            summary.corpora[name].scores[reason] = _histogram(pl.Series(scored, dtype=pl.Float32), SCORE_BINS)
     return summary.model_dump_json().encode()
 
 
@@ -77,12 +81,14 @@ def _lowest(ids: pl.Series) -> pl.Series:
 
 def _examples(rows: pl.DataFrame, places: pl.Series, languages: tuple[str, ...]) -> list[Example]:
     names = "id", "document", "position", "url", "start", "detail" if "detail" in rows.columns else "split"
-    facts, cells = [rows[name] for name in names], [rows[code] for code in languages]
-    return [
-        {column.name: column[place] for column in facts}
-        | {"texts": {column.name: _shortened(text) for column in cells if (text := column[place])}}
-        for place in places
-    ]
+    examples = rows.select(*names, *languages)[places].to_dicts()
+    for example in examples:
+        example["texts"] = {code: _shortened(text) for code in languages if (text := example.pop(code))}
+    return examples
+
+
+def _by_id(example: Example) -> tuple[str, str]:
+    return example["id"], str(example)
 
 
 def _shortened(text: str) -> str:
@@ -116,7 +122,7 @@ def total(shares: list[CorpusSummary]) -> CorpusSummary:
     examples: dict[str, list[Example]] = {}
     for share in shares:
         for fate, rows in share.examples.items():
-            examples[fate] = sorted([*examples.get(fate, []), *rows], key=lambda row: (row["id"], str(row)))[:EXAMPLES]
+            examples[fate] = sorted([*examples.get(fate, []), *rows], key=_by_id)[:EXAMPLES]
     return CorpusSummary(
         groups=[group for share in shares for group in share.groups],
         lengths=_added(share.lengths for share in shares),

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import polars as pl
 
+from pipelines.advice import BEYOND_REPAIR
 from pipelines.published import Published, clock, link
 from schemas.edits import Queue
 from schemas.errors import UserError
@@ -14,8 +15,6 @@ from schemas.errors import UserError
 NEIGHBOURS = 2
 # Far above a sentence, and low enough that HTER stays quick.
 MOST_LETTERS = 4000
-# A better translation would bring none of these back.
-_BEYOND_REPAIR = ("other-lecture", "reviewer", "excluded", "duplicate", "leak")
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ class Cells:
             ordered = unreviewed.sort("score", -oddness, nulls_last=True, maintain_order=True)
         else:
             # The likeliest to be good come first, and cells that must be written from nothing last.
-            mendable = cells.filter(~pl.col("reason").is_in(_BEYOND_REPAIR), pl.col("source").str.contains(r"\w"))
+            mendable = cells.filter(~pl.col("reason").is_in(BEYOND_REPAIR), pl.col("source").str.contains(r"\w"))
             ordered = mendable.sort(pl.col("text") == "", -pl.col("score"), nulls_last=True, maintain_order=True)
         ordered = ordered.with_row_index("turn").sort(pl.col("turn").min().over("row"), maintain_order=True)
         return ordered.select("row", "id", "language", "before", "origin").collect()

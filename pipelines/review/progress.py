@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
+import polars as pl
+
 from pipelines.review.cells import Cell, Cells
-from schemas.edits import DECISIONS, Queue, Review
+from schemas.edits import DECISIONS, REVIEW, Queue, Review
 from transforms.edits import EditStore
 
 Key = tuple[str, str]
@@ -14,6 +16,7 @@ Key = tuple[str, str]
 class Progress:
     def __init__(self, store: EditStore) -> None:
         self.store = store
+        self.history = REVIEW.to_frame()
         # Of the last line read.
         self.number = 0
         self.last: dict[Key, Review] = {}
@@ -24,7 +27,9 @@ class Progress:
         self.refresh()
 
     def refresh(self) -> None:
-        for line in self.store.history(after=self.number).iter_rows(named=True):
+        new = self.store.history(after=self.number)
+        self.history = pl.concat([self.history, new], rechunk=True) if len(new) else self.history
+        for line in new.iter_rows(named=True):
             self.number, review = line["number"], Review(**line)
             self.last[review.cell] = review
             if review.decision == "sent":

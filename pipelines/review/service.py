@@ -53,7 +53,8 @@ class ReviewService:
             "GET /api/start": lambda _: self._start,
             "POST /api/row": lambda body: self.row(Visit(**body)),
             "POST /api/save": lambda body: self.save(Submission(**body)),
-            "GET /api/summary": lambda _: [table.model_dump() for table in summary(self._store.history())],
+            "POST /api/leave": lambda body: self._store.claim("", [], Visit(**body).tab),
+            "GET /api/summary": lambda _: [table.model_dump() for table in summary(self._progress.history)],
         }
         return LoopbackServer(Path(__file__).with_name("page"), routes, port)
 

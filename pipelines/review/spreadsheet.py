@@ -54,8 +54,9 @@ def write_workbook(cells: Sequence[Cell]) -> bytes:
                 if name in _CHOICES:
                     sheet.data_validation(1, column, len(rows), column, {"validate": "list", "source": _CHOICES[name]})
                 for number, row in enumerate(rows, 1):
-                    if row.get(name):
-                        sheet.write_string(number, column, row[name], formats[column])
+                    if value := row.get(name):
+                        # The library would write `<r>…</r>` as markup. The import strips the space.
+                        sheet.write_string(number, column, value + " " * value.endswith("</r>"), formats[column])
         book.add_worksheet("Instructions").write_column(0, 0, _INSTRUCTIONS)
     return buffer.getvalue()
 

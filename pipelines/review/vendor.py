@@ -82,7 +82,8 @@ def import_batch(progress: Progress, path: str, vendor: str | None, *, accept_un
             draft = sent.model_copy(
                 update={"decision": "undecided", "reviewer": vendor or sent.reviewer, "made": now()}
             )
-            answers[line.id.lower()].append(decide(draft, _answer(line, sent, accept_unchanged)))
+            review = decide(draft, _answer(line, sent, accept_unchanged))
+            answers[line.id.lower()].append(review)
         except UserError as error:
             result.problems.append((line.id or f"(no id) {line.source[:40]}", str(error)))
     for name, (review, *repeats) in answers.items():

@@ -52,7 +52,7 @@ def _matches(rows: pl.DataFrame, code: str, edits: pl.DataFrame, keys: dict[str,
         # The user's own dev and test sets change only where someone reviewed them.
         others = others.filter(~pl.col("given"), pl.col("text").is_not_null()).drop("id")
         copies = others.join(edits.filter(source_language=source).drop("id"), on="source_key")
-        copies = copies.with_columns(own=False, same_source=pl.col("own_source") == pl.col("source"))
+        copies = copies.with_columns(own=False, same_source=pl.col("own_source").eq_missing(pl.col("source")))
         found.append(copies.select(found[0].columns))
     matches = pl.concat(found)
     unedited = duplicate_keys(matches["before_edit"].fill_null(matches["text"]))

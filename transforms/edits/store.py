@@ -48,12 +48,11 @@ class EditStore:
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
                 raise UserError(f"{self._name} has format version {version}: it needs a newer edu-corpus")
 
-    def history(self, row_id: str | None = None, after: int = 0) -> pl.DataFrame:
-        """Every decision, or those about one row, or those that follow a number, oldest first."""
-        chosen = "id = :id AND " if row_id else ""
+    def history(self, after: int = 0) -> pl.DataFrame:
+        """The lines that follow a number, oldest first."""
         with self._connect() as database:
-            query = f"SELECT number, {_COLUMNS} FROM reviews WHERE {chosen}number > :after ORDER BY number"
-            rows = database.execute(query, {"id": row_id, "after": after}).fetchall()
+            query = f"SELECT number, {_COLUMNS} FROM reviews WHERE number > ? ORDER BY number"
+            rows = database.execute(query, (after,)).fetchall()
         return pl.DataFrame(rows, REVIEW, orient="row")
 
     def add(self, reviews: Sequence[Review], unchanged_since: int | None = None) -> bool:

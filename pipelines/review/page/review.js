@@ -9,7 +9,8 @@ const visited = [];
 let cells = [], current = 0, seen = 0, shownQueue, busy = false, lastTick = performance.now();
 
 async function call(path, body) {
-  const post = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const headers = { "Content-Type": "application/json" };
+  const post = body && { method: "POST", headers, body: JSON.stringify(body), keepalive: path === "leave" };
   const reply = await fetch(`api/${path}`, post).catch(() => {
     throw new Error("the server does not answer. Your text is still here: start it again on the same port");
   });
@@ -180,6 +181,8 @@ document.addEventListener("keydown", onKey);
 for (const name of ["input", "click"]) document.addEventListener(name, label);
 document.addEventListener("pointerdown", tick);
 addEventListener("beforeunload", (event) => cells.some((cell) => cell.changed) && event.preventDefault());
+// Frees the row for someone else.
+addEventListener("pagehide", () => call("leave", { tab }).catch(() => {}));
 for (const [name, action] of Object.entries(actions)) $(name).onclick = () => act(action);
 for (const name of ["queue", "language"]) $(name).onchange = () => mayDiscard() && act(load);
 $("reviewer").onchange = () => (sessionStorage.reviewer = $("reviewer").value);
