@@ -71,6 +71,8 @@ class EditorRecord(Stored):
     threshold: float | None
     held_out: Outcome
     glossary: list[dict[str, str]] = Field(default_factory=list)
+    # By NFC word: the code points that people typed it with, where those differ.
+    typed_forms: dict[str, str] = Field(default_factory=dict)
 
     @property
     def idle(self) -> bool:

@@ -15,6 +15,7 @@ from transforms.postedit.gate import GATE_FILE
 from transforms.postedit.memory import TABLE_FILES, Memory, remember
 from transforms.postedit.noise import add_noise
 from transforms.postedit.rewriter import Rewriter
+from transforms.postedit.spelling import typed_forms
 from transforms.postedit.tokens import fits, tidy
 from transforms.postedit.tuning import Trial, Tuned, tune
 from transforms.terms import Glossary, read_glossary
@@ -43,6 +44,7 @@ def train_editor(
         threshold=tuned.threshold,
         held_out=tuned.held_out,
         glossary=glossary.entries,
+        typed_forms=typed_forms(texts["edited"].head(MOST_REMEMBERED)),
     )
     for name in (EDITOR_FILE, GATE_FILE, *TABLE_FILES):
         (folder / name).unlink(missing_ok=True)

@@ -11,8 +11,11 @@ from pipelines.records import Part
 from pipelines.step import Record, Step
 from pipelines.work import Work, cached_map
 from schemas.errors import UserError
+from schemas.settings import Settings
 from schemas.translation import TranslateSettings
 from transforms import storage
+from transforms.filters import loop
+from transforms.filters.base import Cells
 from transforms.normalise import normalise
 from transforms.postedit.editor import Editor
 
@@ -43,11 +46,11 @@ def postedit_steps(job: Job) -> list[Step]:
 def edit_part(url: str, fingerprint: str, work: Work, part: Part) -> Iterator[Record]:
     job, rows = work.job, work.get_part(part)
     editor = _editor(url, fingerprint, job.settings.translate, job.cache)
-    edited = edit_cells(rows, editor, job.languages[0])
+    edited = edit_cells(rows, editor, job.settings)
     yield work.put_part(edited, part.order)
 
 
-def edit_cells(rows: pl.DataFrame, editor: Editor, first_language: str) -> pl.DataFrame:
+def edit_cells(rows: pl.DataFrame, editor: Editor, settings: Settings) -> pl.DataFrame:
     language, source = editor.record.language, editor.record.source_language
     cell, origin = pl.col(language), pl.col(f"{language}_origin")
     # The user's own dev and test sets are used as given.
@@ -61,7 +64,9 @@ def edit_cells(rows: pl.DataFrame, editor: Editor, first_language: str) -> pl.Da
         # The gate was never shown a row without its source.
         wanted.append(pl.col(source) != "")
     chosen = rows.with_row_index("place").filter(*wanted)
-    texts = normalise(editor.edit(chosen[source or first_language], chosen[language]))
+    # A translator that got stuck seldom said the rest. Cutting the loop would hide that from the filter.
+    chosen = chosen.filter(loop.measure(Cells(language, chosen[language]))["repeated"] <= settings.loop.max_words)
+    texts = normalise(editor.edit(chosen[source or settings.languages[0]], chosen[language]))
     column = rows[language].clone().scatter(chosen["place"], texts)
     changed = (cell != column).fill_null(False)
     return rows.with_columns(

@@ -5,6 +5,7 @@ from functools import cached_property
 import polars as pl
 
 from transforms.postedit.memory import FATES, LEAST_AFFINITY, SOUND_BONUS, Memory, cue_words
+from transforms.postedit.spelling import respelt
 from transforms.postedit.tokens import LETTERS, START, Sentences
 
 # A cue seen in this many rows counts for half in a row's style.
@@ -39,7 +40,7 @@ class Context:
 
     @cached_property
     def links(self) -> pl.DataFrame:
-        """Each word of the source, with the word of the machine's that most likely translates it."""
+        """Words of the source and of the machine's text that are each other's likeliest translation."""
         total = pl.sum_horizontal(FATES)
         words = self.machine.words.filter(pl.col("word").str.contains(LETTERS))
         words = words.join(self.overall.select("id", word_rows=total), on="id", how="left")
@@ -47,5 +48,11 @@ class Context:
         pairs = pairs.join(self.memory.pairs, on=["cue", "id"], how="left").fill_null(0)
         dice = 2 * total / (pl.col("rows") + pl.col("word_rows") + 1)
         pairs = pairs.with_columns(link=dice + SOUND_BONUS * (pl.col("sound") == pl.col("cue_sound")))
-        best = pairs.filter(pl.col("link") >= LEAST_AFFINITY).sort("link", "at", descending=True)
-        return best.unique(["row", "cue"], keep="first").select("row", "cue", "cue_word", "at", "token", "link")
+        best = pairs.filter(pl.col("link") >= LEAST_AFFINITY).sort("link", "at", "cue", descending=True)
+        # Without the second test, a word of the source that the machine left out would take another word's place.
+        best = best.filter(pl.struct("row", "cue").is_first_distinct(), pl.struct("row", "at").is_first_distinct())
+        return best.select("row", "cue", "cue_word", "at", "token", "link")
+
+    @cached_property
+    def respelt(self) -> pl.DataFrame:
+        return respelt(self.machine.words["word"], self.memory.respellings)

@@ -16,6 +16,7 @@ from transforms.postedit.gate import Gate
 from transforms.postedit.memory import Memory
 from transforms.postedit.proposals import learnt_edits, rewritten_edits
 from transforms.postedit.rewriter import Rewriter
+from transforms.postedit.spelling import retype
 from transforms.postedit.tokens import fits, tidy
 from transforms.terms import Glossary
 from transforms.translate.folders import content_hash, local_copy
@@ -45,7 +46,9 @@ class Editor:
         edited = machine.clone()
         for batch in rows.iter_slices(BATCH_ROWS):
             changed = batch.with_columns(text=self._edit(batch)).filter(pl.col("text") != pl.col("machine"))
-            edited = edited.scatter(changed["place"], changed["text"])
+            pairs = zip(changed["text"], machine.gather(changed["place"]), strict=True)
+            texts = [retype(text, original, self.record.typed_forms) for text, original in pairs]
+            edited = edited.scatter(changed["place"], pl.Series(texts, dtype=pl.String))
         return edited
 
     def _edit(self, rows: pl.DataFrame) -> pl.Series:

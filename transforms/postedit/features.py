@@ -24,6 +24,7 @@ def features(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
         _by_source(edits, context, "new"),
         _by_link(edits, context),
         _look_up(edits, context.styles, "row"),
+        _look_up(edits.select(word="old_word", other="new_word"), context.respelt, "word", "other"),
     ]
     table = pl.DataFrame([column for group in groups for column in group]).with_columns(
         source_favours_new=pl.col("new_written") - pl.col("old_written"),
@@ -74,6 +75,7 @@ def _shape(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
         length=length,
         after_word=pl.col("left").str.contains(LETTERS),
         before_space=right.str.starts_with(" ") | (right == END),
+        stretch=length / pl.lit(context.sources.str.count_matches(" ").gather(edits["row"]) + 1),
         crowding=pl.len().over("row") / length,
     )
 
@@ -116,7 +118,12 @@ def _fluency(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
 def _by_source(edits: pl.DataFrame, context: Context, side: str) -> pl.DataFrame:
     """What became of the main word in rows with the same source words."""
     keys = edits.select("row", id=f"{side}_id")
-    overall = context.overall.select("id", lost_rate=(pl.col("lost") + 0.5) / (IN_MACHINE + 1), everywhere=IN_EDITED)
+    overall = context.overall.select(
+        "id",
+        lost_rate=(pl.col("lost") + 0.5) / (IN_MACHINE + 1),
+        everywhere=IN_EDITED,
+        added_rate=pl.col("added") / context.memory.cues["rows"].max(),
+    )
     asked = keys.drop_nulls().unique().join(overall, on="id", how="left")
     met = asked.join(context.cues.select("row", "cue", "rows"), on="row").join(context.memory.pairs, on=["cue", "id"])
     rows, added = pl.col("rows"), pl.col("added") / (pl.col("rows") - IN_MACHINE + SHRINKAGE)
@@ -132,6 +139,7 @@ def _by_source(edits: pl.DataFrame, context: Context, side: str) -> pl.DataFrame
         pl.col("written", "dice").max(),
         added_most=pl.col("added").max(),
         added_sum=pl.col("added").sum(),
+        lift=(pl.col("added") - pl.col("added_rate")).sum(),
         surprise_sum=pl.col("surprise").sum(),
         surprise_most=pl.col("surprise").max(),
         surprise_least=pl.col("surprise").min(),
@@ -141,8 +149,7 @@ def _by_source(edits: pl.DataFrame, context: Context, side: str) -> pl.DataFrame
 
 def _by_link(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
     """How people translate the source word that the machine's word stands for."""
-    links = context.links.sort("link", "cue").unique(["row", "at"], keep="last")
-    links = links.join(context.cues.select("row", "cue", "rows", "cue_sound"), on=["row", "cue"])
+    links = context.links.join(context.cues.select("row", "cue", "rows", "cue_sound"), on=["row", "cue"])
     links = links.select("row", "cue", "link", "rows", "cue_sound", old_word=pl.col("token").str.strip_chars())
     edits = edits.with_columns(_look_up(edits, links, "row", "old_word"))
     shares = [

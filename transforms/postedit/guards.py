@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import regex
 
+from schemas.languages import LANGUAGES, LATIN
 from transforms.numbers import find_numbers, spelt_numbers
 from transforms.terms import Glossary, find_terms, lost_terms
 
@@ -13,6 +14,7 @@ from transforms.terms import Glossary, find_terms, lost_terms
 _BESIDE_DIGITS = regex.compile(r"(?<![\w-])[-−](?=\d)|(?<=\d ?)[-–:/](?= ?\d)|[%‰°\p{Sc}\p{Sm}\p{No}]")
 # People often add or drop a word for "one", which is also the article, and "first" is also "before".
 _LEAST_SPELT = 2
+_LATIN_WORD = regex.compile("[a-z]+")
 _NEGATION = regex.compile(r"(?i)\b(?:no|not|never|नहीं|नही|न|ना|मत|नाही|না|নয়|নেই|নি|নাই|নহয়|இல்லை|அல்ல)\b")
 
 
@@ -24,11 +26,27 @@ class Guard:
         self._terms = find_terms(source, *languages, glossary), find_terms(machine, language, language, glossary)
         self._lost = [Counter(lost_terms(terms, machine)) for terms in self._terms]
         self._facts = _facts(machine)
+        self._unpaired = _unpaired(machine)
+        # In a language with another script, a Latin word from neither text was remembered from some other sentence.
+        self._latin = None if LANGUAGES[language].script == LATIN else _latin_words(f"{source} {machine}")
 
     def allows(self, edited: str) -> bool:
-        return _facts(edited) == self._facts and all(
-            Counter(lost_terms(terms, edited)) <= lost for terms, lost in zip(self._terms, self._lost, strict=True)
+        kept = zip(self._terms, self._lost, strict=True)
+        return (
+            _facts(edited) == self._facts
+            and all(Counter(lost_terms(terms, edited)) <= lost for terms, lost in kept)
+            and _unpaired(edited) <= self._unpaired
+            and (self._latin is None or _latin_words(edited) <= self._latin)
         )
+
+
+def _latin_words(text: str) -> set[str]:
+    return set(_LATIN_WORD.findall(text.lower()))
+
+
+def _unpaired(text: str) -> int:
+    pairs = sum(abs(text.count(opener) - text.count(closer)) for opener, closer in ("()", "[]", "“”"))
+    return pairs + text.count('"') % 2
 
 
 def _facts(text: str) -> tuple[object, ...]:

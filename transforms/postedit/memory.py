@@ -10,6 +10,7 @@ import polars as pl
 
 from transforms import storage
 from transforms.postedit.differences import differences, replaced_words
+from transforms.postedit.spelling import learn_respellings
 from transforms.postedit.tokens import LONGEST_PHRASE, Sentences
 
 FATES = ("kept", "lost", "added")
@@ -38,6 +39,8 @@ class Memory:
     pairs: pl.DataFrame
     # cue, word: what people write for it.
     translations: pl.DataFrame
+    # old, new, rate: letters that people change inside words.
+    respellings: pl.DataFrame
 
     def save(self, folder: Path) -> None:
         for table, name in zip(fields(self), TABLE_FILES, strict=True):
@@ -74,8 +77,15 @@ def remember(triples: pl.DataFrame) -> Memory:
         # Most pairs meet once, by chance.
         .filter((pl.sum_horizontal(FATES) > 1) | pl.col("alike"))
     )
+    replaced = replaced_words(machine, edited)
+    changes = machine.locate(replaced).select(pl.col("old", "new").str.strip_chars())
     return Memory(
-        phrases, _edits(machine, edited, phrases), cues, pairs.drop("alike"), _translations(pairs, cues, words)
+        phrases,
+        _edits(pl.concat([differences(machine, edited), replaced]), machine, phrases),
+        cues,
+        pairs.drop("alike"),
+        _translations(pairs, cues, words),
+        learn_respellings(changes, machine.words["word"]),
     )
 
 
@@ -91,8 +101,7 @@ def _fates(before: pl.DataFrame, after: pl.DataFrame, keys: list[str]) -> pl.Dat
     return found.with_columns(pl.col(FATES).cast(pl.Int32))
 
 
-def _edits(machine: Sentences, edited: Sentences, phrases: pl.DataFrame) -> pl.DataFrame:
-    made = pl.concat([differences(machine, edited), replaced_words(machine, edited)])
+def _edits(made: pl.DataFrame, machine: Sentences, phrases: pl.DataFrame) -> pl.DataFrame:
     made = made.filter(pl.col("new").str.count_matches(" ") <= LONGEST_REPLACEMENT)
     made = made.join(machine.sites, on=["row", "start", "end"])
     made = pl.concat(made.select("row", "old", "new", *in_context(sides)) for sides in CONTEXTS).unique()

@@ -15,7 +15,9 @@ LEAST_RATE = 0.03
 MOST_PER_PLACE = 4
 # Editors of rows like this one leave about a word in each in Latin letters.
 LEAST_LATIN = 0.03
-ORIGINS = ("remembered", "translated", "copied", "digits", "rewritten")
+# In tokens. A translator that is stuck repeats a word or two.
+LONGEST_LOOP = 6
+ORIGINS = ("remembered", "translated", "copied", "respelt", "digits", "unlooped", "rewritten")
 
 
 def learnt_edits(context: Context, language: str) -> pl.DataFrame:
@@ -23,7 +25,9 @@ def learnt_edits(context: Context, language: str) -> pl.DataFrame:
         "remembered": _remembered(context),
         "translated": _translated(context),
         "copied": _copied(context),
-        "digits": _other_digits(context.machine, language),
+        "respelt": _replacing(context.machine.tokens.join(context.respelt, on="word"), "other"),
+        "digits": _other_digits(context, language),
+        "unlooped": _repeats(context.machine),
     }
     return _merge(context.machine, found)
 
@@ -70,13 +74,31 @@ def _copied(context: Context) -> pl.DataFrame:
     return _replacing(found.join(written, on=["row", "cue_word"]), "other")
 
 
-def _other_digits(machine: Sentences, language: str) -> pl.DataFrame:
-    """A number in the script's own digits, or the reverse."""
+def _other_digits(context: Context, language: str) -> pl.DataFrame:
+    """A number in the script's own digits, or in plain ones: whichever people more often change to."""
     letters = map(chr, LANGUAGES[language].script.letters[0])
-    table = {letter: str(unicodedata.decimal(letter)) for letter in letters if letter.isdecimal()}
-    numbers = machine.tokens.filter(pl.col("word").str.contains(r"^\d"))
-    table |= {plain: native for native, plain in table.items()}
-    return _replacing(numbers.with_columns(other=pl.col("word").str.replace_many(table) if table else "word"), "other")
+    to_plain = {letter: str(unicodedata.decimal(letter)) for letter in letters if letter.isdecimal()}
+    to_own = {plain: own for own, plain in to_plain.items()}
+    numbers = context.machine.tokens.filter(pl.col("word").str.contains(r"^\d"))
+    made = context.memory.edits.filter(pl.col("old").str.contains(r"\d"), left="", right="")
+
+    def times_done(table: dict[str, str]) -> float:
+        return made.filter(pl.col("old").str.replace_many(table) == pl.col("new"))["done"].sum() if table else 0
+
+    table = max(to_own, to_plain, key=times_done)
+    other = pl.col("word").str.replace_many(table) if times_done(table) else pl.col("word")
+    return _replacing(numbers.with_columns(other=other), "other")
+
+
+def _repeats(machine: Sentences) -> pl.DataFrame:
+    """Take out every copy but the first of a phrase that comes several times in a row."""
+    token, at, runs = pl.col("token"), pl.col("at"), []
+    for period in range(1, LONGEST_LOOP + 1):
+        tokens = machine.tokens.with_columns(again=(token == token.shift(period)) & (at >= period))
+        repeated = tokens.with_columns(run=pl.col("again").rle_id()).filter("again").group_by("row", "run")
+        found = repeated.agg(start=at.min(), end=at.min() + pl.len() // period * period)
+        runs.append(found.filter(pl.col("end") > pl.col("start")))
+    return pl.concat(runs).with_columns(new=pl.lit(""))
 
 
 def _replacing(tokens: pl.DataFrame, word: str) -> pl.DataFrame:

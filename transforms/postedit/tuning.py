@@ -24,7 +24,7 @@ ENOUGH_ROWS = 800
 
 @dataclass(frozen=True)
 class Trial:
-    """Triples that a memory has not seen, the edits that were proposed for them, and what each `removed`."""
+    """Triples that a memory has not seen, the edits proposed for them, and the errors that each `removed`."""
 
     rows: pl.DataFrame
     edits: pl.DataFrame

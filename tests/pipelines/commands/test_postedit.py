@@ -53,6 +53,11 @@ def test_every_line_comes_out_and_an_unedited_one_as_it_was(model, apply):
     assert apply(model, ["", ""], ["", ""]) == ["", ""]
 
 
+def test_text_that_people_would_accept_is_left_alone(model, apply):
+    unseen = triples(60, seed=1)
+    assert apply(model, unseen["source"], unseen["edited"]) == unseen["edited"].to_list()
+
+
 def test_markup_and_notation_survive_an_edit(model, apply):
     (line,) = apply(model, [f"{HEAP[0]} x = 57"], ["<b>कवि</b> स्कूल में x = 57 ढेर देखता है।"])
     assert line == "<b>कवि</b> स्कूल में x = 57 हीप देखता है।"
@@ -102,10 +107,10 @@ def test_training_from_an_edits_file(tmp_path, apply):
 
 def test_the_default_needs_no_torch(model, tmp_path):
     files = write_columns(pl.DataFrame({"source": [HEAP[0]], "machine": [HEAP[1]]}), tmp_path)
-    code = "import sys; sys.modules.update(torch=None, ctranslate2=None)\n"
-    code += "import training.postedit, pipelines.cli; pipelines.cli.main()"
+    code = "import sys, training.postedit, pipelines.cli; pipelines.cli.main()\n"
+    code += "print({'torch', 'ctranslate2'} & sys.modules.keys())"
     command = [sys.executable, "-c", code, "postedit", "apply", f"--model={model}", *files]
-    assert subprocess.run(command, capture_output=True, cwd=ROOT).stdout.decode() == f"{MENDED}\n"
+    assert subprocess.run(command, capture_output=True, cwd=ROOT).stdout.decode() == f"{MENDED}\nset()\n"
 
 
 @pytest.mark.parametrize(
@@ -164,6 +169,13 @@ def test_build_rewrites_only_machine_cells_and_keeps_their_text(model, tmp_path)
     record = json.loads((copy / "postedit.json").read_bytes())
     (copy / "postedit.json").write_text(json.dumps(record | {"threshold": 99}))
     assert cells() == untouched
+
+
+def test_build_leaves_a_loop_for_the_filter(model, tmp_path):
+    rows = triples(3).with_columns(pl.col("machine") + pl.Series(["", "", " ढेर" * 8]))
+    rows.select(en="source", hi="machine", hi_origin=pl.lit("machine")).write_parquet(tmp_path / "rows.parquet")
+    (row,) = build(tmp_path / "rows.parquet", tmp_path / "out", skip="adequacy", postedit=model).rejected("en-hi")
+    assert (row["reason"], row["hi_origin"]) == ("loop", "machine")
 
 
 @pytest.mark.parametrize(

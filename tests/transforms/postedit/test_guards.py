@@ -27,6 +27,10 @@ GLOSSARY = Glossary([{"en": "stack", "hi": "स्टैक"}, {"en": "NumPy"}])
         ("Push on the stack", "स्टैक पर रखें", "ढेर पर रखें", False),
         ("The stack, the stack", "स्टैक और ढेर", "ढेर और ढेर", False),
         ("Push on the stack", "ढेर पर रखें", "ढेर में रखें", True),
+        ("", "यह (छोटा) है", "यह (छोटा है", False),
+        ("", 'यह छोटा" है', "यह छोटा है", True),
+        ("Open the file", "फ़ाइल खोलें", "file खोलें", True),
+        ("Open the file", "फ़ाइल खोलें", "folder खोलें", False),
         ("Use NumPy", "NumPy लें", "नमपाई लें", False),
     ],
 )
