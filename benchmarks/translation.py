@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sacrebleu.metrics import CHRF
+from sacrebleu.metrics.chrf import CHRF
 
 from schemas.translation import TranslateSettings
 from transforms.translate.convert import import_transformers
@@ -39,7 +39,7 @@ def generate(translator: PretrainedTranslator, source: str, target: str, batch_s
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(translator.name).eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(translator.name)
     start = "decoder_start_token_id" if translator.description.family == "mbart25" else "forced_bos_token_id"
-    forced = {start: tokenizer.convert_tokens_to_ids(tag) for tag in translator.target_prefix(target)}
+    forced = {start: tokenizer.convert_tokens_to_ids(prefix[0])} if (prefix := translator.target_prefix(target)) else {}
 
     def run(sentences: list[str]) -> list[str]:
         ids = [tokenizer.convert_tokens_to_ids(pieces) for pieces in translator.encode(sentences, source, target)]

@@ -17,7 +17,7 @@ _DELIMITED = (
 )
 _WORD = regex.compile(rf"(?V1)(?P<delimited>{_DELIMITED})|(?:{_ARGUMENTS}|(?!{_DELIMITED}){_LATIN})++")
 # Most sentences have none of these, and are not taken apart.
-_HINT = regex.compile(rf"(?V1)[=+*^_\\/<>|@$`#:{{]|\w[(\[]|[a-z][A-Z]|\.[a-z]|{_MATHS}")
+_HINT = regex.compile(rf"(?V1)[=+*^_\\/<>|@$`#{{]|:\S|\w[(\[]|[a-z][A-Z]|\.[a-z]|{_MATHS}")
 
 _NOTATION = regex.compile(
     "(?V1)"
@@ -25,8 +25,10 @@ _NOTATION = regex.compile(
         (
             r"\w://|^www\.|\w@\w|^(?:~|\.\.?)?/[\w.-]++/|^[A-Z]:\\",  # addresses and paths
             r"[A-Za-z]_|_[A-Za-z]|[A-Za-z][A-Za-z\d]\.[a-z]{2}|^[a-z]\.(?:py|txt|java|cpp|csv)\b",  # x_1, np.array
-            r"^[a-z]++\d*+[A-Z]|[A-Za-z](?:\((?!e?s\)|[A-Za-z]{3,}+$)|\[)|^[A-Z]#$|^#(?:include|define)$|\w::\w",  # getName, f(x)
-            r"[\w)\]}](?:[=<>^*|+]|[!:+*/-]=|->)++[\w(\[{\x22'-]|[A-Za-z]\+\+|\+\+[a-z]|\\[A-Za-z]",  # x+1, i++, \frac
+            r"^[a-z]++\d*+[A-Z]|^[A-Z]#$|^#(?:include|define)$|\w::\w",  # getName, C#
+            r"[A-Za-z](?:\((?!e?s\)|[A-Za-z]{3,}+$)|\[)",  # f(x) and A[i], but not book(s)
+            r"[\w)\]}](?:[=<>^*|+]|[!:+*/-]=|->)++[\w(\[{\x22'-]",  # x+1
+            r"[A-Za-z]\+\+|\+\+[a-z]|\\[A-Za-z]",  # i++, \frac
             _MATHS,
         )
     )

@@ -6,10 +6,10 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import langcodes
 import polars as pl
@@ -21,7 +21,7 @@ from schemas.options import load_settings
 from schemas.settings import Settings
 from transforms import storage
 from transforms.normalise import normalise
-from transforms.read.files import InputFile, encoding_of, open_text
+from transforms.read.files import InputFile, decode, encoding_of, open_bytes
 from transforms.read.subtitles import parse_cues
 from transforms.terms import read_glossary
 from transforms.translate.cues import Transcript, write_cues
@@ -42,8 +42,7 @@ def main(argv: Sequence[str]) -> None:
     path = options.input or options.file
     try:
         with ExitStack() as stack:
-            stream, suffix = _open(path, stack)
-            _run(_desk(options, settings), stream, suffix, options.output, settings)
+            _run(_desk(options, settings), *_open(path, stack), options.output, settings)
     except UnreadableError as error:
         raise UserError(f"{path or 'standard input'}: {error}") from None
 
@@ -81,59 +80,55 @@ def _language(label: str) -> str:
 
 
 def _open(path: str | None, stack: ExitStack) -> tuple[TextIO, str]:
+    """Return the text and its format, which on standard input is told from its start."""
+    raw: Any
     if path is None or path == "-":
-        data = io.BufferedReader(io.FileIO(sys.stdin.fileno(), closefd=False), limits.MEGABYTE)
-        return io.TextIOWrapper(data, encoding_of(data.peek()), errors="replace"), ""
-    if not storage.filesystem(path).isfile(path):
+        raw, suffix = io.FileIO(sys.stdin.fileno(), closefd=False), ""
+    elif storage.filesystem(path).isfile(path):
+        file = InputFile(path, Path(path).name, storage.filesystem(path).size(path))
+        raw, suffix = stack.enter_context(open_bytes(file)), file.suffix
+    else:
         raise UnreadableError("no such file")
-    file = InputFile(path, Path(path).name, storage.filesystem(path).size(path))
-    return stack.enter_context(open_text(file)), file.suffix
+    data = io.BufferedReader(raw, limits.MEGABYTE)
+    head = data.peek()
+    if not suffix and (start := _SUBTITLES.match(decode(head))):
+        suffix = "vtt" if start["vtt"] else "srt"
+    # A stray carriage return inside a line must not shift the lines after it.
+    return io.TextIOWrapper(data, encoding_of(head), "replace", newline="\n" if b"\n" in head else None), suffix
 
 
 def _run(desk: Desk, stream: TextIO, suffix: str, output: str | None, settings: Settings) -> None:
-    lines = _lines(stream)
-    head = [] if stream.isatty() else list(islice(lines, 3))
-    if not suffix and (start := _SUBTITLES.match("".join(head))):
-        suffix = "vtt" if start["vtt"] else "srt"
-    transcript = None
-    if suffix in SUBTITLE_FORMATS:
-        text = "".join(head) + stream.read(limits.TRACK_BYTES)
-        if stream.read(1):
-            raise UnreadableError(f"larger than the limit of {limits.TRACK_BYTES // limits.MEGABYTE} MB for subtitles")
-        transcript = Transcript(parse_cues(text, suffix)[: settings.limit], desk.source)
-        blocks: Iterable[list[str]] = [transcript.sentences]
-    else:
-        blocks = _blocks(islice(chain(head, lines), settings.limit), 1 if stream.isatty() else BLOCK_LINES)
+    transcript = _transcript(stream, suffix, desk.source, settings.limit) if suffix in SUBTITLE_FORMATS else None
+    blocks: Iterable[list[str]] = [transcript.sentences] if transcript else _blocks(stream, settings.limit)
     if settings.estimate or desk.translator.dollars_per_million_characters:
         blocks = [list(chain.from_iterable(blocks))]
-        sentences, characters = desk.cost(chain.from_iterable(blocks))
+        sentences, characters = desk.cost(blocks[0])
         print(quote(desk.translator, sentences, characters), file=sys.stdout if settings.estimate else sys.stderr)
         if settings.estimate:
             return
         spare_characters(desk.translator, characters, settings.translate)
         desk.allowance = settings.translate.budget
-    with ExitStack() as stack:
-        file = stack.enter_context(storage.writing(output)) if output else sys.stdout.buffer
+    if (named := Path(output or "").suffix[1:].lower()) in SUBTITLE_FORMATS:
+        suffix = named
+    with storage.writing(output) if output else nullcontext(sys.stdout.buffer) as file:
         for texts in _translations(desk, blocks, keep_source=transcript is not None):
-            if transcript:
-                named = Path(output or "").suffix[1:].lower()
-                file.write(
-                    write_cues(transcript.retold(texts), named if named in SUBTITLE_FORMATS else suffix).encode()
-                )
-            else:
-                file.write("".join(f"{text}\n" for text in texts).encode())
+            text = write_cues(transcript.retold(texts), suffix) if transcript else "".join(f"{t}\n" for t in texts)
+            file.write(text.encode())
             file.flush()
 
 
-def _lines(stream: TextIO) -> Iterator[str]:
-    while line := stream.readline(limits.TRACK_BYTES):
-        if len(line) == limits.TRACK_BYTES:
-            raise UnreadableError(f"has a line longer than the limit of {limits.TRACK_BYTES // limits.MEGABYTE} MB")
-        yield line
+def _transcript(stream: TextIO, suffix: str, language: str, limit: int | None) -> Transcript:
+    text = stream.read(limits.TRACK_BYTES)
+    if stream.read(1):
+        raise UnreadableError(f"larger than the limit of {limits.TRACK_BYTES // limits.MEGABYTE} MB for subtitles")
+    return Transcript(parse_cues(text, suffix)[:limit], language)
 
 
-def _blocks(lines: Iterator[str], size: int) -> Iterator[list[str]]:
-    while block := list(islice(lines, size)):
+def _blocks(stream: TextIO, limit: int | None) -> Iterator[list[str]]:
+    lines = islice(iter(lambda: stream.readline(limits.LINE_BYTES), ""), limit)
+    while block := list(islice(lines, 1 if stream.isatty() else BLOCK_LINES)):
+        if max(map(len, block)) == limits.LINE_BYTES:
+            raise UnreadableError(f"has a line longer than the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB")
         yield normalise(pl.Series(block)).to_list()
 
 

@@ -170,9 +170,9 @@ def collect_translations(job: Job, records: list[BucketGaps | Translated]) -> It
 def hand_out(records: list[Surveyed | Fillings]) -> Iterator[Record]:
     fillings = [record for record in records if isinstance(record, Fillings)]
     terms = sum((Counter(record.terms) for record in fillings), Counter[str]())
-    if terms["terms"]:
+    if total := terms["terms"]:
         print(
-            f"Terms: {terms['terms_kept']:,} of {terms['terms']:,} came through ({terms['terms_kept'] / terms['terms']:.1%}); "
+            f"Terms: {terms['terms_kept']:,} of {total:,} came through ({terms['terms_kept'] / total:.1%}); "
             f"{terms['rejected']:,} translations that lost one were rejected",
             file=sys.stderr,
         )

@@ -20,7 +20,7 @@ TAGS = {
     "t5": {"hi": "Hindi", "bn": "Bengali"},
 }
 MOST_STEPS = 2000
-SIZE = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "encoder_attention_heads": 2}
+SIZE = {"d_model": 64, "encoder_layers": 1, "decoder_layers": 1, "encoder_attention_heads": 2}
 SIZE |= {"decoder_attention_heads": 2, "encoder_ffn_dim": 64, "decoder_ffn_dim": 64, "max_position_embeddings": 128}
 
 
@@ -118,7 +118,7 @@ def _teach(model, sources, labels):
     pad = model.config.pad_token_id
     inputs = pad_sequence([*map(torch.tensor, sources)], batch_first=True, padding_value=pad)
     wanted = pad_sequence([*map(torch.tensor, labels)], batch_first=True, padding_value=-100)
-    optimiser = torch.optim.Adam(model.parameters(), lr=0.005)
+    optimiser = torch.optim.Adam(model.parameters(), lr=0.002)
     for _ in range(MOST_STEPS):
         optimiser.zero_grad()
         output = model(inputs, attention_mask=inputs != pad, labels=wanted)

@@ -17,7 +17,7 @@ Family = Literal["marian", "m2m100", "nllb", "mbart25", "mbart50", "t5"]
 DESCRIPTION_FILE = "description.json"
 TOKENIZER_FILE = "tokenizer.json"
 SENTENCEPIECE_FILE = "source.spm"
-# The tokeniser's class decides where language tags go. NLLB shares its architecture with M2M100, and the two mBARTs theirs.
+# The tokeniser decides where language tags go: NLLB has M2M100's architecture, and the two mBARTs share theirs.
 FAMILIES: dict[str, Family] = {
     "MarianTokenizer": "marian",
     "M2M100Tokenizer": "m2m100",

@@ -127,7 +127,7 @@ class Desk:
 
     def _round_trip(self, outcomes: list[Outcome], least: float, send: bool) -> list[Request]:
         with needs_extra("translate"):
-            from sacrebleu.metrics import CHRF
+            from sacrebleu.metrics.chrf import CHRF
 
         metric = CHRF()
         made = [outcome for outcome in outcomes if outcome.attempts and not outcome.reason]

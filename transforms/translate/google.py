@@ -92,10 +92,8 @@ class GoogleTranslator(Translator):
         from google.auth.exceptions import GoogleAuthError
         from google.protobuf.json_format import ParseError
 
-        fault: object = None
-        for attempt in range(retries + 1):
-            if attempt:
-                time.sleep(min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * 2 ** (attempt - 1)) * random.uniform(1, 1.25))
+        attempt = 0
+        while True:
             try:
                 reply = client.translate_text(
                     parent=self._parent,
@@ -105,22 +103,20 @@ class GoogleTranslator(Translator):
                     target_language_code=_google_code(target),
                     timeout=TIMEOUT_SECONDS,
                 )
-            except exceptions.BadRequest as error:
-                raise _RequestFailed(error) from None
-            except (exceptions.ServerError, OSError, ParseError) as error:
-                fault = error
+                break
+            except (exceptions.BadRequest, exceptions.ServerError, OSError, ParseError) as error:
+                if isinstance(error, exceptions.BadRequest) or attempt >= retries:
+                    raise _RequestFailed(error) from None
             except (exceptions.GoogleAPIError, GoogleAuthError) as error:
                 # The per-minute quota is reported as 403 or 429, and says nothing about the sentences.
                 throttled = isinstance(error, exceptions.TooManyRequests) or "rate limit" in str(error).lower()
-                if not throttled or attempt == self._settings.retries:
+                if not throttled or attempt >= self._settings.retries:
                     raise _stop(error) from None
-                fault = error
-            else:
-                if len(reply.translations) == len(texts):
-                    return [translation.translated_text for translation in reply.translations]
-                # Such a reply cannot be matched to its sentences, and asking again would be paid for again.
-                raise _RequestFailed(f"{len(reply.translations)} translations came back for {len(texts)} sentences")
-        raise _RequestFailed(fault)
+            time.sleep(min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * 2**attempt) * random.uniform(1, 1.25))
+            attempt += 1
+        if len(reply.translations) != len(texts):
+            raise _RequestFailed(f"{len(reply.translations)} translations came back for {len(texts)} sentences")
+        return [translation.translated_text for translation in reply.translations]
 
     @cached_property
     def _client(self) -> Any:

@@ -99,7 +99,7 @@ class LocalTranslator(Translator):
         beam, top_k = (1, self.settings.top_k) if sample else (self.settings.beam, 1)
         seed = xxhash.xxh32_intdigest(repr(sources).encode()) >> 1 if sample else None
         with self._turn(self.model_folder(source, target), seed) as model:
-            pending = {}
+            pending: dict[int, Any] = {}
             for batch in self._batches(sources):
                 results = model.translate_batch(
                     [sources[i] for i in batch],
@@ -144,6 +144,10 @@ class LocalTranslator(Translator):
             model.load_model()
             try:
                 yield model
+            except (RuntimeError, MemoryError) as error:
+                raise UserError(
+                    f"{self.name} failed ({error}). If memory ran out, lower translate.batch_tokens"
+                ) from None
             finally:
                 if self.gpus:
                     model.unload_model(to_cpu=True)

@@ -9,7 +9,7 @@ order of their sentences' keys, so a file covers a narrow range of keys, and its
 import io
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 import polars as pl
 import xxhash
@@ -61,8 +61,12 @@ class TranslationStore:
         name = f"v{FORMAT_VERSION}.{min(keys):016x}-{max(keys):016x}.{content}.parquet"
         storage.write_bytes(f"{self._folder}/{name}", buffer.getvalue())
 
-    def _files(self) -> Iterable[tuple[str, int, int]]:
-        for path in sorted(storage.filesystem(self._folder).find(self._folder)):
+    def _files(self) -> Iterator[tuple[str, int, int]]:
+        try:
+            paths = storage.filesystem(self._folder).ls(self._folder, detail=False)
+        except FileNotFoundError:
+            return
+        for path in sorted(paths):
             if not (name := _NAME.match(path.rpartition("/")[2])):
                 continue
             if int(name[1]) > FORMAT_VERSION:

@@ -32,7 +32,7 @@ def piped(server, data):
 
 def test_each_line_of_standard_input_gives_one_line(server):
     server.fail("poison", refusal(400))
-    output, messages = piped(server, "It is x_1.\r\n\r\npoison\r\nSo\u2028it is.".encode("utf-16"))
+    output, messages = piped(server, "It is x_1.\r\n\r\npoison\r\nSo\u2028it\ris.".encode("utf-16"))
     assert output == "वह है x_1.\n\n\nलेकिन वह है.\n"
     assert messages.splitlines() == [
         "google: 25 characters to translate, in 3 sentences; USD 0.00 before any free allowance",

@@ -39,6 +39,12 @@ def test_a_sentence_that_the_service_refuses_costs_only_itself(server, translate
     assert translate(SENTENCES) == [*HINDI[:5], None, *HINDI[6:]]
 
 
+def test_throttling_is_never_blamed_on_a_sentence(server, translate):
+    server.fail("number 5", refusal(400))
+    server.chaos = lambda request: refusal(429) if len(server.requests) % 4 else None
+    assert translate(SENTENCES) == [*HINDI[:5], None, *HINDI[6:]]
+
+
 def test_a_short_reply_shifts_no_row(server, translate):
     server.fail("", Reply({"translations": [{"translatedText": text} for text in HINDI[1:]]}), times=1)
     assert translate(SENTENCES) == HINDI
