@@ -12,6 +12,8 @@ RIDGE = 1.0
 PARTS = 0.5, 0.7
 NEWTON_STEPS = 12
 WELL_TAUGHT = 1000
+# Odds of eighty to one.
+SURELY_WRONG = 0.25
 
 
 def fit_logistic(right: Values, wrong: Values) -> list[float]:
@@ -46,4 +48,5 @@ def best_threshold(real: Values, wrong: Values, noise: float, strictness: float)
     good = np.searchsorted(np.sort(real), cuts) / len(real) - bad
     best = cuts[np.argmax(strictness * bad - good)]
     # However rare noise is, a well-taught lexicon is right about a pair that looks worse than most wrong ones.
-    return round(float(max(best, np.quantile(wrong, min(strictness, 1) / 2) if len(real) >= WELL_TAUGHT else 0)), 4)
+    floor = min(np.quantile(wrong, min(strictness, 1) / 2), SURELY_WRONG) if len(real) >= WELL_TAUGHT else 0
+    return round(float(max(best, floor)), 4)

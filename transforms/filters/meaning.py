@@ -14,7 +14,7 @@ from transforms.filters.rules import passes
 
 ENCODERS = {"labse": "sentence-transformers/LaBSE"}
 # Scores between these are doubtful. Hardly a right pair lies below them, or a wrong one above.
-SURELY_WRONG, SURELY_RIGHT = 0.15, 0.55
+DOUBTFUL = 0.15, 0.55
 
 
 def judge_meaning(
@@ -34,7 +34,7 @@ def judge_meaning(
     if model and adequacy.model:
         usable = rows.select(passes((first.code, second.code), settings) & ~pl.col("given")).to_series()
         # Where the lexicon abstains, every row is doubtful.
-        doubtful = (usable & scores.is_between(SURELY_WRONG, SURELY_RIGHT).fill_null(True)).arg_true()
+        doubtful = (usable & scores.is_between(*DOUBTFUL).fill_null(True)).arg_true()
         cosines = _cosines(
             adequacy.model, first.texts.gather(doubtful).to_list(), second.texts.gather(doubtful).to_list()
         )
