@@ -47,25 +47,7 @@ class Job:
         if not settings.output or not (settings.input or settings.sources):
             raise UserError("give --input and --output")
         output = storage.absolute(settings.output)
-        described = [_located(_with_defaults(source, settings)) for source in settings.sources]
-        plain = {
-            role: [_located(_with_defaults(Source(input=path), settings)) for path in paths]
-            for role, paths in (
-                ("corpus", settings.input),
-                ("dev", settings.dev),
-                ("test", settings.test),
-                ("exclude", settings.exclude),
-            )
-        }
-        # A source that the settings describe keeps its description, and its role, when an option names it again.
-        by_path = {source.input: source for source in described}
-        inputs = [
-            Listed(source=by_path.get(source.input, source), role=role)
-            for role, sources in plain.items()
-            for source in sources
-        ]
-        named = {listed.source.input for listed in inputs}
-        inputs += [Listed(source=source) for source in described if source.input not in named]
+        inputs = _inputs(settings)
         for listed in inputs:
             path = f"{listed.source.input}/"
             if path == f"{output}/" or any(
@@ -76,12 +58,27 @@ class Job:
         return cls(settings, output, cache, tuple(inputs), _code_version())
 
 
-def _with_defaults(source: Source, settings: Settings) -> Source:
-    return Source(**{**settings.source.model_dump(), **source.model_dump(exclude_defaults=True)})
+def _inputs(settings: Settings) -> list[Listed]:
+    # A source that the settings describe keeps its description when an option names it again.
+    described = {_located(source.input): source.model_dump(exclude_defaults=True) for source in settings.sources}
+    roles = {"corpus": settings.input, "dev": settings.dev, "test": settings.test, "exclude": settings.exclude}
+    named = [(role, _located(path)) for role, paths in roles.items() for path in paths]
+    named += [("corpus", path) for path in described if path not in {path for _, path in named}]
+    inputs = []
+    for role, path in named:
+        # The licence and origin of the corpus are not those of a test set.
+        defaults = settings.source.model_dump(include=None if role == "corpus" else {"columns"})
+        inputs.append(Listed(source=Source(**{**defaults, **described.get(path, {}), "input": path}), role=role))
+    return inputs
 
 
-def _located(source: Source) -> Source:
-    return source if needs_crawl(source.input) else source.model_copy(update={"input": storage.absolute(source.input)})
+def _located(path: str) -> str:
+    if needs_crawl(path):
+        return path
+    if storage.is_local(path) and Path(path).is_file():
+        # A link to a file keeps its own name, which says what the file is.
+        return f"{storage.absolute(str(Path(path).parent))}/{Path(path).name}"
+    return storage.absolute(path)
 
 
 @cache

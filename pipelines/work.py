@@ -14,7 +14,7 @@ import xxhash
 from pydantic_core import to_json
 
 from pipelines.job import Job
-from pipelines.records import Part, Used
+from pipelines.records import Note, Part, Used
 from pipelines.step import Map, Record, RecordTypes
 from schemas.part import part_schema
 from schemas.row import conform
@@ -101,7 +101,9 @@ def run_cached(
     else:
         records = list(task(work, record))
         done = {"files": work.written, "records": [(_type_name(type(made)), made) for made in records]}
-        storage.write_bytes(work.url(receipt), to_json(done))
+        # A file that could not be read may be readable next time, though it has not changed.
+        if not any(isinstance(made, Note) and made.kind == "failed" for made in records):
+            storage.write_bytes(work.url(receipt), to_json(done))
         yield from records
     yield Used(files=(receipt, *done["files"]))
 

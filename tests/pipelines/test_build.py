@@ -214,6 +214,14 @@ def test_a_corpus_with_no_rows_is_still_a_dataset(tmp_path):
     assert pq.read_table(built.folder / "rejected").num_rows == 0
 
 
+def test_linked_files_are_known_by_the_links_names(tmp_path):
+    links = []
+    for number, (name, text) in enumerate(bitext_files(parallel(3)).items()):
+        links.append(tmp_path / name)
+        links[-1].symlink_to(write_files(tmp_path / "store", {str(number): text}) / str(number))
+    assert len(build(links, tmp_path / "out").kept("en-hi")) == 3
+
+
 def test_the_output_cannot_replace_its_own_input(tmp_path):
     with pytest.raises(UserError, match="would be overwritten"):
         build(tmp_path / "out/en-hi", tmp_path / "out")

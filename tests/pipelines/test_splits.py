@@ -144,7 +144,10 @@ def test_the_users_own_sets_are_used_whole_and_do_not_leak(tmp_path):
     write_files(tmp_path / "test", bitext_files(test))
     write_files(tmp_path / "dev", bitext_files(rows[2:6]))
     source = write_files(tmp_path / "in", bitext_files(rows))
-    built = build(source, tmp_path / "out", test=tmp_path / "test", dev=tmp_path / "dev", skip="adequacy")
+    built = build(
+        source, tmp_path / "out", "source.licence=mine", test=tmp_path / "test", dev=tmp_path / "dev", skip="adequacy"
+    )
+    assert splits_by(built, "en-hi", "licence") == {"mine": {"train"}, None: {"dev", "test"}}
     kept = {
         split: [row["en"] for row in built.kept("en-hi") if row["split"] == split] for split in ("train", "dev", "test")
     }

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import IO, Any, BinaryIO
 
 from schemas import limits
@@ -58,15 +59,26 @@ class _Bounded(io.RawIOBase):
         return len(data)
 
 
+def open_archive(url: str) -> zipfile.ZipFile:
+    """Reading an archive's index once for each of its files would take quadratic time, so the last few stay open."""
+    return _archive(url, storage.version(storage.filesystem(url).info(url)))
+
+
+@lru_cache(maxsize=4)
+def _archive(url: str, version: str) -> zipfile.ZipFile:
+    return zipfile.ZipFile(storage.filesystem(url).open(url, "rb"))
+
+
 @contextmanager
 def open_bytes(file: InputFile) -> Iterator[BinaryIO]:
     """Stream the unpacked bytes. The stream can seek only if the file is not packed."""
     with ExitStack() as stack:
         try:
-            stream = stack.enter_context(storage.filesystem(file.url).open(file.url, "rb"))
             if file.member:
-                stream = stack.enter_context(zipfile.ZipFile(stream).open(file.member))
-        except (OSError, RuntimeError, zipfile.BadZipFile) as error:
+                stream: Any = stack.enter_context(open_archive(file.url).open(file.member))
+            else:
+                stream = stack.enter_context(storage.filesystem(file.url).open(file.url, "rb"))
+        except (OSError, KeyError, RuntimeError, zipfile.BadZipFile) as error:
             raise UnreadableError(getattr(error, "strerror", None) or str(error)) from None
         if file.gzipped:
             stream = gzip.GzipFile(fileobj=stream)

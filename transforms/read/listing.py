@@ -13,7 +13,7 @@ from schemas.errors import UserError
 from schemas.manifest import MANIFEST, NotAManifestError, Problem
 from transforms import storage
 from transforms.dataset import read_manifest
-from transforms.read.files import InputFile
+from transforms.read.files import InputFile, open_archive
 
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$)")
 
@@ -81,9 +81,7 @@ def _without_datasets(files: list[InputFile], root: str) -> list[InputFile]:
 
 
 def _members(archive: InputFile) -> Iterator[InputFile]:
-    with storage.filesystem(archive.url).open(archive.url, "rb") as stream:
-        entries = zipfile.ZipFile(stream).infolist()
-    for entry in entries:
+    for entry in open_archive(archive.url).infolist():
         if not entry.is_dir() and not _HIDDEN.search(entry.filename):
             name = join(dirname(archive.name), normpath("/" + entry.filename.replace("\\", "/")).lstrip("/"))
             yield InputFile(archive.url, name, entry.compress_size, f"{entry.CRC:x}-{entry.file_size}", entry.filename)
