@@ -7,7 +7,7 @@ from schemas.manifest import Manifest
 from schemas.reasons import REASONS
 
 # For reasons that no filter's threshold governs.
-_SETTINGS = {"term": ("translate.glossary",), "round-trip": ("translate.round_trip",), "reviewer": ("edits",)}
+_SETTINGS = {"term": ("translate.glossary",), "round-trip": ("translate.round_trip",)}
 # A better translation would bring none of these back.
 BEYOND_REPAIR = ("other-lecture", "reviewer", "excluded", "duplicate", "leak")
 
@@ -19,6 +19,8 @@ def remedies(reason: str, manifest: Manifest) -> list[str]:
     found = [f"{name} (now {_value(manifest, name)})" for name in known.settings or _SETTINGS.get(reason, ())]
     if known.skippable:
         found.append(f"--skip {reason}")
+    if reason == "reviewer":
+        found.append("withdraw the decision in edu-corpus review, or leave out --edits")
     if reason not in BEYOND_REPAIR and len(manifest.languages) > 1:
         found.append("edu-corpus review --queue rejected")
     return found

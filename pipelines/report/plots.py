@@ -22,7 +22,7 @@ class Plot:
 def score_plot(scores: Mapping[str, Sequence[int]], threshold: float | None) -> Plot | None:
     """On a square-root scale, or the few rejected rows would not show beside the kept ones."""
     ticks = [(WIDTH * step / 5, f"{step / 5:g}") for step in range(6)]
-    marker = None if threshold is None else (WIDTH * threshold, f"threshold {threshold:.2f}")
+    marker = (WIDTH * threshold, f"threshold {threshold:.2f}") if threshold else None
     return _plot(scores, ticks, marker, root=True)
 
 

@@ -47,6 +47,7 @@ async function load(again) {
   $("row").hidden = $("accept").disabled = $("skip").disabled = !cells.length;
   $("withdraw").hidden = !row.cells.some((data) => data.decided);
   $("back").disabled = !visited.length;
+  $("find").value = "";
   if (cells.length) show(row.cells[0]);
   label();
   lastTick = performance.now();
@@ -185,6 +186,7 @@ addEventListener("beforeunload", (event) => cells.some((cell) => cell.changed) &
 addEventListener("pagehide", () => call("leave", { tab }).catch(() => {}));
 for (const [name, action] of Object.entries(actions)) $(name).onclick = () => act(action);
 for (const name of ["queue", "language"]) $(name).onchange = () => mayDiscard() && act(load);
+$("find").onchange = () => mayDiscard() && act(() => load({ id: $("find").value.trim().toLowerCase() }));
 $("reviewer").onchange = () => (sessionStorage.reviewer = $("reviewer").value);
 
 act(async () => {

@@ -10,7 +10,8 @@ from tests.reviewing import MARKUP, ROWS, build_rows, write_rows
 
 @pytest.fixture(scope="module")
 def lectures(tmp_path_factory):
-    return build(EXAMPLES, tmp_path_factory.mktemp("report"), "source.licence=CC BY 4.0", languages="en,hi,bn")
+    settings = "source.licence=CC BY 4.0", "adequacy.threshold=0.3"
+    return build(EXAMPLES, tmp_path_factory.mktemp("report"), *settings, languages="en,hi,bn")
 
 
 def table(page, selector):
@@ -35,7 +36,7 @@ def test_the_page_agrees_with_the_rows_and_needs_no_script_or_network(lectures, 
         assert total[2:4] == [str(len({row["document"] for row in kept})), str(len(kept))]
         assert float(total[4]) == pytest.approx(sum(len(row["en"].split()) for row in kept) / len(kept), abs=0.5)
         assert page.locator("#en-bn svg").count() == 2
-        assert f"threshold {lectures.manifest['adequacy']['en-bn']['threshold']:.2f}" in page.text_content("#en-bn svg")
+        assert "threshold 0.30" in page.text_content("#en-bn svg")
         assert table(page, "#licences")[1][0] == "CC BY 4.0"
         assert page.locator("#en-bn p[lang=bn]").first.text_content() in {
             row["bn"] for row in [*kept, *lectures.rejected("en-bn")]

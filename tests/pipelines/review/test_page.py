@@ -62,7 +62,8 @@ def test_a_row_is_edited_rated_and_rejected_from_the_keyboard(page, serve, store
 
     press(page, "b", "w")
     assert len(read_edits(str(store.path))) == 2
-    press(page, "b", "b")
+    page.fill("#find", edits["id"][0])
+    press(page, "Enter")
     expect(page.locator("textarea").first).to_have_value("अब हम धक्का देते हैं a1")
 
 
