@@ -1,5 +1,6 @@
 """What a build shows: progress while it runs, and a short table at the end."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -45,9 +46,13 @@ def show_summary(manifest: Manifest, output: str, seconds: float) -> None:
         )
     console.print(table, soft_wrap=False)
     for line in _remarks(manifest):
-        # A file's name could hold the escape codes that steer a terminal.
-        console.print("".join(letter if letter >= " " else "?" for letter in line))
+        console.print(printable(line))
     console.print(f"Wrote {output} in {seconds:.1f} s. See report.html there.")
+
+
+def printable(line: str) -> str:
+    """Users' text and file names could hold the escape codes that steer a terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line)
 
 
 def _remarks(manifest: Manifest) -> Iterator[str]:

@@ -39,11 +39,13 @@ def by_people(languages: tuple[str, ...]) -> pl.Expr:
     )
 
 
-def vouched_for(group: tuple[str, ...], source: str) -> pl.Expr:
-    """Whether a person corrected or accepted each of these cells that is a translation."""
+def vouched_for(group: tuple[str, ...], languages: tuple[str, ...]) -> pl.Expr:
+    """Whether a person corrected or accepted each of these cells, other than the row's first, which is the source."""
     edited = {code: (pl.col(f"{code}_origin") == "post-edited").fill_null(False) for code in group}
-    translations = (found for code, found in edited.items() if code != source)
-    return pl.any_horizontal(edited.values()) & pl.all_horizontal(True, *translations)
+    source = pl.coalesce(pl.when(pl.col(code) != "").then(pl.lit(code)) for code in languages)
+    return pl.any_horizontal(edited.values()) & pl.all_horizontal(
+        found | (source == code).fill_null(False) for code, found in edited.items()
+    )
 
 
 def first_text(languages: tuple[str, ...]) -> pl.Expr:

@@ -19,7 +19,7 @@ def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Setting
     """
     columns = [rows["split"]]
     for corpus, languages in corpora(settings.languages).items():
-        tests = [*checks(languages, settings), *_later_checks(languages, settings.languages[0], corpus in people_only)]
+        tests = [*checks(languages, settings), *_later_checks(languages, settings, corpus in people_only)]
         first_failed = pl.coalesce(pl.when(test.fails).then(number) for number, test in enumerate(tests))
         scores = [pl.col(f"{first}-{second}.adequacy") for first, second in combinations(languages, 2)]
         failure, counts, score = rows.select(
@@ -39,12 +39,12 @@ def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Setting
     return pl.DataFrame(columns)
 
 
-def _later_checks(languages: tuple[str, ...], source: str, people_only: bool) -> Iterator[Check]:
+def _later_checks(languages: tuple[str, ...], settings: Settings, people_only: bool) -> Iterator[Check]:
     ours = ~pl.col("given")
     for first, second in combinations(languages, 2):
         explanation = pl.col(f"{first}-{second}.inadequate")
         # A person's correction outranks a learnt filter.
-        edited = vouched_for((first, second), source)
+        edited = vouched_for((first, second), settings.languages)
         yield Check(pl.lit("adequacy"), ours & ~edited & explanation.is_not_null(), explanation)
     for code in languages:
         yield Check(pl.lit("excluded"), ours & pl.col(f"{code}.excluded"), pl.lit(f"{code}: in a test set"))

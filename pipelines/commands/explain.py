@@ -1,9 +1,9 @@
 """Find a sentence or a row's id in a dataset, and say where it came from, where it went and why."""
 
 import argparse
-import re
 from collections.abc import Sequence
 
+from pipelines.display import printable
 from schemas.errors import UserError
 
 
@@ -25,8 +25,3 @@ def main(argv: Sequence[str]) -> None:
     dataset = Published(options.folder)
     for line in tell(dataset, search(dataset, text), options.limit):
         print(printable(line))
-
-
-def printable(line: str) -> str:
-    """Users' text could hold the escape codes that steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", line)

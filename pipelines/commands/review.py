@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from pipelines.commands.explain import printable
+from pipelines.display import printable
 from schemas.errors import UserError
 from schemas.languages import required_language
 

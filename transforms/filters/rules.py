@@ -65,7 +65,7 @@ def _check(rule: Rule, group: tuple[str, ...], settings: Settings) -> Check:
 
     fails = rule.fails(score, settings)
     if rule.reason in OVERRULED_BY_PEOPLE:
-        fails &= ~vouched_for(group, settings.languages[0])
+        fails &= ~vouched_for(group, settings.languages)
     if rule.reason == "empty":
         # The user's own sets are used whole, and that includes a line that is only a number.
         fails = pl.when("given").then(pl.col(label) == "").otherwise(fails)
