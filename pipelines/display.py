@@ -65,7 +65,10 @@ def _remarks(manifest: Manifest) -> Iterator[str]:
     if documents.lacking:
         lacking = ", ".join(f"without {LANGUAGES[code].name}: {count:,}" for code, count in documents.lacking.items())
         unused = f"; in no corpus: {len(documents.unused):,}" if documents.unused else ""
-        yield f"Documents {lacking}{unused}. Pass --translator to fill the gaps, or fewer --languages."
+        translator = "a --translator that can" if manifest.settings["translator"] else "--translator to"
+        yield f"Documents {lacking}{unused}. Pass {translator} fill the gaps, or fewer --languages."
+    if terms := manifest.terms:
+        yield f"Terms: {terms.kept:,} of {terms.total:,} came through. A row that lost one was rejected."
     for pair, fit in manifest.adequacy.items():
         if fit.threshold is None and fit.estimated_noise:
             yield f"The {pair} pairs look random, so they were not judged by meaning. Is one side shifted?"

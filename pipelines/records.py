@@ -3,6 +3,7 @@
 from typing import Literal
 
 from pipelines.step import Record
+from schemas.manifest import TermRetention
 from schemas.settings import Source
 
 
@@ -44,6 +45,16 @@ class Exclusions(Record):
     """The sorted duplicate keys of one `--exclude` source, as a work file of 64-bit integers."""
 
     file: str
+
+
+class Fillable(Record):
+    """The languages that the translator can make wherever they are missing."""
+
+    languages: list[str]
+
+
+class TermsChecked(Record):
+    terms: TermRetention
 
 
 class Estimate(Record):

@@ -61,6 +61,13 @@ class AdequacyFit(BaseModel):
     estimated_noise: float | None
 
 
+class TermRetention(BaseModel):
+    """Protected terms in the distinct sentences that were translated. A row that lost one is rejected."""
+
+    total: int
+    kept: int
+
+
 class Credit(BaseModel):
     """Kept rows by where they came from, for attribution."""
 
@@ -81,6 +88,7 @@ class Manifest(BaseModel):
     adequacy: dict[str, AdequacyFit] = {}
     credits: list[Credit] = []
     translators: list[str] = []
+    terms: TermRetention | None = None
     # Edits that fit no row; the path is the row's id.
     unmatched_edits: list[Problem] = []
     pdf_reader: str | None = None

@@ -29,7 +29,7 @@ def claims(rows: pl.DataFrame, languages: tuple[str, ...], *, duplicates: bool) 
     standing = (
         rows.select(split * (1 << _SPLIT) + pl.col("given").cast(pl.UInt32) * (1 << _GIVEN)).to_series().to_numpy()
     )
-    merit = {code: rows.select(_merit(code)).to_series().to_numpy() for code in languages}
+    merits = {code: rows.select(merit(code)).to_series().to_numpy() for code in languages}
     keys = {code: rows[f"{code}.key"].to_numpy() for code in languages}
     used = {code: np.zeros(len(rows), np.bool_) for code in languages}
     made = []
@@ -49,13 +49,13 @@ def claims(rows: pl.DataFrame, languages: tuple[str, ...], *, duplicates: bool) 
             # Copies whose scores are all but equal go by their order.
             score = (rows[f"{corpus}.score"].fill_null(0) * _SCORE_STEPS).cast(pl.UInt32).to_numpy()
             key = combine(np.full(len(rows), slot, np.uint64), *(keys[code] for code in members))
-            claim(slot, kept, key, standing + sum(merit[code] for code in members) + score)
+            claim(slot, kept, key, standing + sum(merits[code] for code in members) + score)
     for slot, code in enumerate(languages, len(groups)):
         claim(slot, used[code], keys[code], standing)
     return np.concatenate(made)
 
 
-def _merit(code: str) -> pl.Expr:
+def merit(code: str) -> pl.Expr:
     """Prefer people's text, and then the copy that is written as a sentence."""
     origin = pl.col(f"{code}_origin").replace_strict(ORIGINS, range(len(ORIGINS)), default=0, return_dtype=pl.UInt32)
     tidy = (

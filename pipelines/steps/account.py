@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from pipelines.job import Job, library_versions
-from pipelines.records import Note
+from pipelines.records import Fillable, Note, TermsChecked
 from pipelines.step import Record
 from pipelines.steps.export import REJECTED, Staged, Tally
 from pipelines.steps.judge import NearDuplicates
@@ -35,7 +35,9 @@ def _problems(records: Sequence[Record], kind: str) -> list[Problem]:
 def account_documents(job: Job, records: Sequence[Record]) -> Documents:
     notes = sorted(of_type(records, Note), key=lambda note: note.reason)
     found = dict(sorted(item for read in of_type(records, DocumentsRead) for item in read.languages.items()))
-    lacks = {name: [code for code in job.languages if code not in has] for name, has in found.items()}
+    made = [code for record in of_type(records, Fillable) for code in record.languages]
+    lacks = {name: [code for code in job.languages if code not in (*has, *made)] for name, has in found.items()}
+    most_lacking = max(len(job.languages) - 2, 0)
     skipped: Counter[str] = Counter()
     for note in notes:
         skipped[note.reason] += note.count * (note.kind == "skipped")
@@ -44,15 +46,10 @@ def account_documents(job: Job, records: Sequence[Record]) -> Documents:
         failed=_problems(records, "failed"),
         not_fetched=_problems(records, "not-fetched"),
         skipped=+skipped,
+        lacking=Counter(code for missing in lacks.values() for code in missing),
+        unused=[Unused(document=name, lacks=missing) for name, missing in lacks.items() if len(missing) > most_lacking],
         near_duplicates=[talk for record in of_type(records, NearDuplicates) for talk in record.talks],
     )
-    if not job.settings.translator:
-        documents.lacking = Counter(code for missing in lacks.values() for code in missing)
-        documents.unused = [
-            Unused(document=name, lacks=lacks[name])
-            for name, has in found.items()
-            if len(has) < min(2, len(job.languages))
-        ]
     if not found:
         causes = [
             f"{problem.path}: {problem.reason}"
@@ -81,6 +78,7 @@ def account(job: Job, records: Sequence[Record]) -> tuple[Manifest, dict[str, st
             for (source, course, domain, licence), rows in sorted(credits.items(), key=str)
         ],
         translators=sorted({name for tally in tallies for name in tally.translators}),
+        terms=next((record.terms for record in of_type(records, TermsChecked)), None),
         unmatched_edits=_problems(records, "unmatched-edit"),
         pdf_reader=next((read.pdf_reader for read in of_type(records, DocumentsRead) if read.pdf_reader), None),
         settings=job.settings.model_dump(mode="json"),

@@ -1,7 +1,6 @@
 """Fill in missing languages. Sentences are shuffled by key, so that each is priced and translated in one place."""
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -10,7 +9,7 @@ from operator import attrgetter
 import polars as pl
 
 from pipelines.job import Job
-from pipelines.records import Exclusions, Part
+from pipelines.records import Exclusions, Fillable, Part, TermsChecked
 from pipelines.row_shuffle import collect_rows, scatter_rows, slice_of_each
 from pipelines.shuffle import KEY_SLICES, Scattered, Span, buckets
 from pipelines.step import Gather, Group, Map, Record, Step
@@ -27,6 +26,7 @@ from pipelines.steps.translate_batches import (
 )
 from pipelines.work import Work, cached_map
 from schemas.errors import UserError
+from schemas.manifest import TermRetention
 from schemas.row import conform
 from transforms.terms import Glossary, read_glossary
 from transforms.translate.gaps import FILLING, GAP, fill, find_gaps, is_missing, reject_copies
@@ -123,11 +123,11 @@ def survey(work: Work, task: ToSurvey) -> Iterator[Record]:
 
 
 def group_sentences(job: Job, surveys: list[Surveyed]) -> Iterator[Record]:
-    if unserved := sorted({code for found in surveys for code in found.unserved}):
-        message = f"{job.settings.translator} cannot make {', '.join(unserved)} from the languages that the input has"
-        if not any(found.fillable for found in surveys):
-            raise UserError(message)
-        print(f"{message}: those cells stay missing", file=sys.stderr)
+    unserved = sorted({code for found in surveys for code in found.unserved})
+    if unserved and not any(found.fillable for found in surveys):
+        missing = ", ".join(unserved)
+        raise UserError(f"{job.settings.translator} cannot make {missing} from the languages that the input has")
+    yield Fillable(languages=[code for code in job.languages if code not in unserved])
     surveys = sorted(surveys, key=attrgetter("part.order"))
     yield from (found if found.gaps and not job.settings.estimate else found.part for found in surveys)
     for number, spans in enumerate(buckets([found.gaps for found in surveys if found.gaps])):
@@ -171,11 +171,7 @@ def hand_out(records: list[Surveyed | Fillings]) -> Iterator[Record]:
     fillings = [record for record in records if isinstance(record, Fillings)]
     terms = sum((Counter(record.terms) for record in fillings), Counter[str]())
     if total := terms["terms"]:
-        print(
-            f"Terms: {terms['terms_kept']:,} of {total:,} came through ({terms['terms_kept'] / total:.1%}); "
-            f"{terms['rejected']:,} translations that lost one were rejected",
-            file=sys.stderr,
-        )
+        yield TermsChecked(terms=TermRetention(total=total, kept=terms["terms_kept"]))
     parts = sorted((record.part for record in records if isinstance(record, Surveyed)), key=attrgetter("order"))
     for number, part in enumerate(parts):
         yield ToFill(part=part, spans=slice_of_each([record.slices for record in fillings], number))

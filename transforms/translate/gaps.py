@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from schemas.settings import Settings
-from transforms.deduplicate import _merit
+from transforms.deduplicate import merit
 from transforms.exclusion import excluded
 from transforms.filters.base import Cells
 from transforms.filters.rules import Check, checks, measure
@@ -78,7 +78,7 @@ def _judge(rows: pl.DataFrame, code: str, test_keys: Hashes, settings: Settings)
         "id",
         back=pl.col("back") & (code != "en"),
         text=code,
-        merit=_merit(code),
+        merit=merit(code),
         reason=pl.coalesce(pl.when(test.fails).then(test.reason) for test in tests),
         detail=pl.coalesce(pl.when(test.fails).then(test.detail) for test in tests),
     )

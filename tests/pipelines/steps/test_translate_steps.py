@@ -66,7 +66,7 @@ def test_only_distinct_usable_sentences_are_paid_for(translated, server, tmp_pat
     assert reasons(built, "en-hi") == [pair for pair in zip(sentences, causes, strict=True) if pair[1]]
 
 
-def test_translations_are_filtered_afterwards(translated, server, tmp_path, capsys):
+def test_translations_are_filtered_afterwards(translated, server, tmp_path):
     looping, formula, refused = "So it goes on for you.", "The value of x_1 is small.", "This is the poison."
     answers = {BOOK: BOOK, looping: "बार बार फिर " * 20, DOOR: "यह एक घर का दरवाज़ा है।"}
     server.translate = lambda text, *pair: answers.get(text) or respell("Gone." if "value" in text else text, *pair)
@@ -76,7 +76,7 @@ def test_translations_are_filtered_afterwards(translated, server, tmp_path, caps
     assert [row["en"] for row in built.kept("en-hi")] == [WATER]
     causes = ["untranslated", "loop", "excluded", "term", "translation-failed"]
     assert [reason for _, reason in reasons(built, "en-hi")] == causes
-    assert "Terms: 0 of 1 came through (0.0%); 1 " in capsys.readouterr().err
+    assert built.manifest["terms"] == {"total": 1, "kept": 0}
 
 
 def test_a_changed_glossary_pays_only_for_its_sentences(translated, server, tmp_path):
@@ -128,7 +128,7 @@ def test_back_translation_is_marked_and_only_its_source_gets_noise(translated):
         translated({}, "translate.back_translation=sampling")
 
 
-def test_a_local_model_fills_what_it_can(translated, tmp_path, capsys):
+def test_a_local_model_fills_what_it_can(translated, tmp_path):
     tiny_models.build("marian", tmp_path)
     model = str(tmp_path / "model")
     files = {"a.en": lines(*(row["en"] for row in tiny_models.SENTENCES))}
@@ -136,7 +136,7 @@ def test_a_local_model_fills_what_it_can(translated, tmp_path, capsys):
     assert [(row["hi"], row["bn"], row["bn_translator"]) for row in rows] == [
         (row["hi"], row["bn"], "model") for row in tiny_models.SENTENCES
     ]
-    assert "cannot make ta" in capsys.readouterr().err
+    assert built.manifest["documents"]["lacking"] == {"ta": 1}
     with pytest.raises(UserError, match="cannot make ta"):
         translated({}, translator=model, languages="en,ta")
 
