@@ -1,0 +1,1 @@
+"""What a scheduler does between builds and trainings: check, publish, promote, back-translate and prune."""
