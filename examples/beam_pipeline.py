@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import apache_beam as beam
 import polars as pl
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.transforms.combiners import Count
 
 from pipelines.engines.beam import ReadRows, RunPlan, RunStep
 from pipelines.job import Job
@@ -44,7 +45,7 @@ def main(source: str, output: str, *beam_options: str) -> None:
             records
             | ReadRows(job)
             | beam.Map(lambda row: row["document"])
-            | beam.combiners.Count.PerElement()
+            | Count.PerElement()
             | beam.MapTuple(lambda document, rows: print(f"{document}\t{rows}"))
         )
 

@@ -24,16 +24,22 @@ class Claim(Record):
 
 
 @contextmanager
-def locked(job: Job) -> Iterator[Claim]:
-    """Keep other runs out, and take the right to publish from any job that has outlived its driver."""
+def locked(job: Job, taking_over: bool = True) -> Iterator[Claim]:
+    """Keep other runs out."""
     with ExitStack() as stack:
         try:
             stack.enter_context(_exclusive(f"{job.work}/lock", wait=False))
         except Timeout:
             raise UserError(f"another run is writing to {job.output}") from None
-        with _exclusive(f"{job.work}/publishing", wait=True):
-            storage.write_bytes(f"{job.work}/owner", job.token.encode())
+        if taking_over:
+            take_over(job)
         yield Claim()
+
+
+def take_over(job: Job) -> None:
+    """Take the right to publish from any job that has outlived its driver."""
+    with _exclusive(f"{job.work}/publishing", wait=True):
+        storage.write_bytes(f"{job.work}/owner", job.token.encode())
 
 
 @contextmanager
@@ -44,7 +50,8 @@ def publishing(job: Job, claimed: bool) -> Iterator[None]:
             # The steps are part of someone's own pipeline, which has no driver of ours to hold the lock.
             stack.enter_context(locked(job))
         stack.enter_context(_exclusive(f"{job.work}/publishing", wait=True))
-        if storage.read_bytes(f"{job.work}/owner") != job.token.encode():
+        owner = f"{job.work}/owner"
+        if not storage.exists(owner) or storage.read_bytes(owner) != job.token.encode():
             raise UserError(f"a newer run has taken over {job.output}")
         yield
 

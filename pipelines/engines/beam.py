@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.metrics import Metrics
+from apache_beam.metrics.metric import Metrics
+from apache_beam.pvalue import PBegin, PCollection
 from apache_beam.transforms.window import GlobalWindows
 
 from pipelines.engines.failure import EXPECTED, Run
@@ -24,14 +25,14 @@ GPU = "type:nvidia-l4;count:1;install-nvidia-driver"
 _PASSING, _TAKEN = "passing", "taken:"
 
 
-class RunStep(beam.PTransform):  # type: ignore[misc]
+class RunStep(beam.PTransform[Any, Any]):
     """Turns a `PCollection` of records into those that are left after one step."""
 
     def __init__(self, step: Step) -> None:
         super().__init__(step.name)
         self.step = step
 
-    def expand(self, records: beam.PCollection) -> beam.PCollection:
+    def expand(self, records: PCollection[Any]) -> Any:
         step = self.step
         if isinstance(step, Map):
             # Without the shuffle, a runner would leave all the tasks on the worker that made them.
@@ -42,38 +43,38 @@ class RunStep(beam.PTransform):  # type: ignore[misc]
         return keyed | "Group" >> beam.GroupByKey() | "Run" >> beam.ParDo(_RunGroups(step))
 
 
-class RunPlan(beam.PTransform):  # type: ignore[misc]
+class RunPlan(beam.PTransform[Any, Any]):
     """Runs steps one after another."""
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
 
-    def expand(self, records: beam.PCollection) -> beam.PCollection:
+    def expand(self, records: PCollection[Any]) -> Any:
         for step in self.plan:
             records |= RunStep(step)
         return records
 
 
-class BuildCorpus(beam.PTransform):  # type: ignore[misc]
+class BuildCorpus(beam.PTransform[Any, Any]):
     """The whole of `build`. It starts a pipeline, and ends with one `Published` record."""
 
     def __init__(self, job: Job) -> None:
         super().__init__()
         self.job = job
 
-    def expand(self, begin: beam.pvalue.PBegin) -> beam.PCollection:
+    def expand(self, begin: PBegin) -> Any:
         return begin | "Inputs" >> beam.Create(self.job.inputs) | RunPlan(plan(self.job))
 
 
-class ReadRows(beam.PTransform):  # type: ignore[misc]
+class ReadRows(beam.PTransform[Any, Any]):
     """The rows behind the `Part` records, as dicts. Between aligning and filtering, that is every row."""
 
     def __init__(self, job: Job) -> None:
         super().__init__()
         self.job = job
 
-    def expand(self, records: beam.PCollection) -> beam.PCollection:
+    def expand(self, records: PCollection[Any]) -> Any:
         return records | beam.FlatMap(_rows, self.job)
 
 
@@ -83,7 +84,7 @@ def _rows(record: Record, job: Job) -> Iterator[dict[str, Any]]:
         yield from rows.with_columns(format_ids(rows["id"])).iter_rows(named=True)
 
 
-class _Key(beam.DoFn):  # type: ignore[misc]
+class _Key(beam.DoFn):
     def __init__(self, step: Any) -> None:
         self._step = step
 
@@ -98,7 +99,7 @@ class _Key(beam.DoFn):  # type: ignore[misc]
             yield _TAKEN, None
 
 
-class _Run(beam.DoFn):  # type: ignore[misc]
+class _Run(beam.DoFn):
     def __init__(self, step: Step) -> None:
         self._name = step.name
         self._run: Run = step.run

@@ -19,9 +19,15 @@ _OPTIONAL_FOR_BEAM = ("apitools", "boto3", "botocore", "google.api_core", "googl
 
 def launch(job: Job, arguments: list[str]) -> list[Record] | None:
     """Return the last step's records (a remote runner keeps them), or None if the job was not run to its end."""
-    engine = choose_engine(arguments)
-    # Beam warns about its optional parts when it is imported.
+    # Beam warns about its optional parts, and about much that is as it should be.
     logging.disable(logging.WARNING)
+    try:
+        return _run(job, choose_engine(arguments))
+    finally:
+        logging.disable(logging.NOTSET)
+
+
+def _run(job: Job, engine: Engine) -> list[Record] | None:
     if engine.name != "local" and job.settings.estimate:
         from pipelines.engines.placement import for_estimate
 
@@ -51,7 +57,7 @@ def _run_here(job: Job, engine: Engine) -> list[Record] | None:
             return None
         if not job.settings.estimate:
             own_files(job, [])
-        with locked(job) as claim:
+        with locked(job, taking_over=not job.settings.estimate) as claim:
             return run_locally([*job.inputs, claim], steps, pool, options)
 
 

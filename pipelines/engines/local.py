@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
-from apache_beam.runners.portability.fn_api_runner import FnApiRunner
+from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 
 from pipelines.engines import beam as engine
 from pipelines.engines.pool import Pool
@@ -43,7 +43,7 @@ def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: Pipel
 
 @contextmanager
 def _interruptible(pool: Pool) -> Iterator[None]:
-    """Beam would wrap Ctrl-C in tracebacks of its own. So it kills the workers, and is raised once Beam has given up."""
+    """Beam would wrap Ctrl-C in tracebacks of its own. So it kills the workers, and is raised afterwards."""
     interrupted = False
 
     def interrupt(*_: object) -> None:

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from typing import Any
 
 import apache_beam as beam
+import xxhash
 from apache_beam.options.pipeline_options import (
     GoogleCloudOptions,
     PipelineOptions,
@@ -16,7 +17,7 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
-from apache_beam.runners import create_runner
+from apache_beam.runners.runner import create_runner
 
 from pipelines.engines.beam import RunPlan
 from pipelines.engines.options import Engine, beam_options
@@ -24,7 +25,7 @@ from pipelines.engines.placement import in_buckets, on_one_disk
 from pipelines.engines.wheel import extras_for, pinned_requirements, write_wheel
 from pipelines.job import Job
 from pipelines.ledger import own_files
-from pipelines.lock import locked
+from pipelines.lock import locked, take_over
 from pipelines.plan import plan
 from pipelines.step import Record
 from schemas.errors import UserError, needs_extra
@@ -39,6 +40,8 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
     cloud, on_dataflow = options.view_as(GoogleCloudOptions), engine.name == "dataflow"
     if on_dataflow:
         _check_options(cloud)
+        # Dataflow refuses a name that a running job has, so a job that lost its driver is not paid for twice.
+        cloud.job_name = cloud.job_name or f"edu-corpus-{xxhash.xxh3_64_hexdigest(job.output.encode())}"
     try:
         runner = create_runner(options.view_as(StandardOptions).runner)
     except (ValueError, ImportError, AttributeError) as error:
@@ -61,7 +64,7 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
         starts = not (engine.dry_run or cloud.template_location)
         if starts:
             own_files(job, [])
-            inputs.append(stack.enter_context(locked(job)))
+            inputs.append(stack.enter_context(locked(job, taking_over=not on_dataflow)))
         _ = pipeline | "Inputs" >> beam.Create(inputs) | RunPlan(steps)
         # Only Dataflow's runner knows a dry run.
         result = _start(pipeline) if on_dataflow or not engine.dry_run else None
@@ -69,6 +72,8 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
             print(f"Built a job of {len(steps)} steps, and did not start it.", file=sys.stderr)
             return None
         if on_dataflow:
+            # Only now, since a refused submission must leave that running job its right to publish.
+            take_over(job)
             print(f"Submitted {_console(result, cloud)}", file=sys.stderr, flush=True)
         if options.view_as(StandardOptions).no_wait_until_finish:
             return None

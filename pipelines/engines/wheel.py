@@ -28,24 +28,29 @@ def extras_for(job: Job) -> set[str]:
     extras = {storage.EXTRAS.get(path.partition("://")[0], "") for _, path in paths(job)}
     if any(needs_crawl(listed.source.input) for listed in job.inputs):
         extras.add("crawl")
-    if translator := job.settings.translator:
-        extras |= {"translate", "google"} if translator.startswith(google.PREFIX) else {"translate"}
-    if job.settings.postedit:
+    settings = job.settings
+    if settings.translator:
+        extras.add("google" if settings.translator.startswith(google.PREFIX) else "translate")
+    if settings.postedit or settings.translate.round_trip is not None:
         extras.add("translate")
-    if job.settings.adequacy.model:
-        extras.add("train")
+    if settings.adequacy.model:
+        extras.add("labse")
     return extras - {""}
 
 
 def pinned_requirements(extras: Collection[str]) -> list[str]:
     """Workers get the versions that are installed here, since another release may judge a row differently."""
-    requirements = set()
+    requirements: set[str] = set()
     for requirement in map(Requirement, _distribution().requires or ()):
         marker, requirement.marker = requirement.marker, None
-        if not marker or any(marker.evaluate({"extra": extra}) for extra in ("", *extras)):
-            with suppress(metadata.PackageNotFoundError):
-                requirement.specifier = SpecifierSet(f"=={Version(metadata.version(requirement.name)).public}")
-            requirements.add(str(requirement))
+        if marker and not any(marker.evaluate({"extra": extra}) for extra in ("", *extras)):
+            continue
+        if requirement.name == NAME:
+            requirements.update(pinned_requirements(requirement.extras))
+            continue
+        with suppress(metadata.PackageNotFoundError):
+            requirement.specifier = SpecifierSet(f"=={Version(metadata.version(requirement.name)).public}")
+        requirements.add(str(requirement))
     return sorted(requirements)
 
 

@@ -1,0 +1,77 @@
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from pipelines import lock
+from pipelines.lock import locked, publishing
+from schemas.errors import UserError
+from tests.building import make_job
+from tests.fakes.buckets import BUCKETS
+from transforms import storage
+
+
+@pytest.fixture(scope="module", params=["disk", *BUCKETS])
+def store(request, tmp_path_factory):
+    if request.param == "disk":
+        yield tmp_path_factory.mktemp("store")
+    else:
+        with BUCKETS[request.param]() as url:
+            yield url
+
+
+@pytest.fixture
+def job(store, monkeypatch):
+    monkeypatch.setattr(lock, "RENEWAL_SECONDS", 0.2)
+    return make_job("input", f"{store}/{uuid.uuid4().hex}")
+
+
+def test_a_second_run_is_refused_until_the_first_ends(job):
+    second = replace(job, token="second")
+    with locked(job):
+        with pytest.raises(UserError, match="another run is writing"), locked(second):
+            pass
+        with publishing(job, claimed=True):
+            pass
+    with locked(second), publishing(second, claimed=True):
+        assert storage.read_bytes(f"{job.work}/owner") == b"second"
+
+
+def test_a_job_that_outlives_its_driver_publishes_only_if_no_run_has_followed(job):
+    with locked(job):
+        pass
+    with publishing(job, claimed=True):
+        pass
+    with locked(replace(job, token="newer")):
+        pass
+    with pytest.raises(UserError, match="a newer run has taken over"), publishing(job, claimed=True):
+        pass
+
+
+def test_the_lease_of_a_killed_run_lapses(job, monkeypatch):
+    if storage.is_local(job.output):
+        pytest.skip("the system frees a file's lock")
+    monkeypatch.setattr(lock, "LAPSE_SECONDS", 0.5)
+    for name in ("lock", "publishing"):
+        storage.write_bytes(f"{job.work}/{name}/dead", b"never renewed")
+    with locked(job):
+        pass
+    assert list(storage.find(job.work)) == [f"{job.work}/owner"]
+
+
+def test_attempts_to_publish_take_turns(job):
+    def count(_):
+        with publishing(job, claimed=True):
+            storage.write_bytes(f"{job.output}/count", storage.read_bytes(f"{job.output}/count") + b"1")
+
+    storage.write_bytes(f"{job.output}/count", b"")
+    with locked(job), ThreadPoolExecutor(3) as threads:
+        list(threads.map(count, range(3)))
+    assert storage.read_bytes(f"{job.output}/count") == b"111"
+
+
+def test_a_pipeline_without_our_driver_cannot_publish_over_a_run(job):
+    theirs = replace(job, token="theirs")
+    with locked(job), pytest.raises(UserError, match="another run"), publishing(theirs, claimed=False):
+        pass
