@@ -44,7 +44,7 @@ def split(rows: pl.DataFrame, test_slice: int, block: int | None) -> tuple[pl.Da
         score_cutoff=NEAR_DUPLICATE,
         dtype=np.uint8,
     )
-    return rows.filter(~tested), rows.filter(tested).filter(~likeness.any(axis=1))
+    return rows.filter(~tested), rows.filter(tested).filter(pl.Series(np.asarray(likeness.max(axis=1) == 0)))
 
 
 def report(name: str, before: pl.Series, after: pl.Series, references: pl.Series) -> None:

@@ -31,6 +31,7 @@ def train_editor(
     _require_own(folder)
     glossary, languages = read_glossary(settings.glossary), (source_language, language)
     triples = _usable(texts)
+    memory: Memory | None
     if settings.objective == "gated":
         memory, tuned = _learn_edits(triples.head(MOST_REMEMBERED), languages, glossary)
     else:

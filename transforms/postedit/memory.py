@@ -67,8 +67,8 @@ def remember(triples: pl.DataFrame) -> Memory:
     styles = words.group_by("row").agg(
         changed=1 - pl.col("kept").mean(), latin=(IN_EDITED * pl.col("word").str.contains(LATIN)).mean()
     )
-    cues = in_source.join(styles, on="row").sort("row").group_by("cue")
-    cues = cues.agg(pl.col("changed", "latin").mean().round(4), rows=pl.len())
+    by_cue = in_source.join(styles, on="row").sort("row").group_by("cue")
+    cues = by_cue.agg(pl.col("changed", "latin").mean().round(4), rows=pl.len())
     pairs = (
         in_source.drop("cue_word")
         .join(words.drop("word"), on="row")

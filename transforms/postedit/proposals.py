@@ -82,8 +82,8 @@ def _other_digits(context: Context, language: str) -> pl.DataFrame:
     numbers = context.machine.tokens.filter(pl.col("word").str.contains(r"^\d"))
     made = context.memory.edits.filter(pl.col("old").str.contains(r"\d"), left="", right="")
 
-    def times_done(table: dict[str, str]) -> float:
-        return made.filter(pl.col("old").str.replace_many(table) == pl.col("new"))["done"].sum() if table else 0
+    def times_done(table: dict[str, str]) -> int:
+        return int(made.filter(pl.col("old").str.replace_many(table) == pl.col("new"))["done"].sum()) if table else 0
 
     table = max(to_own, to_plain, key=times_done)
     other = pl.col("word").str.replace_many(table) if times_done(table) else pl.col("word")

@@ -53,4 +53,4 @@ def typed_forms(texts: pl.Series) -> dict[str, str]:
 def retype(edited: str, original: str, forms: dict[str, str]) -> str:
     """Give the words that stayed their own code points back, and new words those that people use."""
     own = {unicodedata.normalize("NFC", word): word for word in _WORD.findall(original)}
-    return _WORD.sub(lambda word: own.get(word[0]) or forms.get(word[0], word[0]), edited)
+    return str(_WORD.sub(lambda word: own.get(word[0]) or forms.get(word[0], word[0]), edited))

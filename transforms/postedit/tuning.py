@@ -47,7 +47,8 @@ class Tuned:
 
 
 def tune(trials: list[Trial], languages: tuple[str, str], glossary: Glossary) -> Tuned:
-    gate, judged, texts = None, [], {threshold: pl.Series(dtype=pl.String) for threshold in THRESHOLDS}
+    gate, judged = None, list[pl.DataFrame]()
+    texts = {threshold: pl.Series(dtype=pl.String) for threshold in THRESHOLDS}
     for trial in trials:
         others = [other for other in trials if other is not trial and len(other.edits)]
         if not others or sum(map(len, judged)) >= ENOUGH_ROWS:
@@ -60,10 +61,10 @@ def tune(trials: list[Trial], languages: tuple[str, str], glossary: Glossary) ->
         for threshold, found in texts.items():
             found.append(texts_at(trial.rows["machine"], steps, threshold))
     rows = pl.concat(judged or [trial.rows for trial in trials])
-    threshold = _best_threshold(rows, texts) if gate else None
-    if threshold is None:
+    best = _best_threshold(rows, texts) if gate else None
+    if best is None:
         return Tuned(None, None, outcome(rows["machine"], rows["machine"], rows["edited"]))
-    return Tuned(gate, threshold, outcome(rows["machine"], texts[threshold], rows["edited"]))
+    return Tuned(gate, best, outcome(rows["machine"], texts[best], rows["edited"]))
 
 
 def _best_threshold(rows: pl.DataFrame, texts: dict[float, pl.Series]) -> float | None:

@@ -5,12 +5,16 @@ import sys
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from pipelines.cli import main
 from schemas.edits import Review
 from tests.building import ROOT, build
 from tests.postediting import triples, whims, write_columns
 from transforms.edits.store import EditStore
+from transforms.numbers import find_numbers
+from transforms.postedit.editor import Editor
 
 # The model is trained once.
 pytestmark = pytest.mark.xdist_group("postedit")
@@ -56,6 +60,14 @@ def test_every_line_comes_out_and_an_unedited_one_as_it_was(model, apply):
 def test_text_that_people_would_accept_is_left_alone(model, apply):
     unseen = triples(60, seed=1)
     assert apply(model, unseen["source"], unseen["edited"]) == unseen["edited"].to_list()
+
+
+@settings(max_examples=15, deadline=None)
+@given(st.lists(st.text() | st.lists(st.sampled_from(["ढेर", "57", "-5", "3.5", "(", "x_1", "।", "है"])).map(" ".join)))
+def test_any_text_is_taken_and_keeps_its_numbers(model, texts):
+    lines = pl.Series(texts, dtype=pl.String)
+    edited = Editor(str(model)).edit(lines.reverse(), lines)
+    assert list(map(find_numbers, edited)) == list(map(find_numbers, lines))
 
 
 def test_markup_and_notation_survive_an_edit(model, apply):
