@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import apache_beam as beam
-from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions
+from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, TypeOptions
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 
 from pipelines.engines import beam as engine
@@ -23,6 +23,8 @@ _results: list[Record] = []
 def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: PipelineOptions) -> list[Record]:
     direct = options.view_as(DirectOptions)
     direct.direct_num_workers, direct.direct_running_mode = 1, "in_memory"
+    # Every element is a `Record`, so there is nothing to infer, and inferring it delays the first task.
+    options.view_as(TypeOptions).pipeline_type_check = False
     engine.local_pool = pool
     _results.clear()
     # Beam logs the traceback of every failure, the user's own mistakes included.

@@ -106,6 +106,8 @@ def _connected(conf: SparkConf) -> Iterator[SparkContext]:
     except Py4JError as error:
         # Java's frames say nothing to a user, but a Python traceback inside the message may.
         cause = str(getattr(error, "java_exception", error)).partition("\n\tat ")[0].removesuffix("Driver stacktrace:")
+        if "stopped SparkContext" in cause:
+            cause = "the master does not answer, or has ended the application"
         raise UserError(f"Spark at {conf.get('spark.master')} failed: {cause.strip()}") from None
 
 

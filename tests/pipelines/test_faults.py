@@ -18,6 +18,7 @@ from pipelines.steps import publish
 from schemas.errors import UserError
 from tests import building
 from tests.building import EXAMPLES, build, make_job, run_build, run_plan, write_files
+from tests.fakes.buckets import gcs_bucket
 from tests.running import Gate, bitext, finish, listening, listing, started, wait_for, whole
 from transforms import storage
 
@@ -82,6 +83,19 @@ def test_killed_again_and_again_a_run_keeps_the_old_dataset_and_ends_as_if_undis
     assert (status, messages) == (0, "")
     assert kills > 1
     assert state(out) == expected
+
+
+def test_a_run_on_a_bucket_resumes_after_a_kill_with_no_cleaning_up(gate, tmp_path):
+    with gcs_bucket() as bucket:
+        arguments = "--input", EXAMPLES, "--output", f"{bucket}/out", "--formats", "parquet", *gate.arguments
+        with started(*arguments) as run:
+            gate.wait(run)
+        gate.opened.set()
+        again = run_build(*arguments)
+        assert again.returncode == 0, again.stderr
+        assert again.stderr.startswith("Waiting up to 20 s")
+        options = {"languages": "en,hi,bn", "translator": "google:test"}
+        assert whole(f"{bucket}/out") == undisturbed(EXAMPLES, tmp_path, f"translate.endpoint={gate.url}", **options)[0]
 
 
 def test_a_disk_that_fills_at_any_write_leaves_a_whole_dataset(source, out, tmp_path, monkeypatch):
