@@ -132,7 +132,8 @@ def test_a_local_model_fills_what_it_can(translated, tmp_path):
     tiny_models.build("marian", tmp_path)
     model = str(tmp_path / "model")
     files = {"a.en": lines(*(row["en"] for row in tiny_models.SENTENCES))}
-    rows = translated(files, translator=model, languages="en,hi,bn,ta").kept("hi-bn")
+    built = translated(files, translator=model, languages="en,hi,bn,ta")
+    rows = built.kept("hi-bn")
     assert [(row["hi"], row["bn"], row["bn_translator"]) for row in rows] == [
         (row["hi"], row["bn"], "model") for row in tiny_models.SENTENCES
     ]
