@@ -17,6 +17,7 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
+from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.runners.runner import create_runner
 
 from pipelines.engines.beam import RunPlan
@@ -88,8 +89,8 @@ def _check_options(cloud: GoogleCloudOptions) -> None:
     if missing := [f"--{name}" for name in ("project", "region", "temp_location") if not getattr(cloud, name)]:
         raise UserError(f"Dataflow needs {', '.join(missing)}")
     for name in ("temp_location", "staging_location"):
-        if (url := getattr(cloud, name)) and not url.startswith("gs://"):
-            raise UserError(f"--{name} must be a gs:// folder, not {url}")
+        if (url := getattr(cloud, name)) and PipelineOptionsValidator(cloud, None).validate_gcs_path(cloud, name):
+            raise UserError(f"--{name} must be a gs:// folder, such as gs://my-bucket/tmp, not {url}")
 
 
 def _check_credentials() -> None:

@@ -9,6 +9,7 @@ from contextlib import closing
 from importlib import metadata
 
 import pytest
+from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.portability.api import beam_runner_api_pb2
 
 from pipelines.engines.launch import launch
@@ -102,11 +103,17 @@ def test_a_refused_submission_is_a_plain_message_and_spares_the_running_job(serv
     assert re.fullmatch("edu-corpus-[0-9a-f]{16}", json.loads(service.requests[0].body)["name"])
 
 
-def test_a_dry_run_reads_no_bucket(service, monkeypatch):
+def test_a_dry_run_reads_no_bucket(service, bucket, monkeypatch):
+    # Beam is to check the options as it would for Google's service, which it does not for an endpoint on localhost.
+    monkeypatch.setattr(PipelineOptionsValidator, "is_service_runner", lambda self: True)
+    monkeypatch.setattr(PipelineOptionsValidator, "validate_endpoint_url", lambda self, url: True)
+    job = make_job(f"{bucket}/lectures", f"{bucket}/out", translator="google:lectures")
+    options = [*service.options, "--dry_run=True", "--no_auth"]
     with closing(FakeServer()) as store:
         monkeypatch.setenv("STORAGE_EMULATOR_HOST", store.url)
-        run = run_build(*service.arguments, "--dry_run=True", "--translator", "google:lectures")
-    assert run.returncode == 0, run.stderr
+        assert launch(job, options) is None
+        with pytest.raises(UserError, match="Invalid Project ID"):
+            launch(job, [*options, "--project=My Project"])
     assert store.requests == service.requests == []
 
 
@@ -124,6 +131,7 @@ def test_an_estimate_is_made_here(service, bucket):
         ("--region", [], "Dataflow needs --region$"),
         ("--temp_location", [], "Dataflow needs --temp_location$"),
         ("--temp_location", ["--temp_location=/tmp"], "must be a gs:// folder"),
+        ("--temp_location", ["--temp_location=gs://corpora"], "must be a gs:// folder"),
         ("nothing", [], "no usable Google credentials"),
     ],
 )
