@@ -11,8 +11,9 @@ sys.path.append(str(Path(__file__).parent))
 from edu_corpus_deployment import (
     BACK_TRANSLATIONS,
     DAG_OPTIONS,
+    MAX_FALL,
     MODEL,
-    ON_GPU,
+    allowed_fall,
     announce,
     deployment,
     release,
@@ -20,7 +21,7 @@ from edu_corpus_deployment import (
 )
 
 
-@task(outlets=[BACK_TRANSLATIONS], **ON_GPU)
+@task(outlets=[BACK_TRANSLATIONS], pool=deployment.gpu_pool, queue=deployment.gpu_queue)
 def back_translate(pair: str, **context: Any) -> None:
     result = release(
         "back-translate",
@@ -28,9 +29,12 @@ def back_translate(pair: str, **context: Any) -> None:
         input=deployment.monolingual[pair],
         build_config=settings_of("back-translate"),
         run=context["run_id"],
+        set=allowed_fall(context["params"]),
     )
     announce(result, BACK_TRANSLATIONS, context["outlet_events"])
 
 
-with DAG("edu_corpus_back_translate", description=__doc__, schedule=MODEL, **DAG_OPTIONS):
+with DAG(
+    "edu_corpus_back_translate", description=__doc__, schedule=MODEL, params={"max_fall": MAX_FALL}, **DAG_OPTIONS
+):
     back_translate.expand(pair=list(deployment.monolingual))

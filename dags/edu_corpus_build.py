@@ -13,6 +13,8 @@ from edu_corpus_deployment import (
     BACK_TRANSLATIONS,
     DAG_OPTIONS,
     DATASET,
+    MAX_FALL,
+    allowed_fall,
     announce,
     as_arguments,
     deployment,
@@ -75,10 +77,6 @@ def build_on_spark(inputs: Any) -> BaseOperator:
     )
 
 
-def allowed_fall(params: Any) -> str | None:
-    return None if params["max_fall"] is None else f"max_fall={params['max_fall']}"
-
-
 @task
 def check(**context: Any) -> None:
     release("check", set=allowed_fall(context["params"]))
@@ -104,9 +102,7 @@ with DAG(
         assets=BACK_TRANSLATIONS,
     ),
     params={
-        "max_fall": Param(
-            None, type=["null", "number"], minimum=0, maximum=1, description="Accept the loss of this share of rows."
-        ),
+        "max_fall": MAX_FALL,
         "note": Param(None, type=["null", "string"], maxLength=1000, description="Kept with the dataset."),
     },
     **DAG_OPTIONS,

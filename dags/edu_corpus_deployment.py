@@ -9,7 +9,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from airflow.sdk import Asset
+from airflow.sdk import Asset, Param
 from airflow.sdk.exceptions import AirflowException, AirflowSkipException
 from pydantic import BaseModel, Field
 
@@ -21,6 +21,8 @@ Pair = Annotated[str, Field(pattern=PAIR)]
 DATASET = Asset("edu_corpus_dataset")
 MODEL = Asset("edu_corpus_model")
 BACK_TRANSLATIONS = Asset("edu_corpus_back_translations")
+
+MAX_FALL = Param(None, type=["null", "number"], minimum=0, maximum=1, description="Accept losing this share of rows.")
 
 
 class Deployment(BaseModel, extra="forbid", use_attribute_docstrings=True):
@@ -58,12 +60,15 @@ DAG_OPTIONS: dict[str, Any] = {
     "tags": ["edu-corpus"],
     "default_args": {"retries": deployment.retries, "retry_delay": timedelta(seconds=deployment.retry_seconds)},
 }
-ON_GPU: dict[str, Any] = {"pool": deployment.gpu_pool, "queue": deployment.gpu_queue}
 
 
 def settings_of(command: str) -> str | None:
     path = SETTINGS / f"{command}.toml"
     return str(path) if path.exists() else None
+
+
+def allowed_fall(params: Any) -> str | None:
+    return None if params["max_fall"] is None else f"max_fall={params['max_fall']}"
 
 
 def as_arguments(**options: Any) -> list[str]:

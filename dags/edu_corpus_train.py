@@ -12,7 +12,6 @@ from edu_corpus_deployment import (
     DAG_OPTIONS,
     DATASET,
     MODEL,
-    ON_GPU,
     PAIR,
     announce,
     deployment,
@@ -36,7 +35,7 @@ def hold_dataset(**context: Any) -> list[dict[str, str]]:
     return [dataset | {"pair": pair, "models": f"{folder}/{pair}"} for pair in context["params"]["pairs"]]
 
 
-@task(**ON_GPU)
+@task(pool=deployment.gpu_pool, queue=deployment.gpu_queue)
 def train(job: dict[str, str], **context: Any) -> None:
     """The command trains parents first, each once, and a retry goes on from the last checkpoint."""
     edu_corpus(
@@ -50,7 +49,7 @@ def train(job: dict[str, str], **context: Any) -> None:
     )
 
 
-@task(outlets=[MODEL], **ON_GPU)
+@task(outlets=[MODEL], pool=deployment.gpu_pool, queue=deployment.gpu_queue)
 def evaluate_and_promote(job: dict[str, str], **context: Any) -> None:
     recipes = ",".join(context["params"]["recipes"])
     result = release("promote", pair=job["pair"], model=job["models"], recipe=recipes, dataset=job["dataset"])
@@ -82,6 +81,7 @@ with DAG(
     },
     **DAG_OPTIONS,
 ):
-    jobs = hold_dataset()
-    # As a teardown it runs after a failure too, and does not hide it.
-    each_pair.expand(job=jobs) >> unhold_dataset().as_teardown(setups=jobs)
+    # As a teardown it runs after a failure too, and does not hide it. Clearing a task takes the hold again.
+    jobs, unhold = hold_dataset(), unhold_dataset().as_teardown()
+    jobs.as_setup() >> unhold
+    each_pair.expand(job=jobs) >> unhold

@@ -19,7 +19,7 @@ from tests.fakes.server import Reply
 from tests.fakes.services import fake_services
 from tests.running import listening, whole
 
-pytestmark = pytest.mark.xdist_group("airflow")
+pytestmark = pytest.mark.xdist_group("airflow-scheduler")
 
 # Only ends a test that would otherwise hang.
 PATIENCE = 1500
