@@ -7,6 +7,7 @@ import sys
 import zipfile
 from contextlib import closing
 from importlib import metadata
+from types import SimpleNamespace
 
 import pytest
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
@@ -177,8 +178,14 @@ def test_the_cache_lies_where_every_worker_reaches_it(output, assignments, cache
 def test_workers_get_the_extras_that_the_job_needs():
     job = make_job(["s3://b/in", "https://nptel.ac.in/courses/106106184"], "gs://b/out", translator="nllb")
     assert extras_for(job) == {"gcp", "s3", "crawl", "translate"}
-    assert f"s3fs=={metadata.version('s3fs')}" in set(pinned_requirements({"s3"})) - set(pinned_requirements(()))
-    assert set(pinned_requirements({"translate"})) < set(pinned_requirements({"train"}))
+
+
+def test_requirements_are_pinned_to_what_is_installed(monkeypatch):
+    requires = ["polars>=1", 's3fs; extra == "s3"', 'pyspark; extra == "spark"']
+    requires += ['edu-corpus[s3]; extra == "both"', 'not-installed>=2; extra == "both"']
+    monkeypatch.setattr("pipelines.engines.wheel._distribution", lambda: SimpleNamespace(requires=requires))
+    pinned = [f"{name}=={metadata.version(name)}" for name in ("polars", "s3fs")]
+    assert pinned_requirements({"both"}) == ["not-installed>=2", *pinned]
 
 
 def test_the_wheel_installs_and_can_ship_itself_again(tmp_path):
