@@ -55,7 +55,7 @@ class Job:
             ):
                 raise UserError(f"{listed.source.input} would be overwritten: choose another --output")
         cache = storage.absolute(settings.cache or storage.default_cache())
-        return cls(settings, output, cache, tuple(inputs), _code_version())
+        return cls(settings, output, cache, tuple(inputs), code_version())
 
 
 def _inputs(settings: Settings) -> list[Listed]:
@@ -90,7 +90,7 @@ def library_versions() -> dict[str, str]:
     return versions
 
 
-def _code_version() -> str:
+def code_version() -> str:
     digest = xxhash.xxh3_64(repr(library_versions()).encode())
     for package in ("schemas", "transforms", "pipelines"):
         for path in sorted((Path(__file__).parent.parent / package).rglob("*.py")):

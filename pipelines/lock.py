@@ -28,7 +28,7 @@ def locked(job: Job, taking_over: bool = True) -> Iterator[Claim]:
     """Keep other runs out."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(_exclusive(f"{job.work}/lock", wait=False))
+            stack.enter_context(exclusive(f"{job.work}/lock", wait=False))
         except Timeout:
             raise UserError(f"another run is writing to {job.output}") from None
         if taking_over:
@@ -38,7 +38,7 @@ def locked(job: Job, taking_over: bool = True) -> Iterator[Claim]:
 
 def take_over(job: Job) -> None:
     """Take the right to publish from any job that has outlived its driver."""
-    with _exclusive(f"{job.work}/publishing", wait=True):
+    with exclusive(f"{job.work}/publishing", wait=True):
         storage.write_bytes(f"{job.work}/owner", job.token.encode())
 
 
@@ -49,7 +49,7 @@ def publishing(job: Job, claimed: bool) -> Iterator[None]:
         if not claimed:
             # The steps are part of someone's own pipeline, which has no driver of ours to hold the lock.
             stack.enter_context(locked(job))
-        stack.enter_context(_exclusive(f"{job.work}/publishing", wait=True))
+        stack.enter_context(exclusive(f"{job.work}/publishing", wait=True))
         owner = f"{job.work}/owner"
         if not storage.exists(owner) or storage.read_bytes(owner) != job.token.encode():
             raise UserError(f"a newer run has taken over {job.output}")
@@ -57,7 +57,7 @@ def publishing(job: Job, claimed: bool) -> Iterator[None]:
 
 
 @contextmanager
-def _exclusive(url: str, wait: bool) -> Iterator[None]:
+def exclusive(url: str, wait: bool) -> Iterator[None]:
     """Raises `Timeout` if the lock is held, unless it is to wait."""
     if storage.is_local(url):
         # The system frees it when its process ends, however it ends.

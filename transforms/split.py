@@ -32,7 +32,7 @@ def census(rows: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
         filled = pl.all_horizontal(pl.col(language) != "" for language in members).fill_null(False)
         counts |= {corpus: filled.sum(), f"{corpus}.people": (filled & by_people(members)).sum()}
     undecided = rows.lazy().filter(pl.col("split").is_null())
-    return undecided.group_by(name=pl.when("lecture").then("document")).agg(**counts).sort("name").collect()
+    return undecided.group_by(name=pl.when("lecture").then("document"), maintain_order=True).agg(**counts).collect()
 
 
 def plan_splits(counts: pl.DataFrame, talks: list[list[str]], settings: Settings) -> SplitPlan:

@@ -11,7 +11,7 @@ def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="edu-corpus build",
         description="Turn lectures and bitexts into clean, sharded parallel corpora.",
-        epilog="--engine spark --master URL runs on Spark. The default engine is Beam, which takes --runner, "
+        epilog="--engine spark --master URL [--conf KEY=VALUE] runs on Spark. The default engine is Beam, which takes --runner, "
         "--direct_num_workers and every other Beam option.",
         allow_abbrev=False,
     )

@@ -19,7 +19,7 @@ from pipelines.engines.failure import Failure, Run, attempt
 from pipelines.engines.options import Engine
 from pipelines.engines.placement import in_buckets, is_this_machine, on_one_disk, with_shared_cache
 from pipelines.engines.pool import THREAD_VARIABLES, Report
-from pipelines.job import Job, _code_version
+from pipelines.job import Job, code_version
 from pipelines.ledger import own_files
 from pipelines.lock import locked
 from pipelines.plan import plan
@@ -178,7 +178,7 @@ def _task(job: Job, run: Run, outcomes: Any, argument: object) -> Sequence[Recor
 
 
 def _run_if_same_code(job: Job, run: Run, argument: object) -> Iterator[Record]:
-    if job.code_version not in _checked and _code_version() != job.code_version:
+    if job.code_version not in _checked and code_version() != job.code_version:
         raise UserError("an executor has another release of edu-corpus or of its libraries: install the same on all")
     _checked.add(job.code_version)
     yield from run(argument)

@@ -7,7 +7,7 @@ from glob import escape
 from pathlib import Path
 from posixpath import basename, dirname
 
-from pipelines.lock import _exclusive
+from pipelines.lock import exclusive
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST
 from schemas.release import Promotions, Release
@@ -27,7 +27,7 @@ class Series:
         return f"{self.url}/{release.name}"
 
     def locked(self) -> AbstractContextManager[None]:
-        return _exclusive(f"{self.url}/.lock", wait=True)
+        return exclusive(f"{self.url}/.lock", wait=True)
 
     def releases(self, *, complete: bool = True) -> list[Release]:
         """Oldest first. The incomplete ones are being published or pruned, or were when a run was killed."""
@@ -85,7 +85,7 @@ class Store:
         return f"{self.url}/models/{name}"
 
     def promoting(self, pair: str) -> AbstractContextManager[None]:
-        return _exclusive(self.model(f".lock-{pair}"), wait=True)
+        return exclusive(self.model(f".lock-{pair}"), wait=True)
 
     def promotions(self, pair: str) -> Promotions:
         url = self.model(f"{pair}.json")
