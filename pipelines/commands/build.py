@@ -11,8 +11,8 @@ def parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="edu-corpus build",
         description="Turn lectures and bitexts into clean, sharded parallel corpora.",
-        epilog="--engine spark --master URL [--conf KEY=VALUE] runs on Spark. The default engine is Beam, which takes --runner, "
-        "--direct_num_workers and every other Beam option.",
+        epilog="--engine spark --master URL [--conf KEY=VALUE] runs on Spark. The default engine is Beam, which "
+        "takes --runner, --direct_num_workers and every other Beam option.",
         allow_abbrev=False,
     )
 
