@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import polars as pl
 import xxhash
@@ -29,6 +30,8 @@ from transforms.tokenise import subword_ids, word_tokens
 REJECTED = "rejected"
 # A corpus is cut into about this many shards, so that several workers write it, unless they would be tiny.
 USUAL_SHARDS, FEWEST_SHARD_ROWS = 8, 4096
+# What one task writes, over all corpora, which bounds its memory. Three languages write nine cells for a row.
+MOST_SHARD_CELLS = 150_000
 
 
 class Settled(Record):
@@ -92,9 +95,10 @@ def plan_shards(job: Job, records: list[Judged | Losses | SubwordModel]) -> Iter
         (record for record in records if isinstance(record, SubwordModel)), key=lambda model: model.language
     )
     yield from models
+    cells = sum(map(len, corpora(job.languages).values()))
     # A power of two, so that the shards stay as they are while the corpus grows a little.
     usual = 1 << (sum(judged.measured.part.rows for judged in parts) // USUAL_SHARDS).bit_length()
-    most = min(job.settings.shards.rows, max(usual, FEWEST_SHARD_ROWS))
+    most = min(job.settings.shards.rows, max(usual, FEWEST_SHARD_ROWS), MOST_SHARD_CELLS // cells)
     groups: list[list[Settled]] = []
     for number, judged in enumerate(parts):
         spans = [span for slices in losses if (span := slices.span(number, number + 1)).end > span.start]
@@ -130,21 +134,25 @@ def export(work: Work, shard: Shard) -> Iterator[Record]:
         yield staged(name, REJECTED, REJECTED, 0, write_parquet(rejected, work.url(f"{name}.parquet")))
 
     rows = rows.filter(pl.any_horizontal(f"{corpus}.kept" for corpus in corpora(languages)))
-    for code, file in shard.subwords.items():
-        texts = rows[code].fill_null("")
-        tokens = {f"{code}_tokens": word_tokens(texts, code), f"{code}_ids": subword_ids(texts, work.get(file))}
-        rows = rows.with_columns(**tokens)
-
-    kept = {name: rows.filter(f"{name}.kept").with_columns(score=f"{name}.score") for name in corpora(languages)}
-    for corpus, members in corpora(languages).items():
-        for split in SPLITS:
-            for number, piece in enumerate(kept[corpus].filter(split=split).iter_slices(settings.shards.rows)):
-                name = f"{stem}-{corpus}-{split}-{number}"
-                for format in dict.fromkeys(("parquet", *settings.formats)):
-                    for written in write_shard(piece, members, format, work.url(name)):
-                        yield staged(name, corpus, split, number, written)
+    kept = {name: _kept(rows, name) for name in corpora(languages)}
+    for number, piece in enumerate(rows.iter_slices(settings.shards.rows)):
+        tokens: dict[str, pl.Series] = {}
+        for code, file in shard.subwords.items():
+            texts = piece[code].fill_null("")
+            tokens |= {f"{code}_tokens": word_tokens(texts, code), f"{code}_ids": subword_ids(texts, work.get(file))}
+        piece = piece.with_columns(**tokens)
+        for (corpus, members), split in product(corpora(languages).items(), SPLITS):
+            name = f"{stem}-{corpus}-{split}-{number}"
+            chosen = _kept(piece, corpus, pl.col("split") == split)
+            for format in dict.fromkeys(("parquet", *settings.formats)) if len(chosen) else ():
+                for written in write_shard(chosen, members, format, work.url(name)):
+                    yield staged(name, corpus, split, number, written)
     yield Summary(file=work.put(summarise(kept, rejected, languages), "summary"), order=order)
     yield _tally(shard, rows, kept, rejected, languages)
+
+
+def _kept(rows: pl.DataFrame, corpus: str, *conditions: pl.Expr) -> pl.DataFrame:
+    return rows.filter(f"{corpus}.kept", *conditions).with_columns(score=f"{corpus}.score")
 
 
 def _tally(

@@ -99,7 +99,7 @@ def test_duplicates_are_found_across_parts_and_buckets(tmp_path, monkeypatch):
     built = build(write_files(tmp_path / "in", files), tmp_path / "out", "shards.rows=2000", skip="adequacy,ratio")
     assert built.manifest["corpora"]["en-hi"]["rejected"] == {"duplicate": 5500}
     assert {row["document"] for row in built.rejected("en-hi")} == {"b"}
-    assert max(file["rows"] for file in built.manifest["corpora"]["en-hi"]["files"]) == 2000
+    assert max(file["rows"] for file in built.manifest["corpora"]["en-hi"]["files"]) <= 2000
 
 
 @pytest.mark.parametrize(
