@@ -56,7 +56,9 @@ def opusfilter(program: str, source: Path, *, repetition: bool) -> float:
         "CharacterScoreFilter": {"scripts": ["Latin", "Devanagari"], "thresholds": [0.9, 0.2]},
         "NonZeroNumeralsFilter": {},
         "Cld2Filter": {"languages": ["en", "hi"], "thresholds": [0, 0]},
-    } | ({"RepetitionFilter": {"threshold": 3}} if repetition else {})
+    }
+    if repetition:
+        filters["RepetitionFilter"] = {"threshold": 3}
     stages: dict[str, dict[str, object]] = {
         "preprocess": {"preprocessors": [{"WhitespaceNormalizer": {}}]},
         "filter": {"filters": [{name: options} for name, options in filters.items()]},

@@ -12,9 +12,11 @@ from pipelines.work import Work
 from schemas.languages import corpora
 from transforms import storage
 
-# Core-seconds for a megabyte of parts, and output as a share of them, from `python -m benchmarks.scale`.
+# Core-seconds for a megabyte of parts, and output as a share of them, from `python -m benchmarks.speed`.
 CLEANING_SECONDS, TOKENISING_SECONDS = 0.04, 0.05
-PARQUET_SHARE, OTHER_FORMAT_SHARE = 0.3, 2.5
+# Learning takes a sample, so its cost for each language stops growing at this size.
+LEARNING_SECONDS, LEARNING_MEGABYTES = 3.0, 20
+PARQUET_SHARE, OTHER_FORMAT_SHARE = 0.2, 2.5
 
 
 def estimate_steps(job: Job) -> list[Step]:
@@ -27,6 +29,7 @@ def estimate(job: Job, records: list[Record]) -> Iterator[Record]:
     copies = sum(map(len, corpora(job.languages).values())) / len(job.languages)
     shares = PARQUET_SHARE + OTHER_FORMAT_SHARE * len(set(job.settings.formats) - {"parquet"})
     seconds = megabytes * (CLEANING_SECONDS + TOKENISING_SECONDS * copies * wants_tokens(job))
+    seconds += LEARNING_SECONDS * len(job.languages) * min(megabytes / LEARNING_MEGABYTES, 1)
     priced = of_type(records, Estimate)
     yield Estimate(label="Documents", text=f"{documents.read:,} read, {len(documents.failed):,} failed")
     yield Estimate(label="Rows", text=f"{sum(part.rows for part in parts):,} before filtering")

@@ -7,6 +7,7 @@ import pty
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -111,11 +112,16 @@ def test_a_terminal_shows_progress(tmp_path):
     ours, theirs = pty.openpty()
     source = write_files(tmp_path / "in", bitext_files(parallel(5)))
     command = [*COMMAND, "--input", source, "--output", tmp_path / "out", "--estimate"]
-    result = subprocess.run(
-        command, stderr=theirs, stdout=subprocess.PIPE, text=True, cwd=ROOT, env={**os.environ, "TERM": "xterm"}
-    )
-    assert b"Starting" in os.read(ours, 1 << 16)
-    assert "Rows: 5 before filtering" in result.stdout
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, stderr=theirs, stdout=subprocess.PIPE, cwd=ROOT, env=environment) as run:
+        os.close(theirs)
+        shown = b""
+        # A terminal that nobody reads would block the run. Reading fails once the run has closed it.
+        with suppress(OSError):
+            while chunk := os.read(ours, 1 << 16):
+                shown += chunk
+        assert b"Starting" in shown
+        assert b"Rows: 5 before filtering" in run.stdout.read()
     assert [path.name for path in (tmp_path / "out").iterdir()] == [".work"]
 
 

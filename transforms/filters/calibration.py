@@ -46,7 +46,7 @@ def best_threshold(real: Values, wrong: Values, noise: float, strictness: float)
     cuts = np.concatenate([[0], np.quantile(wrong, np.linspace(0, 0.999, 1000))])
     bad = noise * np.searchsorted(np.sort(wrong), cuts) / len(wrong)
     good = np.searchsorted(np.sort(real), cuts) / len(real) - bad
-    best = cuts[np.argmax(strictness * bad - good)]
+    best = float(cuts[np.argmax(strictness * bad - good)])
     # However rare noise is, a well-taught lexicon is right about a pair that looks worse than most wrong ones.
-    floor = min(np.quantile(wrong, min(strictness, 1) / 2), SURELY_WRONG) if len(real) >= WELL_TAUGHT else 0
-    return round(float(max(best, floor)), 4)
+    floor = min(float(np.quantile(wrong, min(strictness, 1) / 2)), SURELY_WRONG) if len(real) >= WELL_TAUGHT else 0
+    return round(max(best, floor), 4)

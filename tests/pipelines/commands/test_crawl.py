@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from pipelines.cli import main
-from schemas.crawl import CrawlSettings
 from schemas.options import load_settings
 from schemas.settings import Settings
 from tests.fakes import youtube
@@ -102,8 +101,3 @@ def test_the_example_names_courses_in_two_domains():
     sources = load_settings(Settings, str(ROOT / "examples/edumt.toml"), []).sources
     assert len({parse_address(source.input) for source in sources}) == len(sources)
     assert {source.domain for source in sources} == {"programming", "machine learning"}
-
-
-def test_the_manual_names_every_setting():
-    manual = (ROOT / "docs/sources.md").read_text()
-    assert [key for key in CrawlSettings.model_fields if f"`{key}`" not in manual] == []

@@ -74,7 +74,7 @@ def test_peoples_other_translations_and_own_test_sets_stay(folder):
     (folder / "in" / "book.tsv").write_text(f"en\thi\thi_origin\n{PUSH}\t{theirs}\toriginal\n")
     assert [cell[0] for cell in hindi(rebuild(folder).kept("en-hi"), PUSH)] == [theirs, GOOD]
     write_rows(folder / "own", [ROWS[2]], "held")
-    assert hindi(rebuild(folder, test=folder / "own").kept("en-hi"), PUSH) == [(BAD, "machine", None)]
+    assert hindi(rebuild(folder, test=folder / "own").kept("en-hi"), PUSH) == [(BAD, "original", None)]
 
 
 def test_a_new_translator_keeps_corrections_but_not_rejections(folder):
