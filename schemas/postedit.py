@@ -1,15 +1,13 @@
 """The settings of automatic post-editing, and the record that a post-editor's folder keeps."""
 
-import json
 from pathlib import Path
 from typing import Literal, Self
 
 import polars as pl
 from pydantic import Field, model_validator
 
-from schemas.errors import UserError
 from schemas.options import Section
-from schemas.training import Stored, TrainSettings
+from schemas.training import Stored, TrainSettings, read_stored
 
 EDITOR_FORMAT = 1
 # Written last: a folder that has one is complete.
@@ -80,13 +78,4 @@ class EditorRecord(Stored):
 
 
 def read_editor_record(folder: Path) -> EditorRecord:
-    path = folder / EDITOR_FILE
-    if not path.is_file():
-        raise UserError(f"{folder} is not a finished model of `edu-corpus postedit train`: it has no {EDITOR_FILE}")
-    try:
-        values = json.loads(path.read_bytes())
-        if values["format_version"] > EDITOR_FORMAT:
-            raise UserError(f"{folder} was trained by a newer release of edu-corpus: upgrade to use it")
-        return EditorRecord.model_validate(values)
-    except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged, or was not written by `edu-corpus postedit train`") from None
+    return read_stored(EditorRecord, folder / EDITOR_FILE, EDITOR_FORMAT, "postedit train")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from schemas.errors import UserError
 from schemas.languages import required_language
-from schemas.options import Section
+from schemas.options import S, Section
 
 MODEL_FORMAT = 1
 # Written last: a folder that has one is complete.
@@ -182,13 +182,17 @@ def required_pair(text: str) -> tuple[str, str]:
 
 
 def read_record(folder: str | Path) -> ModelRecord:
-    path = Path(folder, RECORD_FILE)
+    return read_stored(ModelRecord, Path(folder, RECORD_FILE), MODEL_FORMAT, "train")
+
+
+def read_stored(record: type[S], path: Path, newest_format: int, command: str) -> S:
+    """Read the record that `command` writes last into a model's folder."""
     if not path.is_file():
-        raise UserError(f"{folder} is not a finished model of `edu-corpus train`: it has no {RECORD_FILE}")
+        raise UserError(f"{path.parent} is not a finished model of `edu-corpus {command}`: it has no {path.name}")
     try:
         values = json.loads(path.read_bytes())
-        if values["format_version"] > MODEL_FORMAT:
-            raise UserError(f"{folder} was trained by a newer release of edu-corpus: upgrade to use it")
-        return ModelRecord.model_validate(values)
+        if values["format_version"] > newest_format:
+            raise UserError(f"{path.parent} was trained by a newer release of edu-corpus: upgrade to use it")
+        return record.model_validate(values)
     except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged, or was not written by `edu-corpus train`") from None
+        raise UserError(f"{path} is damaged, or was not written by `edu-corpus {command}`") from None
