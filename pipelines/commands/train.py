@@ -39,7 +39,10 @@ def main(argv: Sequence[str]) -> None:
     if jobs[-1].output == output:
         rows = [record.scores] if record.scores else record_scores([output], dataset, settings.threads)
     else:
-        rows = record_scores([job.output for job in jobs], dataset, settings.threads)
+        # The recipe that was named first is the baseline, though its parent was trained before it.
+        baseline = output / options.recipe.partition(",")[0].strip()
+        folders = sorted((job.output for job in jobs), key=lambda folder: folder != baseline)
+        rows = record_scores(folders, dataset, settings.threads)
         (output / COMPARISON_FILE).write_text(json.dumps({"systems": rows}, indent=1), encoding="utf-8")
     print(score_table(rows) if rows else f"{options.data} has no test split, so there are no scores.")
     print(f"\nWrote {output}")
