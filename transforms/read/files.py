@@ -108,12 +108,3 @@ def encoding_of(head: bytes) -> str:
 def decode(data: bytes) -> str:
     """A stray byte becomes U+FFFD, which costs its own row and not the whole file."""
     return data.decode(encoding_of(data), errors="replace")
-
-
-@contextmanager
-def open_text(file: InputFile) -> Iterator[io.TextIOWrapper]:
-    """Stream a file of any size as text, with its line endings untouched."""
-    with open_bytes(file) as stream:
-        encoding = encoding_of(stream.read(ENCODING_SAMPLE_BYTES))
-    with open_bytes(file) as stream:
-        yield io.TextIOWrapper(stream, encoding, errors="replace", newline="")
