@@ -23,8 +23,3 @@ def collect_rows(work: Work, spans: Sequence[Span], schema: pl.Schema) -> pl.Dat
     pieces = [work.get(*span) if span.end > span.start else b"" for span in spans]
     rows = pl.read_ndjson(b"".join(pieces), schema=schema) if any(pieces) else schema.to_frame()
     return rows.with_columns(span=np.repeat(np.arange(len(spans)), [piece.count(b"\n") for piece in pieces]))
-
-
-def slice_of_each(files: Sequence[Scattered], number: int) -> list[Span]:
-    """What these files hold for one receiver."""
-    return sorted(span for file in files if (span := file.span(number, number + 1)).end > span.start)

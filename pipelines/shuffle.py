@@ -61,3 +61,8 @@ def collect(work: Work, spans: Sequence[Span], dtype: np.dtype[np.void]) -> tupl
     data = b"".join(work.get(*span) for span in spans if span.end > span.start)
     sizes = [(span.end - span.start) // dtype.itemsize for span in spans]
     return np.frombuffer(data, dtype), np.repeat(np.arange(len(spans), dtype=np.int32), sizes)
+
+
+def slice_of_each(files: Sequence[Scattered], number: int) -> list[Span]:
+    """What these files hold for one receiver."""
+    return sorted(span for file in files if (span := file.span(number, number + 1)).end > span.start)

@@ -31,3 +31,11 @@ def browser():
 def page(browser):
     with browser.new_context() as context:
         yield context.new_page()
+
+
+@pytest.fixture
+def services():
+    from tests.fakes.services import fake_services
+
+    with fake_services() as services:
+        yield services

@@ -12,7 +12,7 @@ from pipelines.job import Job
 from pipelines.ledger import Ledger
 from pipelines.records import Part
 from pipelines.report import summarise
-from pipelines.shuffle import Span, collect
+from pipelines.shuffle import Span, collect, slice_of_each
 from pipelines.step import Gather, Map, Record, Step
 from pipelines.steps.judge import Judged, Losses, in_order
 from pipelines.steps.subwords import SubwordModel
@@ -90,7 +90,7 @@ def export_steps(job: Job) -> list[Step]:
 
 def plan_shards(job: Job, records: list[Judged | Losses | SubwordModel]) -> Iterator[Record]:
     parts = in_order([record for record in records if isinstance(record, Judged)])
-    losses = sorted(record.slices for record in records if isinstance(record, Losses))
+    losses = [record.slices for record in records if isinstance(record, Losses)]
     models = sorted(
         (record for record in records if isinstance(record, SubwordModel)), key=lambda model: model.language
     )
@@ -101,7 +101,7 @@ def plan_shards(job: Job, records: list[Judged | Losses | SubwordModel]) -> Iter
     most = min(job.settings.shards.rows, max(usual, FEWEST_SHARD_ROWS), MOST_SHARD_CELLS // cells)
     groups: list[list[Settled]] = []
     for number, judged in enumerate(parts):
-        spans = [span for slices in losses if (span := slices.span(number, number + 1)).end > span.start]
+        spans = slice_of_each(losses, number)
         settled = Settled(
             **judged.measured.model_dump(include={"part", "scores", "read"}), verdicts=judged.verdicts, losses=spans
         )

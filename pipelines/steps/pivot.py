@@ -8,8 +8,8 @@ import polars as pl
 
 from pipelines.job import Job
 from pipelines.records import Part
-from pipelines.row_shuffle import collect_rows, scatter_rows, slice_of_each
-from pipelines.shuffle import Scattered, Span, buckets, collect, scatter, scatter_by_key
+from pipelines.row_shuffle import collect_rows, scatter_rows
+from pipelines.shuffle import Scattered, Span, buckets, collect, scatter, scatter_by_key, slice_of_each
 from pipelines.step import Gather, Record, Step
 from pipelines.work import Work, cached_map
 from schemas.errors import UserError

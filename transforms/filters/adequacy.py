@@ -15,6 +15,7 @@ from schemas.settings import Adequacy
 from transforms.filters.base import Cells
 from transforms.filters.calibration import best_threshold, fit_logistic, noise_share
 from transforms.filters.features import MEANING, Floats, features, sides
+from transforms.filters.length import RATIO_ALLOWANCE
 from transforms.filters.untranslated import shared_words
 from transforms.lexicon.learn import learn_lexicon
 from transforms.lexicon.store import load_lexicon, save_lexicon
@@ -122,7 +123,7 @@ def _decoys(first: Cells, second: Cells, stretch: float, lexicon: Lexicon | None
     order = np.lexsort((second.words.letters, rows // WINDOW))
     slipped, runs = np.empty_like(rows), np.empty_like(rows)
     slipped[order], runs[order] = order[np.minimum(rows // RUN * RUN + (rows + 1) % RUN, rows[-1])], rows // RUN
-    ratios = np.log((second.words.letters[slipped] + 10) / (first.words.letters + 10))
+    ratios = np.log((second.words.letters[slipped] + RATIO_ALLOWANCE) / (first.words.letters + RATIO_ALLOWANCE))
     plausible = np.abs(ratios - stretch) < np.log(PLAUSIBLE_RATIO)
     for cells in (first, second):
         plausible &= shared_words(cells.words, cells.take(slipped).words) < PARAPHRASE

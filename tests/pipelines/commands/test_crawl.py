@@ -8,18 +8,11 @@ from schemas.options import load_settings
 from schemas.settings import Settings
 from tests.fakes import youtube
 from tests.fakes.server import Reply
-from tests.fakes.services import fake_services
 from tests.fakes.texts import vtt
 from transforms.crawl import check
 from transforms.crawl.addresses import parse_address
 
 ROOT = Path(__file__).parents[3]
-
-
-@pytest.fixture
-def services():
-    with fake_services() as services:
-        yield services
 
 
 @pytest.fixture

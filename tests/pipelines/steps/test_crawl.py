@@ -9,7 +9,6 @@ from tests import building
 from tests.fakes import youtube
 from tests.fakes.ocw import SLUG, present_download, write_download
 from tests.fakes.server import Reply
-from tests.fakes.services import fake_services
 from tests.fakes.texts import pdf, vtt
 
 ENGLISH = [
@@ -21,12 +20,6 @@ HINDI = ["एक ग्राफ़ में शीर्ष और किन�
 MATHS = "The loop runs while x<y and y>z holds."
 QUEUE = "A queue serves the oldest item first."
 STACK = "A stack serves the newest item first."
-
-
-@pytest.fixture
-def services():
-    with fake_services() as services:
-        yield services
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from schemas.crawl import CrawlSettings
 from schemas.lecture import Provenance
-from tests.fakes.services import Services, fake_services
+from tests.fakes.services import Services
 from transforms.crawl.run import crawl
 
 
@@ -41,12 +41,6 @@ class Crawls:
 
     def captions(self, name):
         return [event["segs"][0]["utf8"] for event in json.loads(self.read(f"{name}.json3"))["events"]]
-
-
-@pytest.fixture
-def services():
-    with fake_services() as services:
-        yield services
 
 
 @pytest.fixture
