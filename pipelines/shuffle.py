@@ -1,6 +1,7 @@
-"""Group fixed-size records by key through work files, so that an engine moves only references.
+"""Group records by key through work files, so that an engine moves only references.
 
 Each task scatters its records into one file, in slices. A later task collects one run of slices from every file.
+Records have a fixed size, but for the few steps that must move text, whose rows go as lines of JSON.
 """
 
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from pipelines.work import Work
@@ -18,6 +20,7 @@ KEY_SLICES = 1024
 BUCKET_BYTES = 24 << 20
 
 Records = NDArray[np.void]
+Slices = NDArray[np.integer[Any]]
 
 
 class Span(NamedTuple):
@@ -37,11 +40,20 @@ class Scattered(NamedTuple):
         return Span(self.file, self.offsets[first], self.offsets[stop])
 
 
-def scatter(work: Work, records: Records, slices: NDArray[np.integer[Any]], count: int) -> Scattered:
+def scatter(work: Work, records: Records, slices: Slices, count: int) -> Scattered:
     """Store the records by the slice that each belongs to, keeping their order within a slice."""
     ordered = records.take(np.argsort(slices, kind="stable"))
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(slices, minlength=count))]) * records.itemsize
-    return Scattered(work.put(ordered.tobytes(), "keys"), tuple(offsets.tolist()))
+    return Scattered(work.put(ordered.tobytes(), "keys"), tuple((_starts(slices, count) * records.itemsize).tolist()))
+
+
+def scatter_rows(work: Work, rows: pl.DataFrame, slices: Slices, count: int) -> Scattered:
+    lines = rows[np.argsort(slices, kind="stable")].write_ndjson().encode()
+    ends = np.append(0, np.flatnonzero(np.frombuffer(lines, np.uint8) == ord("\n")) + 1)
+    return Scattered(work.put(lines, "jsonl"), tuple(ends[_starts(slices, count)].tolist()))
+
+
+def _starts(slices: Slices, count: int) -> NDArray[np.int64]:
+    return np.append(0, np.cumsum(np.bincount(slices, minlength=count)))
 
 
 def scatter_by_key(work: Work, records: Records) -> Scattered:
@@ -58,9 +70,16 @@ def buckets(files: Sequence[Scattered]) -> list[list[Span]]:
 
 def collect(work: Work, spans: Sequence[Span], dtype: np.dtype[np.void]) -> tuple[Records, NDArray[np.int32]]:
     """Return the records of these spans in order, and the number of the span that each came from."""
-    data = b"".join(work.get(*span) for span in spans if span.end > span.start)
+    data = b"".join(work.get(*span) for span in spans)
     sizes = [(span.end - span.start) // dtype.itemsize for span in spans]
     return np.frombuffer(data, dtype), np.repeat(np.arange(len(spans), dtype=np.int32), sizes)
+
+
+def collect_rows(work: Work, spans: Sequence[Span], schema: pl.Schema) -> pl.DataFrame:
+    """Return the rows of these spans in order, with the number of each one's span as `span`."""
+    pieces = [work.get(*span) for span in spans]
+    rows = pl.read_ndjson(b"".join(pieces), schema=schema) if any(pieces) else schema.to_frame()
+    return rows.with_columns(span=np.repeat(np.arange(len(spans)), [piece.count(b"\n") for piece in pieces]))
 
 
 def slice_of_each(files: Sequence[Scattered], number: int) -> list[Span]:

@@ -6,7 +6,7 @@ its own types and lets the others pass. Any step may be run twice, and on any ma
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -22,6 +22,11 @@ class Record(BaseModel):
 
 
 RecordTypes = type[Record] | tuple[type[Record], ...]
+R = TypeVar("R", bound=Record)
+
+
+def of_type(records: Iterable[Record], wanted: type[R]) -> list[R]:
+    return [record for record in records if isinstance(record, wanted)]
 
 
 @dataclass(frozen=True)

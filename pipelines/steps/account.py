@@ -3,11 +3,10 @@
 import platform
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TypeVar
 
 from pipelines.job import Job, library_versions
 from pipelines.records import Fillable, Note, TermsChecked
-from pipelines.step import Record
+from pipelines.step import Record, of_type
 from pipelines.steps.export import REJECTED, Staged, Tally
 from pipelines.steps.judge import NearDuplicates
 from pipelines.steps.measure import Learnt
@@ -18,13 +17,7 @@ from schemas.manifest import Corpus, Credit, DatasetFile, Documents, Manifest, P
 from schemas.reasons import REASONS
 from schemas.row import SPLITS
 
-R = TypeVar("R", bound=Record)
-
 FAILURES_SHOWN = 3
-
-
-def of_type(records: Sequence[Record], wanted: type[R]) -> list[R]:
-    return [record for record in records if isinstance(record, wanted)]
 
 
 def _problems(records: Sequence[Record], kind: str) -> list[Problem]:

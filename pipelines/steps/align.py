@@ -8,7 +8,7 @@ import polars as pl
 
 from pipelines.job import Job
 from pipelines.records import Part
-from pipelines.step import Gather, Record, Step
+from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps.lexicons import load_model, saved_lexicon
 from pipelines.steps.read import Tracks
 from pipelines.steps.sample import choose_parts
@@ -56,8 +56,7 @@ def align_steps(job: Job) -> list[Step]:
 def sample_lectures(job: Job, records: list[Tracks | Part]) -> Iterator[Record]:
     yield from records
     records = sorted(records, key=lambda record: record.order)
-    tracks = [record for record in records if isinstance(record, Tracks)]
-    parts = [record for record in records if isinstance(record, Part)]
+    tracks, parts = of_type(records, Tracks), of_type(records, Part)
     work = Work(job)
     for pair in sorted({pair for record in tracks for pair in record.to_align}):
         if saved := saved_lexicon(work, pair):
@@ -99,10 +98,9 @@ def learn(work: Work, sample: LectureSample) -> Iterator[Record]:
 
 
 def hand_out(records: list[Tracks | AlignmentLexicon]) -> Iterator[Record]:
-    lexicons = {record.pair: record.file for record in records if isinstance(record, AlignmentLexicon)}
-    for record in records:
-        if isinstance(record, Tracks):
-            yield ToAlign(tracks=record, lexicons={pair: lexicons[pair] for pair in sorted(record.to_align)})
+    lexicons = {record.pair: record.file for record in of_type(records, AlignmentLexicon)}
+    for tracks in of_type(records, Tracks):
+        yield ToAlign(tracks=tracks, lexicons={pair: lexicons[pair] for pair in sorted(tracks.to_align)})
 
 
 def align(work: Work, task: ToAlign) -> Iterator[Record]:

@@ -13,7 +13,7 @@ from pipelines.ledger import Ledger
 from pipelines.records import Part
 from pipelines.report import summarise
 from pipelines.shuffle import Span, collect, slice_of_each
-from pipelines.step import Gather, Map, Record, Step
+from pipelines.step import Gather, Map, Record, Step, of_type
 from pipelines.steps.judge import Judged, Losses, in_order
 from pipelines.steps.subwords import SubwordModel
 from pipelines.work import Work, run_cached
@@ -89,11 +89,9 @@ def export_steps(job: Job) -> list[Step]:
 
 
 def plan_shards(job: Job, records: list[Judged | Losses | SubwordModel]) -> Iterator[Record]:
-    parts = in_order([record for record in records if isinstance(record, Judged)])
-    losses = [record.slices for record in records if isinstance(record, Losses)]
-    models = sorted(
-        (record for record in records if isinstance(record, SubwordModel)), key=lambda model: model.language
-    )
+    parts = in_order(of_type(records, Judged))
+    losses = [record.slices for record in of_type(records, Losses)]
+    models = sorted(of_type(records, SubwordModel), key=lambda model: model.language)
     yield from models
     cells = sum(map(len, corpora(job.languages).values()))
     # A power of two, so that the shards stay as they are while the corpus grows a little.

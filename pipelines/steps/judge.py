@@ -9,7 +9,7 @@ import polars as pl
 from pipelines.job import Job
 from pipelines.records import Exclusions
 from pipelines.shuffle import Scattered, Span, buckets, collect, scatter, scatter_by_key
-from pipelines.step import Gather, Record, Step
+from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps.lexicons import load_model
 from pipelines.steps.measure import Learnt, Measured, rule_settings, scored_rows
 from pipelines.steps.read import load_exclusions
@@ -67,9 +67,9 @@ def judge_steps(job: Job) -> list[Step]:
 
 def choose_splits(job: Job, records: list[Measured | Learnt | Exclusions]) -> Iterator[Record]:
     work = Work(job)
-    parts = sorted((record for record in records if isinstance(record, Measured)), key=lambda found: found.part.order)
-    learnt = sorted((record for record in records if isinstance(record, Learnt)), key=lambda found: found.pair)
-    exclusions = tuple(sorted(record.file for record in records if isinstance(record, Exclusions)))
+    parts = sorted(of_type(records, Measured), key=lambda found: found.part.order)
+    learnt = sorted(of_type(records, Learnt), key=lambda found: found.pair)
+    exclusions = tuple(sorted(record.file for record in of_type(records, Exclusions)))
     yield from learnt
     if not parts:
         return

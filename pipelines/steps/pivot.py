@@ -8,9 +8,18 @@ import polars as pl
 
 from pipelines.job import Job
 from pipelines.records import Part
-from pipelines.row_shuffle import collect_rows, scatter_rows
-from pipelines.shuffle import Scattered, Span, buckets, collect, scatter, scatter_by_key, slice_of_each
-from pipelines.step import Gather, Record, Step
+from pipelines.shuffle import (
+    Scattered,
+    Span,
+    buckets,
+    collect,
+    collect_rows,
+    scatter,
+    scatter_by_key,
+    scatter_rows,
+    slice_of_each,
+)
+from pipelines.step import Gather, Record, Step, of_type
 from pipelines.work import Work, cached_map
 from schemas.errors import UserError
 from transforms.pivot import JOIN, OFFER, guest_schema, joins, offers, take_in
@@ -78,8 +87,8 @@ def match(work: Work, bucket: OfferBucket) -> Iterator[Record]:
 
 
 def hand_out_joins(records: list[Offered | Joins]) -> Iterator[Record]:
-    parts = sorted((record.part for record in records if isinstance(record, Offered)), key=attrgetter("order"))
-    files = [record.slices for record in records if isinstance(record, Joins)]
+    parts = sorted((record.part for record in of_type(records, Offered)), key=attrgetter("order"))
+    files = [record.slices for record in of_type(records, Joins)]
     yield from (ToSend(part=part, joins=slice_of_each(files, n), parts=len(parts)) for n, part in enumerate(parts))
 
 

@@ -16,9 +16,9 @@ from pipelines.ledger import CARD, REPORT, Ledger, checksum, file_version, own_f
 from pipelines.lock import Claim, publishing
 from pipelines.records import Used
 from pipelines.report import render_report
-from pipelines.step import Gather, Record, Step
+from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps import lexicons
-from pipelines.steps.account import account, of_type
+from pipelines.steps.account import account
 from pipelines.steps.export import Summary
 from pipelines.steps.measure import Learnt
 from pipelines.steps.subwords import SubwordModel
