@@ -20,7 +20,7 @@ from transforms.read.discover import Document, Role, discover
 from transforms.read.document import describe, read_bitext, read_lecture
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
-from transforms.read.pdf import pdf_reader
+from transforms.read.pdf.pages import pdf_reader
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.
 BUNDLE_BYTES = 2 << 20

@@ -2,7 +2,7 @@
 
 import re
 
-from transforms.sentences import BREAK
+from transforms.sentences.boundaries import BREAK
 
 # Stands where an equation or a glyph could not be read. The sentence around it is incomplete.
 HOLE = "\ufffc"

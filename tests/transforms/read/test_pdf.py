@@ -7,8 +7,8 @@ import unicodedata
 import pytest
 
 from schemas.errors import UnreadableError
-from transforms.read import pdf
 from transforms.read.files import InputFile
+from transforms.read.pdf.pages import pdf_reader
 from transforms.read.track import read_track
 
 SPEECH = [
@@ -46,8 +46,8 @@ def read(request, tmp_path, monkeypatch):
         pytest.importorskip("pdftotext")
     else:
         monkeypatch.setitem(sys.modules, "pdftotext", None)
-    pdf.pdf_reader.cache_clear()
-    assert pdf.pdf_reader() == request.param
+    pdf_reader.cache_clear()
+    assert pdf_reader() == request.param
 
     def read(data, language="en"):
         path = tmp_path / "talk.pdf"
@@ -55,7 +55,7 @@ def read(request, tmp_path, monkeypatch):
         return read_track(InputFile(str(path), path.name, len(data)), language)["text"].to_list()
 
     yield read
-    pdf.pdf_reader.cache_clear()
+    pdf_reader.cache_clear()
 
 
 def test_title_block_heads_and_page_numbers_go(read):

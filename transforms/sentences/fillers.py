@@ -8,9 +8,9 @@ from functools import cache
 
 import numpy as np
 
-from transforms.sentence_words import word_set
-from transforms.sentences import BREAK, starts_sentence
-from transforms.speech import gap
+from transforms.sentences.annotations import gap
+from transforms.sentences.boundaries import BREAK, starts_sentence
+from transforms.sentences.word_lists import word_set
 
 _FILLERS = {
     "en": r"[Uu](?:m+|h+m*)|[Ee]rm?|[Hh]m+|[Aa]h+m?|[Mm]mm+",

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from transforms.sentences import BREAK
-from transforms.speech import preamble, without_annotations
+from transforms.sentences.annotations import preamble, without_annotations
+from transforms.sentences.boundaries import BREAK
 
 
 def spoken(text):

@@ -47,7 +47,7 @@ def _extract(data: bytes) -> tuple[list[str], bool]:
     """Return each page's text, and whether most pages are wider than high."""
     import pypdfium2
 
-    from transforms.read.pdf_clusters import cluster_text
+    from transforms.read.pdf.clusters import cluster_text
 
     try:
         with pypdfium2.PdfDocument(data) as document:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.languages import LANGUAGES
-from transforms.sentences import split_sentences
+from transforms.sentences.boundaries import split_sentences
 
 # A broken bar marks each place where a sentence ends.
 TEXTS = {

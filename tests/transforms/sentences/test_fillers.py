@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from transforms.fillers import without_fillers
+from transforms.sentences.fillers import without_fillers
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from transforms.sentence_words import SENTENCE_WORDS, SentenceWords, word_set
+from transforms.sentences.word_lists import SENTENCE_WORDS, SentenceWords, word_set
 
 # A longer run is several sentences, unless it has a speaker's commas.
 LONGEST_RUN_WORDS = 80

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from schemas.languages import LANGUAGES
-from transforms.sentence_words import ENGLISH, SENTENCE_WORDS, SentenceWords
+from transforms.sentences.word_lists import ENGLISH, SENTENCE_WORDS, SentenceWords
 
 # Ends a sentence whatever stands around it: a new paragraph or a new speaker. It counts as white space.
 BREAK = "\u2029"

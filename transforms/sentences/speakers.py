@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from transforms.sentence_words import word_set
-from transforms.sentences import BREAK, starts_sentence
+from transforms.sentences.boundaries import BREAK, starts_sentence
+from transforms.sentences.word_lists import word_set
 
 # A name that could also be a word or an acronym is a speaker's once it has opened this many turns.
 NAMED_TURNS = 3

@@ -6,8 +6,8 @@ A track is handled as one text. Its line breaks part the cues and so carry the t
 import re
 from collections import Counter
 
-from transforms.sentences import BREAK, starts_sentence
-from transforms.speakers import ROLES, without_speakers
+from transforms.sentences.boundaries import BREAK, starts_sentence
+from transforms.sentences.speakers import ROLES, without_speakers
 
 # Inside a sentence, anything longer in brackets is an aside that was spoken.
 TAG_WORDS = 6
