@@ -14,8 +14,10 @@ from schemas import limits
 from schemas.errors import UnreadableError
 from transforms import storage
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 ENCODING_SAMPLE_BYTES = 4 * limits.MEGABYTE
+# Windows-1252 spells a UTF-8 character only by rare chance, as in "CAFÉ’S": far below one for this many stray bytes.
+STRAY_BYTES_PER_CHARACTER = 10
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,14 @@ def encoding_of(head: bytes) -> str:
     found = chardet.detect(
         head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8"
     )["encoding"]
-    return "utf-8" if found in (None, "ascii") else str(found)
+    # chardet rules UTF-8 out at the first stray byte.
+    return "utf-8" if found in (None, "ascii") or (found == "Windows-1252" and _holds_utf8(head)) else str(found)
+
+
+def _holds_utf8(data: bytes) -> bool:
+    text = data.decode(errors="ignore")
+    beyond_ascii, stray = len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
+    return stray <= STRAY_BYTES_PER_CHARACTER * beyond_ascii
 
 
 def decode(data: bytes) -> str:

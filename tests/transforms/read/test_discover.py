@@ -76,15 +76,22 @@ def test_an_input_with_no_files_is_an_error(tmp_path, name, cause):
         list_files(str(tmp_path / name))
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
 def test_unicode_encodings_decode_alike(encoding):
-    assert decode("Heat ऊष्मा তাপ\n".encode(encoding)) == "Heat ऊष्मा তাপ\n"
+    assert decode("Heat flows. ऊष्मा তাপ\n".encode(encoding)) == "Heat flows. ऊष्मा তাপ\n"
 
 
-def test_windows_text_decodes_and_a_stray_byte_spoils_only_itself():
-    assert decode("It’s 30° in the café".encode("cp1252")) == "It’s 30° in the café"
-    line = "ऊष्मा गर्म वस्तु से बहती है।\n"
-    assert decode(line.encode() * 30 + b"\x92" + line.encode()) == line * 30 + "\ufffd" + line
+@pytest.mark.parametrize("text", ["It’s 30° in the café", "THE CAFÉ’S MENU\n" + "It’s “hot”.\n" * 4])
+def test_windows_text_decodes(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+@pytest.mark.parametrize("text", ["It’s hot.", "A naïve guess.", "Let θ grow.", "ऊष्मा बहती है।", "তাপ বয়ে যায়"])
+@pytest.mark.parametrize("stray", [b"\x92", b"\xff", b"\xe0\xa4"])
+@pytest.mark.parametrize("plain", ["\n", "\nHeat flows from the pan." * 300])
+def test_stray_bytes_spoil_only_themselves(text, stray, plain):
+    data = (text + plain).encode() + stray + b" and " + stray + b"\n"
+    assert decode(data) == f"{text}{plain}\ufffd and \ufffd\n"
 
 
 def test_limits_refuse_before_the_file_is_read_whole(tmp_path, monkeypatch):
