@@ -4,8 +4,8 @@ import re
 
 from transforms.sentences.boundaries import BREAK
 
-# Stands where an equation or a glyph could not be read. The sentence around it is incomplete.
-HOLE = "\ufffc"
+# Stands where an equation or a glyph could not be read. The `glyphs` filter rejects the sentence around it.
+HOLE = "\ufffd"
 # A wrapped line falls short of the margin by one word at most.
 FULL_LINE_SHARE = 0.7
 # Text is not wrapped wider than this; longer lines are whole paragraphs.

@@ -15,7 +15,7 @@ from transforms.read.captions import spoken_pieces
 from transforms.read.files import InputFile, decode, read_whole
 from transforms.read.pdf.layout import transcript_lines
 from transforms.read.pdf.pages import pdf_pages
-from transforms.read.prose import HOLE, joined_prose
+from transforms.read.prose import joined_prose
 from transforms.read.subtitles import parse_timed_cues
 from transforms.sentences.annotations import preamble, without_annotations
 from transforms.sentences.boundaries import BREAK, sentence_starts
@@ -91,7 +91,7 @@ def _sentences(text: str, times: NDArray[np.float64] | None, language: str) -> p
     for start, end in pairwise([*cuts, len(text)]):
         piece = flat[start:end].lstrip(" ,;")
         sentence = piece.rstrip()
-        if _HAS_CONTENT.search(sentence) and HOLE not in sentence:
+        if _HAS_CONTENT.search(sentence):
             spans.append((end - len(piece), end - len(piece) + len(sentence)))
             texts.append(" ".join(sentence.split()) if "  " in sentence else sentence)
     notice = preamble(texts)

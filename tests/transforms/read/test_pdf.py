@@ -7,7 +7,9 @@ import unicodedata
 import pytest
 
 from schemas.errors import UnreadableError
+from tests.building import build
 from transforms.read.files import InputFile
+from transforms.read.pdf.layout import transcript_lines
 from transforms.read.pdf.pages import pdf_reader
 from transforms.read.track import read_track
 
@@ -75,10 +77,14 @@ def test_a_book_has_a_title_block_for_each_lecture(read):
     assert read(write_pdf(pages)) == SPEECH
 
 
-def test_an_equation_takes_only_its_own_sentence(read):
+def test_a_sentence_that_runs_through_an_equation_is_rejected(read, tmp_path):
     lines = [*wrapped(SPEECH[0]), "Q = A v", "2", *wrapped(SPEECH[1]), "The depth is given by", "d = Q / w"]
     lines += ["where w is the width.", *wrapped(*SPEECH[2:])]
-    assert read(write_pdf([lines])) == SPEECH
+    broken = "The depth is given by \ufffd where w is the width."
+    assert read(write_pdf([lines])) == [*SPEECH[:2], broken, *SPEECH[2:]]
+    built = build(tmp_path / "talk.pdf", tmp_path / "out", languages="en")
+    assert [row["en"] for row in built.kept("en")] == SPEECH
+    assert [(row["en"], row["position"], row["reason"]) for row in built.rejected("en")] == [(broken, 3, "glyphs")]
 
 
 def test_hyphens_and_labels_at_the_end_of_a_line(read):
@@ -95,6 +101,16 @@ def test_hyphens_and_labels_at_the_end_of_a_line(read):
     assert "strongly non-linear way" in first
     assert first.endswith("bridge in 1998.")
     assert second.startswith("Thank you")
+
+
+@pytest.mark.parametrize("hyphen", "-\xad\u2010")
+def test_a_word_is_rejoined_at_any_kind_of_hyphen(hyphen):
+    lines = [
+        SPEECH[0],
+        f"The water that runs off the hills in the rainy season carries sedi{hyphen}",
+        "ment to the sea.",
+    ]
+    assert transcript_lines([lines], "en")[1].endswith("carries sediment to the sea.")
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,7 @@ _UNMAPPED = re.compile(
 _SHORT_WORDS = word_set("is it of to in on we so be as at or if do no up us me my he go ok")
 _FUNCTIONS = word_set("sin cos tan log exp min max lim det arg var cov sup inf")
 _OPERATOR = re.compile(r"[=<>≤≥≈∈∝+−×∑∫∂∇]")
+_CUT_WORD = re.compile(r"(?<![^\s-])([^\s-]+)([-\xad])\n(\w+)")
 _PREFIXES = word_set("non multi self semi anti post pre co")
 
 
@@ -133,7 +134,7 @@ def _without_equations(lines: list[str], width: int, language: str) -> list[str]
 
 def _dehyphenated(lines: list[str]) -> list[str]:
     """Rejoin words cut at a line's end. The rest of the text shows whether the hyphen is the word's own."""
-    text = "\n".join(lines)
+    text = "\n".join(lines).replace("\u2010\n", "-\n")
     known = set(re.findall(r"[\w-]+", text.lower()))
     whole = set(re.findall(r"(?<![\w-])(?<!-\n)\w++(?!-\n)", text.lower()))
 
@@ -144,4 +145,4 @@ def _dehyphenated(lines: list[str]) -> list[str]:
         own = match[2] == "-" and head + tail not in whole and compound
         return f"{match[1]}{'-' if own else ''}{match[3]}"
 
-    return re.sub(r"(?<![^\s-])([^\s-]++)([-\xad])\n(\w+)", joined, text).split("\n")
+    return _CUT_WORD.sub(joined, text).split("\n")
