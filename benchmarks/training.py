@@ -30,29 +30,42 @@ from training.recipes import Ingredients
 from training.vocabulary import learn_vocabulary
 from transforms.translate.model_text import SENTENCEPIECE_FILE, Vocabulary
 
-# Not timed: the first steps allocate the optimiser's state.
-WARM_STEPS = 3
 PAD_ID = 1
+ON_GPU = torch.cuda.is_available()
+# Not timed: the first steps allocate the optimiser's state, and on a GPU they meet most shapes of batch.
+WARM_STEPS = 150 if ON_GPU else 3
 
 
-def clock() -> float:
-    """On a CPU, process time, which other work on the machine disturbs less; so compare with one thread."""
-    if not torch.cuda.is_available():
-        return time.process_time()
-    torch.cuda.synchronize()
-    return time.perf_counter()
+class Meter:
+    """Is told of each batch as it is taken up, and times those after the warm-up."""
+
+    def __init__(self, steps: int) -> None:
+        self.batches = WARM_STEPS + steps + 1
+        self._tokens: list[int] = []
+        self._times: list[float] = []
+
+    def count(self, tokens: int) -> None:
+        self._tokens.append(tokens)
+        if len(self._tokens) in (WARM_STEPS + 1, self.batches):
+            if ON_GPU:
+                torch.cuda.synchronize()
+            # Other work on the machine disturbs process time less; so compare CPUs with one thread.
+            self._times.append(time.perf_counter() if ON_GPU else time.process_time())
+
+    def rate(self) -> float:
+        return sum(self._tokens[WARM_STEPS : self.batches - 1]) / (self._times[1] - self._times[0])
 
 
 def ours(batches: Batches, pieces: int, settings: TrainSettings, steps: int) -> float:
-    run, marks = Run(new_network(pieces, settings), [], settings, Devices(settings)), []
-    for step, (batch, _) in enumerate(islice(batches.stream(), WARM_STEPS + steps + 1), 1):
-        marks.append((clock(), batch.tokens))
+    run, meter = Run(new_network(pieces, settings), [], settings, Devices(settings)), Meter(steps)
+    for step, (batch, _) in enumerate(islice(batches.stream(), meter.batches), 1):
+        meter.count(batch.tokens)
         run.step([batch], step)
-    return _rate(marks)
+    return meter.rate()
 
 
 def stock(batches: Batches, pieces: int, settings: TrainSettings, steps: int, bfloat16: bool, attention: str) -> float:
-    marks, epoch = [], batches.once()
+    meter, epoch = Meter(steps), batches.once()
     rows = [
         {"input_ids": source[source != PADDING].tolist(), "labels": target[target != PADDING].tolist()}
         for batch in epoch
@@ -62,7 +75,7 @@ def stock(batches: Batches, pieces: int, settings: TrainSettings, steps: int, bf
     def collate(chosen: list[dict[str, list[int]]]) -> dict[str, torch.Tensor]:
         source = pad_sequence([torch.tensor(row["input_ids"]) for row in chosen], True, PAD_ID)
         labels = pad_sequence([torch.tensor(row["labels"]) for row in chosen], True, PADDING)
-        marks.append((clock(), sum(len(row["input_ids"]) + len(row["labels"]) for row in chosen)))
+        meter.count(sum(len(row["input_ids"]) + len(row["labels"]) for row in chosen))
         shifted = labels.roll(1, 1).masked_fill_(labels.roll(1, 1) == PADDING, PAD_ID)
         shifted[:, 0] = network.config.decoder_start_token_id
         return {"input_ids": source, "attention_mask": source != PAD_ID, "decoder_input_ids": shifted, "labels": labels}
@@ -74,26 +87,21 @@ def stock(batches: Batches, pieces: int, settings: TrainSettings, steps: int, bf
             folder,
             per_device_train_batch_size=round(len(rows) / len(epoch)),
             train_sampling_strategy="group_by_length",
-            max_steps=WARM_STEPS + steps,
+            max_steps=meter.batches,
             label_smoothing_factor=settings.label_smoothing,
             bf16=bfloat16,
-            use_cpu=not torch.cuda.is_available(),
+            use_cpu=not ON_GPU,
             save_strategy="no",
             disable_tqdm=True,
         )
         transformers.Seq2SeqTrainer(network, arguments, collate, rows).train()
-    return _rate(marks)
-
-
-def _rate(marks: list[tuple[float, int]]) -> float:
-    """From the time at which each batch was taken up, and its tokens."""
-    timed = marks[WARM_STEPS:]
-    return sum(tokens for _, tokens in timed[:-1]) / (timed[-1][0] - timed[0][0])
+    return meter.rate()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", metavar="DATASET")
+    parser.add_argument("--general", metavar="DATASET", help="more rows, for a larger vocabulary")
     parser.add_argument("--pair", default="hi-bn")
     parser.add_argument("--size", choices=list(SIZES), default="tiny")
     parser.add_argument("--steps", type=int, default=100)
@@ -102,7 +110,9 @@ def main() -> None:
     settings = load_settings(TrainSettings, None, options.set, {"size": options.size, "threads": 1}).at_size()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        job = Ingredients(*required_pair(options.pair), Dataset(options.data)).job("ft-both", settings, folder)
+        general = Dataset(options.general) if options.general else None
+        ingredients = Ingredients(*required_pair(options.pair), Dataset(options.data), general)
+        job = ingredients.job("ft-both-mixed" if general else "ft-both", settings, folder)
         (folder / SENTENCEPIECE_FILE).write_bytes(learn_vocabulary(job))
         vocabulary = Vocabulary(folder)
         batches = Batches(folder / "train", encode(job.examples, vocabulary, settings, folder / "train"), settings)

@@ -73,7 +73,9 @@ class TrainSettings(Section):
     precision: Literal["auto", "bfloat16", "float32"] = "auto"
     """Of the forward and backward pass; updates are always float32. `auto` takes bfloat16 where it is native."""
     compile: bool = False
-    """Fuse kernels with `torch.compile`, and on a GPU replay each shape of batch as a CUDA graph."""
+    """Fuse kernels with `torch.compile`."""
+    cuda_graphs: bool = True
+    """On a GPU, record a step once for each shape of batch, and replay it."""
     threads: int | None = Field(None, ge=1)
     """CPU threads of each process. By default PyTorch chooses."""
 
@@ -106,7 +108,7 @@ SIZES: dict[Size, dict[str, Any]] = {
     "paper": {},
 }  # fmt: skip
 # These say where and how fast a run goes, so a run may resume under other values.
-MACHINE_SETTINGS = {"device", "precision", "compile", "threads"}
+MACHINE_SETTINGS = {"device", "precision", "compile", "cuda_graphs", "threads"}
 # The weights and the vocabulary fix these, so a child takes its parent's.
 INHERITED_SETTINGS = {"layers", "heads", "width", "feed_forward", "vocabulary", "vocabulary_sentences", "one_script"}
 

@@ -18,8 +18,8 @@ Ints = NDArray[np.int64]
 
 # Examples are sorted by length within a window of this many: enough to leave almost no padding.
 WINDOW_ROWS = 200_000
-# A compiled model records one CUDA graph for each shape of batch, so lengths are rounded up to a multiple of this.
-COMPILED_LENGTH_STEP = 8
+# Standard lengths have this many leading bits, so that rounding up to one adds at most an eighth.
+LENGTH_BITS = 4
 # Marks padding in a batch, as in the labels of `transformers`.
 PADDING = -100
 
@@ -37,6 +37,19 @@ class Batch:
     @property
     def tokens(self) -> int:
         return int((self.source != PADDING).sum()) + self.target_tokens
+
+    def in_standard_shape(self, batch_tokens: int) -> "Batch":
+        """Pad to one of a few dozen shapes, each of which gets a CUDA graph. The loss stays the same."""
+        longest = max(self.source.shape[1], self.target.shape[1])
+        step = 1 << max(0, (longest - 1).bit_length() - LENGTH_BITS)
+        length = -(-longest // step) * step
+        most_rows = max(1, batch_tokens // (length - step + 1))
+        source, target = np.full((2, most_rows, length), PADDING)
+        for padded, ids in ((source, self.source), (target, self.target)):
+            padded[: len(ids), : ids.shape[1]] = ids
+        # Attention over no piece at all is undefined.
+        source[len(self.source) :, 0] = 0
+        return Batch(source, target)
 
 
 def encode(
@@ -109,7 +122,7 @@ class Batches:
         return places
 
     def _group(self, rows: Ints) -> list[Ints]:
-        sources, targets = self._padded(rows[:, 1]), self._padded(rows[:, 2])
+        sources, targets = rows[:, 1], rows[:, 2]
         # By the longer side, then from long sources to long targets and back, so that neighbours match on both sides.
         longest = np.maximum(sources, targets)
         turn = np.unique(longest, return_inverse=True)[1] % 2 * 2 - 1
@@ -123,15 +136,11 @@ class Batches:
             start += fitting
         return groups
 
-    def _padded(self, lengths: Ints) -> Ints:
-        step = COMPILED_LENGTH_STEP if self._settings.compile else 1
-        return -(-lengths // step) * step
-
     def _batch(self, rows: Ints) -> Batch:
         offsets, sources, targets = rows.T
         return Batch(self._gather(offsets, sources), self._gather(offsets + sources, targets))
 
     def _gather(self, offsets: Ints, lengths: Ints) -> Ints:
-        columns = np.arange(self._padded(lengths).max())
+        columns = np.arange(lengths.max())
         ids = self._ids.take(offsets[:, None] + columns, mode="clip")
         return np.where(columns < lengths[:, None], ids, PADDING).astype(np.int64)

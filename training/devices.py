@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, distributed
 
 from schemas.errors import UserError
 from schemas.training import TrainSettings
+from training.replay import Replayed
 
 T = TypeVar("T")
 
@@ -26,6 +28,7 @@ class Devices:
         self.device = _device(settings)
         reduced = settings.precision == "bfloat16" or (settings.precision == "auto" and _has_bfloat16(self.device))
         self.dtype = torch.bfloat16 if reduced else torch.float32
+        self.graphs = settings.cuda_graphs and self.device.type == "cuda"
         if settings.threads:
             torch.set_num_threads(settings.threads)
         if self.count > 1 and not distributed.is_initialized():
@@ -43,6 +46,14 @@ class Devices:
         if self.count > 1:
             distributed.all_reduce(tensor)
         return tensor
+
+    def replayed(self, function: Callable[..., T]) -> Callable[..., T]:
+        return Replayed(function) if self.graphs else function
+
+    def send(self, array: NDArray[Any]) -> Tensor:
+        """Copy to the device without waiting for it."""
+        tensor = torch.from_numpy(array)
+        return tensor.pin_memory().to(self.device, non_blocking=True) if self.device.type == "cuda" else tensor
 
     def seed(self, seed: int, step: int) -> None:
         """Make dropout depend on the step alone, so that a resumed run draws the same masks."""

@@ -17,6 +17,7 @@ from training.checkpoints import CHECKPOINT_FILE, Snapshots
 from training.devices import Devices
 from training.loss import Loss
 from training.monitor import Monitor, monitoring
+from training.network import is_m2m
 from training.optimiser import Optimiser, learning_rate
 
 # Reading the loss makes the CPU wait for the GPU, so it is done only this often.
@@ -30,6 +31,12 @@ class Run:
         self._network, self._dev, self._settings, self._devices = network, dev, settings, devices
         self.optimiser = Optimiser(network, settings, devices)
         self._loss = Loss(network.train(), settings)
+        # The other classes look at their masks on the CPU, which a CUDA graph cannot do.
+        self._replays = devices.graphs and is_m2m(network)
+        self._learn, self._measure = (
+            devices.replayed(function) if self._replays else function
+            for function in (self._gradients, self._loss.measure)
+        )
         self.progress = Progress()
 
     def resume(self, folder: Path) -> None:
@@ -55,7 +62,7 @@ class Run:
     def step(self, batches: Sequence[Batch], step: int) -> torch.Tensor:
         """Learn from one batch on each device, and return this device's loss."""
         self._devices.seed(self._settings.seed, self.progress.earlier_steps + step)
-        loss = self._loss.backward(batches[self._devices.rank])
+        loss = self._learn(*self._tensors(batches[self._devices.rank]))
         rate = learning_rate(self._settings, step, self.progress.earlier_steps)
         self.optimiser.step(sum(batch.target_tokens for batch in batches), rate)
         return loss
@@ -71,6 +78,15 @@ class Run:
         count = min(losses, key=losses.__getitem__)
         self.optimiser.load_weights(snapshots.mean(best[:count]))
         return sorted(best[:count]), math.exp(losses[count])
+
+    def _tensors(self, batch: Batch) -> list[torch.Tensor]:
+        batch = batch.in_standard_shape(self._settings.batch_tokens) if self._replays else batch
+        return [self._devices.send(batch.source), self._devices.send(batch.target)]
+
+    def _gradients(self, source: torch.Tensor, target: torch.Tensor) -> torch.Tensor:
+        loss = self._loss.backward(source, target)
+        self.optimiser.take_gradients()
+        return loss
 
     def _take_steps(self, steps: int, stream: Iterator[tuple[Batch, tuple[int, int]]], monitor: Monitor) -> float:
         before, started, cpu_started = self.progress, time.perf_counter(), time.process_time()
@@ -118,7 +134,7 @@ class Run:
         self._network.eval()
         loss = torch.zeros((), device=self._devices.device)
         for batch in self._dev[self._devices.rank :: self._devices.count]:
-            loss += self._loss.measure(batch)
+            loss += self._measure(*self._tensors(batch))
         self._network.train()
         return self._mean(loss, sum(batch.target_tokens for batch in self._dev))
 

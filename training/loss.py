@@ -1,15 +1,15 @@
 """The loss of a batch, and its gradients."""
 
-from collections.abc import Callable
 from typing import Any, cast
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.attention import sdpa_kernel
 
 from schemas.training import TrainSettings
-from training.batches import PADDING, Batch
-from training.network import is_m2m, tune_kernels
+from training.batches import PADDING
+from training.network import ATTENTION_KERNELS, compile_layers, is_m2m, tune_kernels
 
 # Scores of the output layer held at once: what stays in a CPU's cache, and what keeps a GPU busy.
 SCORES_AT_ONCE = {"cpu": 1 << 21, "cuda": 1 << 28}
@@ -26,14 +26,13 @@ class Loss:
         self._fused = is_m2m(network)
         if self._fused:
             tune_kernels(network, settings.dropout)
-        self._training_outputs: Callable[[Tensor, Tensor], Tensor] = self._outputs
         if settings.compile:
-            self._training_outputs = torch.compile(self._outputs, mode="reduce-overhead", dynamic=True)
+            compile_layers(network)
 
-    def backward(self, batch: Batch) -> Tensor:
+    @sdpa_kernel(ATTENTION_KERNELS)
+    def backward(self, source: Tensor, target: Tensor) -> Tensor:
         """Leave the gradient of the summed, label-smoothed loss on the network's parameters."""
-        source, target = self._tensors(batch)
-        outputs, labels = self._training_outputs(source, target).flatten(0, 1), target.flatten()
+        outputs, labels = self._outputs(source, target).flatten(0, 1), target.flatten()
         if not self._fused:
             scores = outputs.float()
             functional.cross_entropy(scores, labels, reduction="sum", label_smoothing=self._smoothing).backward()
@@ -44,15 +43,11 @@ class Loss:
         return loss
 
     @torch.no_grad()
-    def measure(self, batch: Batch) -> Tensor:
-        source, target = self._tensors(batch)
+    @sdpa_kernel(ATTENTION_KERNELS)
+    def measure(self, source: Tensor, target: Tensor) -> Tensor:
         outputs = self._outputs(source, target)
         scores = self._network.lm_head(outputs) if self._fused else outputs
         return functional.cross_entropy(scores.flatten(0, 1).float(), target.flatten(), reduction="sum")
-
-    def _tensors(self, batch: Batch) -> list[Tensor]:
-        tensors, device = [torch.from_numpy(batch.source), torch.from_numpy(batch.target)], self._network.device
-        return [ids.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else ids for ids in tensors]
 
     def _outputs(self, source: Tensor, target: Tensor) -> Tensor:
         """The decoder's last states where the output layer is fused with the loss, and otherwise its scores."""

@@ -7,17 +7,22 @@ import torch
 import transformers
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend
 
 from schemas.training import POSITIONS, TrainSettings
 
 ATTENTION = "edu_corpus"
+# A GPU's fast matrix kernels need rows of a multiple of 16 bytes, so the embeddings get a few spare ones.
+VOCABULARY_STEP = 8
+# cuDNN's attention, PyTorch's first choice on recent GPUs, stops to plan for each new shape of batch.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
 def new_network(pieces: int, settings: TrainSettings) -> Any:
     config = transformers.M2M100Config(
-        vocab_size=pieces,
+        vocab_size=-(-pieces // VOCABULARY_STEP) * VOCABULARY_STEP,
         max_position_embeddings=POSITIONS,
         d_model=settings.width,
         encoder_layers=settings.layers,
@@ -70,6 +75,13 @@ def tune_kernels(network: Any, dropout: float) -> None:
             for name, module in layer.named_modules():
                 if name.endswith(("out_proj", "fc2")):
                     module.register_forward_hook(drop_output)
+
+
+def compile_layers(network: Any) -> None:
+    """Layers of one kind share their code, which so takes a fraction of the time that the whole network's would."""
+    for module in network.modules():
+        if isinstance(module, transformers.GradientCheckpointingLayer):
+            module.forward = torch.compile(module.forward, dynamic=True)
 
 
 def _dropout(states: Tensor, rate: float) -> Tensor:

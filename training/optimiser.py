@@ -7,11 +7,10 @@ from torch import Tensor
 
 from schemas.training import TrainSettings
 from training.devices import Devices
+from training.muon import Muon
 
 # As in OpenNMT's Transformer, which the paper used.
 ADAM_BETAS = (0.9, 0.998)
-# Muon's steps have a fixed size, so without decay the matrices would grow for ever.
-MUON_WEIGHT_DECAY = 0.1
 # Bounds the harm of one bad batch.
 GRADIENT_NORM = 1.0
 
@@ -40,35 +39,35 @@ class Optimiser:
             parameter.data = view
         for weight, gradient in zip(self.weights.values(), self._gradient_views, strict=True):
             weight.grad = gradient
+        # Tensors, because a CUDA graph would keep the numbers that it was recorded with.
+        self._rate, self._target_tokens = (torch.zeros((), device=devices.device) for _ in range(2))
 
         matrices = {name for name, weight in named.items() if weight.ndim == 2 and ".layers." in name}
         by_muon = matrices if settings.optimiser == "muon" else set()
         self._optimisers: dict[str, tuple[torch.optim.Optimizer, list[str]]] = {}
         names = [name for name in named if name not in by_muon]
-        self._optimisers["adam"] = (
-            torch.optim.Adam(map(self.weights.__getitem__, names), betas=ADAM_BETAS, fused=True),
-            names,
+        adam = torch.optim.Adam(
+            map(self.weights.__getitem__, names), self._rate, ADAM_BETAS, fused=True, capturable=devices.graphs
         )
+        self._optimisers["adam"] = adam, names
         if names := sorted(by_muon):
-            muon = torch.optim.Muon(
-                [self.weights[name] for name in names], weight_decay=MUON_WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"
-            )
-            self._optimisers["muon"] = muon, names
+            self._optimisers["muon"] = Muon(map(self.weights.__getitem__, names), self._rate), names
+        self._update = devices.replayed(self._apply_gradients)
 
     @torch.no_grad()
-    def step(self, target_tokens: int, rate: float) -> None:
-        """Update from the gradients on the network, which are sums over this device's share of `target_tokens`."""
+    def take_gradients(self) -> None:
+        """Move them off the network, into the flat tensor."""
         found = [torch.zeros_like(value) if value.grad is None else value.grad for value in self._parameters]
         torch._foreach_copy_(self._gradient_views, found)
         for parameter in self._parameters:
             parameter.grad = None
+
+    def step(self, target_tokens: int, rate: float) -> None:
+        """Update from the gradients taken, which are sums over this device's share of `target_tokens`."""
         self._devices.add_up(self._gradients)
-        norm = torch.linalg.vector_norm(self._gradients) / target_tokens
-        self._gradients /= target_tokens * (norm / GRADIENT_NORM).clamp(min=1)
-        for optimiser, _ in self._optimisers.values():
-            optimiser.param_groups[0]["lr"] = rate
-            optimiser.step()
-        self._working.copy_(self._weights)
+        self._target_tokens.fill_(target_tokens)
+        self._rate.fill_(rate)
+        self._update()
 
     def state(self) -> dict[str, Tensor]:
         """All that the next step depends on, as `weights/NAME` and `OPTIMISER/NAME/FIELD`."""
@@ -89,10 +88,18 @@ class Optimiser:
         for kind, (optimiser, names) in self._optimisers.items():
             saved = {index: fields[key] for index, name in enumerate(names) if (key := f"{kind}/{name}") in fields}
             optimiser.load_state_dict(optimiser.state_dict() | {"state": saved})
+            # Loading copies it.
+            optimiser.param_groups[0]["lr"] = self._rate
 
     def load_weights(self, weights: dict[str, Tensor]) -> None:
         for name, weight in self.weights.items():
             weight.copy_(weights[name])
+        self._working.copy_(self._weights)
+
+    def _apply_gradients(self) -> None:
+        self._gradients /= torch.maximum(self._target_tokens, torch.linalg.vector_norm(self._gradients) / GRADIENT_NORM)
+        for optimiser, _ in self._optimisers.values():
+            optimiser.step()
         self._working.copy_(self._weights)
 
     def _views(self, flat: Tensor) -> list[Tensor]:

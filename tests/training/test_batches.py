@@ -6,7 +6,7 @@ import pytest
 
 from schemas.training import Direction, TrainSettings
 from training import batches as batches_module
-from training.batches import PADDING, Batches, encode
+from training.batches import PADDING, Batch, Batches, encode
 from training.examples import Examples
 from transforms.translate.model_text import Vocabulary
 
@@ -52,6 +52,13 @@ def test_tags_lead_each_side_and_long_rows_are_counted(batches, learnt):
     assert ids["##2EN"] not in batch.source
 
 
-def test_a_compiled_run_gets_few_shapes(batches, examples):
-    found, _ = batches([examples(0, 360)], SETTINGS.model_copy(update={"compile": True}))
-    assert {side.shape[1] % 8 for batch in found.once() for side in (batch.source, batch.target)} == {0}
+@pytest.mark.parametrize("batch_tokens", [16, 2048, 5000])
+def test_every_full_batch_fits_one_of_few_standard_shapes(batch_tokens):
+    shapes = set()
+    for length in range(1, 257):
+        ids = np.ones((max(1, batch_tokens // length), length), np.int64)
+        standard = Batch(ids, ids[:, :1]).in_standard_shape(batch_tokens)
+        assert standard.target_tokens == len(ids)
+        assert standard.source.size <= 1.125 * max(batch_tokens, length)
+        shapes.add(standard.source.shape)
+    assert len(shapes) == 48

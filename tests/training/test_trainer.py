@@ -98,7 +98,7 @@ def test_a_killed_run_resumes_to_the_same_weights(lectures, tmp_path):
 
 
 def test_two_processes_share_a_run_and_listen_only_on_loopback(lectures, tmp_path):
-    settings = ("steps=40", "checkpoint_steps=20")
+    settings = ("steps=40", "checkpoint_steps=20", "device=cpu")
     launch = ["--nproc-per-node=2", "--rdzv-backend=c10d", "--rdzv-conf=store_type=file", "--local-addr=127.0.0.1"]
     process = psutil.Popen(
         [sys.executable, "-m", "torch.distributed.run", *launch, f"--rdzv-endpoint={tmp_path}/meeting",
@@ -117,7 +117,7 @@ def test_two_processes_share_a_run_and_listen_only_on_loopback(lectures, tmp_pat
     assert listening and listening <= {"127.0.0.1", "::1"}
 
     # Two processes take the batches that one would take in twice as many steps.
-    main(command(lectures, tmp_path / "one", "steps=80"))
+    main(command(lectures, tmp_path / "one", "steps=80", "device=cpu"))
     two, one = read_record(tmp_path / "two").progress, read_record(tmp_path / "one").progress
     assert (two.steps, two.tokens, two.position) == (40, one.tokens, one.position)
     assert one.dev_losses[80] < two.dev_losses[40] < two.dev_losses[20]
