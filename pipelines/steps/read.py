@@ -16,8 +16,9 @@ from schemas.errors import UnreadableError, UserError
 from schemas.manifest import Problem
 from transforms.exclusion import exclusion_keys
 from transforms.hashing import Hashes, fractions, hash_texts
+from transforms.read.bitext import read_bitext
 from transforms.read.discover import Document, Role, discover
-from transforms.read.document import describe, read_bitext, read_lecture
+from transforms.read.document import Facts, describe, read_lecture
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
 from transforms.read.pdf.pages import pdf_reader
@@ -138,7 +139,7 @@ class _BundleReader:
         self._small: list[pl.DataFrame] = []
         self._sentences: list[pl.DataFrame] = []
         self._tracks: list[tuple[str, str, int]] = []
-        self._lectures: list[dict[str, str | bool | None]] = []
+        self._lectures: list[Facts] = []
         self._found: dict[str, tuple[str, ...]] = {}
         self._to_align: Counter[str] = Counter()
         self._pdf_reader: str | None = None

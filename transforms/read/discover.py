@@ -103,10 +103,12 @@ def _parse_name(file: InputFile, first_language: str) -> tuple[str, Kind, str] |
 
 def _other_language(label: str) -> str | None:
     """Recognise a track such as `lec.fr.srt`, which must not be taken for an English lecture called `lec.fr`."""
+    tag = re.split("[-_]", label)[0]
+    if not tag.isalpha() or len(tag) > 3:
+        return None
     import langcodes
 
-    tag = re.split("[-_]", label)[0]
-    if not (tag.isalpha() and len(tag) <= 3 and langcodes.tag_is_valid(tag)):
+    if not langcodes.tag_is_valid(tag):
         return None
     # Nearly any three letters name some language, but only the major ones have a code of two.
     code = langcodes.standardize_tag(tag)

@@ -1,7 +1,6 @@
-"""Read a document: a bitext as batches of rows, or a lecture as tracks."""
+"""A document's provenance, and a lecture's tracks."""
 
 import re
-from collections.abc import Iterator
 from posixpath import basename
 
 import polars as pl
@@ -11,52 +10,13 @@ from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.lecture import Provenance
 from schemas.manifest import Problem
-from schemas.row import ORIGINS
 from schemas.settings import Settings
-from transforms.identity import Ids, parse_ids
-from transforms.normalise import normalise
 from transforms.read.discover import Document
 from transforms.read.files import decode, read_whole
-from transforms.read.lines import read_aligned
-from transforms.read.tables import read_table
 from transforms.read.track import read_track
 
-_SHARD = re.compile(r"(train|dev|test)-\d{5}-of-\d{5}\.")
-
-
-def read_bitext(document: Document, languages: tuple[str, ...]) -> Iterator[pl.DataFrame]:
-    """Yield rows of a part. A fault can be raised after some have been yielded."""
-    first = next(iter(document.files.values()))[0]
-    if document.kind == "table":
-        batches = read_table(first, languages, document.source.columns)
-    else:
-        batches = read_aligned({language: files[0] for language, files in document.files.items()})
-    facts = describe(document, languages)
-    ids = None
-    for rows in batches:
-        present = tuple(language for language in languages if language in rows.columns)
-        ids = ids or Ids(present)
-        # An earlier build's rows stay in their split: it knew which of them were one lecture.
-        shard = _SHARD.match(basename(first.name)) if "id" in rows.columns and document.role == "corpus" else None
-        _check_origins(rows, present)
-        rows = rows.with_columns(
-            *(normalise(rows[language].fill_null("")) for language in present),
-            *(
-                pl.col(name).fill_null(value) if name in rows.columns else pl.lit(value).alias(name)
-                for name, value in {**facts, "split": shard[1] if shard else facts["split"]}.items()
-                if value is not None and name.partition("_")[0] not in set(languages) - set(present)
-            ),
-        )
-        fresh = ids.assign(rows)
-        yield rows.with_columns(parse_ids(rows["id"]).fill_null(fresh) if "id" in rows.columns else fresh)
-    if ids is None:
-        raise UnreadableError("no rows")
-
-
-def _check_origins(rows: pl.DataFrame, languages: tuple[str, ...]) -> None:
-    for name in {f"{language}_origin" for language in languages}.intersection(rows.columns):
-        if unknown := set(rows[name].drop_nulls().unique()) - set(ORIGINS):
-            raise UnreadableError(f"{name} is {min(unknown)!r}, not one of {', '.join(ORIGINS)}")
+# The columns that all of a document's rows share.
+Facts = dict[str, str | bool | None]
 
 
 def read_lecture(document: Document, settings: Settings) -> tuple[dict[str, pl.DataFrame], list[Problem]]:
@@ -72,10 +32,10 @@ def read_lecture(document: Document, settings: Settings) -> tuple[dict[str, pl.D
     return tracks, failed
 
 
-def describe(document: Document, languages: tuple[str, ...]) -> dict[str, str | bool | None]:
-    """The columns that all of a document's rows share. The settings override what a crawl recorded."""
+def describe(document: Document, languages: tuple[str, ...]) -> Facts:
+    """The settings override what a crawl recorded."""
     crawled, given = _sidecar(document), document.source
-    facts: dict[str, str | bool | None] = {
+    facts: Facts = {
         name: getattr(given, name) or getattr(crawled, name)
         for name in ("source", "url", "course", "title", "domain", "licence")
     }

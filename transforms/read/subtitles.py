@@ -30,7 +30,7 @@ _BROKEN_TIMING = re.compile(r"\n(?:\d++[ \t]*+\n)?[\d:.,? -]{4,30}-->.*")
 
 def parse_cues(text: str, suffix: str) -> list[Cue]:
     """Return the cues that have text, in the file's order. `suffix` only names the format in an error."""
-    cues = _json3_cues(text, word_times=False) if is_json(text) else _line_cues(text)
+    cues = _json3_cues(text, word_times=False) if _is_json(text) else _line_cues(text)
     if not cues:
         raise UnreadableError(f"no subtitle cues with text in this .{suffix.lstrip('.')} file")
     return cues
@@ -38,10 +38,10 @@ def parse_cues(text: str, suffix: str) -> list[Cue]:
 
 def parse_timed_cues(text: str) -> list[Cue]:
     """Like `parse_cues`, but json3's word times stay, as WebVTT's tags, and other text gives no cues."""
-    return _json3_cues(text, word_times=True) if is_json(text) else _line_cues(text)
+    return _json3_cues(text, word_times=True) if _is_json(text) else _line_cues(text)
 
 
-def is_json(text: str) -> bool:
+def _is_json(text: str) -> bool:
     return bool(_JSON_START.match(text))
 
 
