@@ -20,6 +20,8 @@ LICENCE = "CC BY-NC-SA 4.0"
 _RESOURCE = re.compile(r"/resources/([^/<>\"\s?#]+)")
 # An uploaded file's page is named after it. Most of a course's pages are these, and none is a video.
 _NOT_A_VIDEO = re.compile(r"_(?:pdf|jpe?g|png|gif|zip|srt|vtt|webvtt)$")
+# A video has at least one of these, even with no captions.
+_VIDEO_FIELDS = {"captions_file", "transcript_file", "video_files", "youtube_key"}
 
 
 class CourseData(Reply):
@@ -46,6 +48,7 @@ class Resource(Reply):
     kind: str | None = Field(validation_alias=AliasChoices("resource_type", "resourcetype"))
     title: str | None = None
     license: str | None = None
+    youtube_key: str | None = None
     captions_file: str | None = None
     transcript_file: str | None = None
     video_files: _VideoFiles | None = None
@@ -65,12 +68,7 @@ class Resource(Reply):
 
 def read_resource(data: bytes, url: str) -> Resource:
     resource = shaped(Resource, json_of(data, url), url)
-    if resource.kind == "Video" and not resource.model_fields_set & {
-        "captions_file",
-        "transcript_file",
-        "video_files",
-        "youtube_key",
-    }:
+    if resource.kind == "Video" and not resource.model_fields_set & _VIDEO_FIELDS:
         raise unknown_shape(url, "a video with no place for its captions")
     return resource
 

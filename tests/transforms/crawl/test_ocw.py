@@ -87,6 +87,12 @@ def test_an_unknown_shape_names_its_address(services, crawls, path, reply):
     assert crawls.lecture(course).status == "fetched"
 
 
+def test_a_video_that_names_no_files_has_no_track(services, crawls):
+    course = services.ocw.add_course([{}])
+    services.ocw.pages[f"/courses/{SLUG}/resources/lecture-1/data.json"] = {"resource_type": "Video", "youtube_key": ""}
+    assert crawls.lecture(course).status == "no uploaded track"
+
+
 def test_a_course_without_videos_is_an_error(services, crawls):
     assert crawls(services.ocw.add_course([])).problem.cause == "it lists no video lectures"
 
