@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -13,7 +14,7 @@ import fsspec
 import platformdirs
 from fsspec.implementations.local import LocalFileSystem
 
-from schemas.errors import UserError
+from schemas.errors import UserError, needs_extra
 
 EXTRAS = {"gs": "gcp", "gcs": "gcp", "s3": "s3"}
 # Their errors, such as missing credentials, have no common base class.
@@ -39,13 +40,10 @@ def filesystem(url: str) -> fsspec.AbstractFileSystem:
     os.environ.setdefault("GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT", "false")
     # Like Google's own client, it sends no credentials to an emulator.
     options = {"token": "anon"} if EXTRAS[protocol] == "gcp" and os.environ.get("STORAGE_EMULATOR_HOST") else {}
-    try:
-        # Other workers write to the same folders, so a remembered listing would be stale.
-        return fsspec.filesystem(protocol, use_listings_cache=False, **options)
-    except ImportError:
-        raise UserError(
-            f"{protocol}:// needs an extra. In the edu-corpus checkout, run: pip install '.[{EXTRAS[protocol]}]'"
-        ) from None
+    with needs_extra(EXTRAS[protocol]):
+        import_module("s3fs" if protocol == "s3" else "gcsfs")
+    # Other workers write to the same folders, so a remembered listing would be stale.
+    return fsspec.filesystem(protocol, use_listings_cache=False, **options)
 
 
 @contextmanager

@@ -1,3 +1,4 @@
+import sys
 import uuid
 
 import pytest
@@ -86,3 +87,10 @@ def test_missing_credentials_are_a_plain_error(monkeypatch):
 def test_other_protocols_are_refused():
     with pytest.raises(UserError, match="only local, gs:// and s3://"):
         storage.exists("ftp://localhost/file")
+
+
+@pytest.mark.parametrize(("url", "library", "extra"), [("gs://a/b", "gcsfs", "gcp"), ("s3://a/b", "s3fs", "s3")])
+def test_a_missing_library_names_its_extra(monkeypatch, url, library, extra):
+    monkeypatch.setitem(sys.modules, library, None)
+    with pytest.raises(UserError, match=rf"{library} is not installed.*{extra}"):
+        storage.filesystem(url)

@@ -1,11 +1,11 @@
 """The first two stages of a crawl: list the courses, then download their links host by host."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from schemas.crawl import CrawlSettings
+from transforms import storage
 from transforms.crawl import playlists
 from transforms.crawl.addresses import Address, needs_crawl, parse_address
 from transforms.crawl.bundle import open_bundle
@@ -17,7 +17,7 @@ from transforms.crawl.hosts import host_of
 from transforms.crawl.nptel import list_nptel
 from transforms.crawl.ocw import list_ocw
 from transforms.crawl.offline import list_bundle
-from transforms.crawl.store import STORAGE_THREADS, Receipt, Store
+from transforms.crawl.store import Receipt, Store
 
 # Called with a stage's name, and how many of how many things it has done.
 Progress = Callable[[str, int, int], None]
@@ -82,8 +82,7 @@ class Crawler:
         """Fetch what is still missing of one host's links, and yield each link's key and receipt."""
         # In the order of their hashes, one course's bad links are spread out and do not pass for a dead host.
         links = sorted(links, key=lambda link: link.key)
-        with ThreadPoolExecutor(STORAGE_THREADS) as pool:
-            earlier = list(pool.map(self.store.receipt, (link.key for link in links)))
+        earlier = storage.each(self.store.receipt, (link.key for link in links))
         # Links that have failed before go last.
         queue = sorted(zip(links, earlier, strict=True), key=lambda pair: pair[1].failures if pair[1] else 0)
         with Client(self.settings, stopped) as client:

@@ -1,7 +1,6 @@
 """The last stage of a crawl: lay a course's downloads out as a folder of lectures, and account for each."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -12,7 +11,7 @@ from transforms.crawl.captions import best_captions
 from transforms.crawl.course import Course, Frozen, Lecture, Problem
 from transforms.crawl.crawler import Crawler
 from transforms.crawl.faults import Status
-from transforms.crawl.store import STORAGE_THREADS, Download, Receipt, Stored, read_state, write_state
+from transforms.crawl.store import Download, Receipt, Stored, read_state, write_state
 
 INDEX = ".crawl.json"
 AUTO_CAPTIONS = "YouTube automatic captions"
@@ -75,13 +74,12 @@ class CourseFolder:
             self._write(lecture.name, outcome, earlier.get(lecture.name), present)
             return lecture.name, outcome
 
-        with ThreadPoolExecutor(STORAGE_THREADS) as pool:
-            outcomes = dict(pool.map(place, self.course.lectures))
+        outcomes = dict(storage.each(place, self.course.lectures))
         everything = earlier | outcomes
         if self.only_listed and not self.course.problem:
             for name in earlier.keys() - outcomes.keys():
-                endings = (SIDECAR_SUFFIX, *(f".{ending}" for ending in everything.pop(name).files))
-                self._remove({name + ending for ending in endings} & present)
+                for ending in (SIDECAR_SUFFIX, *(f".{ending}" for ending in everything.pop(name).files)):
+                    storage.remove(self._url(name + ending))
         if everything != earlier:
             write_state(Index(lectures=everything), self._url(INDEX))
         has_files = any(outcome.files for outcome in everything.values())
@@ -145,17 +143,14 @@ class CourseFolder:
         if outcome.files and not (sidecar in present and earlier and earlier.provenance == outcome.provenance):
             text = outcome.provenance.model_dump_json(indent=1, exclude_defaults=True)
             storage.write_bytes(self._url(sidecar), text.encode())
-        self._remove({f"{name}.{ending}" for ending in before.keys() - outcome.files.keys()} & present)
+        for ending in before.keys() - outcome.files.keys():
+            storage.remove(self._url(f"{name}.{ending}"))
         for ending, download in outcome.files.items():
             if f"{name}.{ending}" not in present or before.get(ending) != download:
                 # A file of an earlier crawl may be gone from the store too. It is fetched when it is next asked for.
                 with suppress(FileNotFoundError):
                     data = storage.read_bytes(self.crawler.store.url(download.name))
                     storage.write_bytes(self._url(f"{name}.{ending}"), data)
-
-    def _remove(self, names: set[str]) -> None:
-        for name in names:
-            storage.filesystem(self.parent).rm_file(self._url(name))
 
 
 def _language(ending: str) -> str:

@@ -11,8 +11,6 @@ from transforms import storage
 from transforms.crawl.course import Frozen, Problem, digest
 
 FORMAT_VERSION = 1
-# A bucket takes some 50 ms to answer, and a crawl has thousands of small files.
-STORAGE_THREADS = 16
 
 
 class Stored(BaseModel):
