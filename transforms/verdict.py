@@ -8,6 +8,7 @@ import polars as pl
 from schemas.languages import corpora
 from schemas.part import by_people, counts_in, vouched_for
 from schemas.settings import Settings
+from transforms.columns import sparse_texts
 from transforms.filters.rules import Check, checks
 
 
@@ -27,13 +28,14 @@ def verdicts(rows: pl.DataFrame, people_only: tuple[str, ...], settings: Setting
             counts=counts_in(languages),
             score=pl.coalesce(pl.min_horizontal(*scores, pl.lit(None, pl.Float32)), "score"),
         )
-        reasons, details = (pl.repeat(None, len(rows), dtype=pl.String, eager=True) for _ in range(2))
         # Words are put together only for the rows that failed.
-        for number in failure.drop_nulls().unique().sort():
-            failed = (failure == number).arg_true()
-            explained = rows[failed].with_columns(reason=tests[number].reason, detail=tests[number].detail)
-            reasons.scatter(failed, explained["reason"])
-            details.scatter(failed, explained["detail"])
+        failed = failure.is_not_null().arg_true()
+        met = [(pl.col("failure") == number, tests[number]) for number in failure.drop_nulls().unique()]
+        explained = rows.with_columns(failure)[failed].with_columns(
+            reason=pl.coalesce(*(pl.when(here).then(test.reason) for here, test in met), None),
+            detail=pl.coalesce(*(pl.when(here).then(test.detail) for here, test in met), None),
+        )
+        reasons, details = (sparse_texts(len(rows), failed, explained[name]) for name in ("reason", "detail"))
         named = {"reason": reasons, "detail": details, "score": score, "kept": counts & failure.is_null()}
         columns += [values.alias(f"{corpus}.{name}") for name, values in named.items()]
     return pl.DataFrame(columns)

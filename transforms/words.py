@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
 from transforms import characters as c
+from transforms.columns import utf8
+from transforms.compiled import compiled
 from transforms.hashing import Hashes
 
 # Inflection is at the end of a word in all our languages, so its start serves as a stem.
@@ -53,12 +54,8 @@ class Words:
 
 def find_words(texts: pl.Series) -> Words:
     """The texts must be in NFC. A null counts as an empty text."""
-    array = texts.fill_null("").rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
-    _, offsets, data = array.buffers()
-    bounds = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1].copy()
-    content = np.frombuffer(data or b"", np.uint8)
-    content.flags.writeable = False
-    cells, most = len(array), len(content) + 1
+    bounds, content = utf8(texts)
+    cells, most = len(texts), len(content) + 1
     per_cell: list[Any] = [np.zeros(cells + 1, np.int64), np.empty(cells, np.uint64), *np.empty((2, cells), np.int32)]
     # Only the pages that are written take memory.
     per_word: list[Any] = [np.empty(most, dtype) for dtype in (np.uint32, np.uint32, np.uint16, np.uint8, np.uint8)]
@@ -71,13 +68,13 @@ def duplicate_keys(texts: pl.Series) -> Hashes:
     return find_words(texts).keys
 
 
-@njit(cache=True, inline="always")
+@compiled
 def _add(state: Any, value: Any) -> Any:
     state = (state ^ np.uint64(value)) * np.uint64(_PRIME)
     return state ^ (state >> np.uint64(32))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _scan(
     data: Any, bounds: Any, table: Any,
     offsets: Any, keys: Any, letters: Any, faults: Any,

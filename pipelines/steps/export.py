@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 
 import polars as pl
 import xxhash
@@ -132,25 +131,28 @@ def export(work: Work, shard: Shard) -> Iterator[Record]:
         yield staged(name, REJECTED, REJECTED, 0, write_parquet(rejected, work.url(f"{name}.parquet")))
 
     rows = rows.filter(pl.any_horizontal(f"{corpus}.kept" for corpus in corpora(languages)))
-    kept = {name: _kept(rows, name) for name in corpora(languages)}
-    for number, piece in enumerate(rows.iter_slices(settings.shards.rows)):
-        tokens: dict[str, pl.Series] = {}
-        for code, file in shard.subwords.items():
-            texts = piece[code].fill_null("")
-            tokens |= {f"{code}_tokens": word_tokens(texts, code), f"{code}_ids": subword_ids(texts, work.get(file))}
-        piece = piece.with_columns(**tokens)
-        for (corpus, members), split in product(corpora(languages).items(), SPLITS):
-            name = f"{stem}-{corpus}-{split}-{number}"
-            chosen = _kept(piece, corpus, pl.col("split") == split)
-            for format in dict.fromkeys(("parquet", *settings.formats)) if len(chosen) else ():
-                for written in write_shard(chosen, members, format, work.url(name)):
-                    yield staged(name, corpus, split, number, written)
-    yield Summary(file=work.put(summarise(kept, rejected, languages), "summary"), order=order)
-    yield _tally(shard, rows, kept, rejected, languages)
+    kept = {corpus: [rows.clear()] for corpus in corpora(languages)}
+    for split in SPLITS:
+        for number, piece in enumerate(rows.filter(split=split).iter_slices(settings.shards.rows)):
+            # Tokens are made last, because they are the costliest columns to filter.
+            piece = piece.with_columns(_tokens(work, piece, shard.subwords))
+            for corpus, members in corpora(languages).items():
+                name = f"{stem}-{corpus}-{split}-{number}"
+                chosen = piece.filter(f"{corpus}.kept").with_columns(score=f"{corpus}.score")
+                kept[corpus].append(chosen.select(rows.columns))
+                for format in dict.fromkeys(("parquet", *settings.formats)) if len(chosen) else ():
+                    for written in write_shard(chosen, members, format, work.url(name)):
+                        yield staged(name, corpus, split, number, written)
+    published = {corpus: pl.concat(pieces) for corpus, pieces in kept.items()}
+    yield Summary(file=work.put(summarise(published, rejected, languages), "summary"), order=order)
+    yield _tally(shard, rows, published, rejected, languages)
 
 
-def _kept(rows: pl.DataFrame, corpus: str, *conditions: pl.Expr) -> pl.DataFrame:
-    return rows.filter(f"{corpus}.kept", *conditions).with_columns(score=f"{corpus}.score")
+def _tokens(work: Work, rows: pl.DataFrame, subwords: dict[str, str]) -> Iterator[pl.Series]:
+    for code, file in subwords.items():
+        texts = rows[code].fill_null("")
+        yield word_tokens(texts, code).alias(f"{code}_tokens")
+        yield subword_ids(texts, work.get(file)).alias(f"{code}_ids")
 
 
 def _tally(

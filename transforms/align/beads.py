@@ -6,10 +6,10 @@ A bead joins up to three sentences of each track. Scores are log-likelihood rati
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from transforms.align.band import Band, Indexes
+from transforms.compiled import compiled
 from transforms.lexicon.evidence import add_support, log_ratio, scratch_for
 from transforms.lexicon.tables import Bags, Lexicon, Table
 
@@ -80,7 +80,7 @@ def _meaning(table: Table, source: Bags, target: Bags, band: Band) -> NDArray[np
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _explain(
     table: Any, source: Any, target: Any, band: Any, lifts: Any, heard: Any, support: Any, scores: Any
 ) -> None:
@@ -102,7 +102,7 @@ def _explain(
                 scores[base[row] + column, span] = log_ratio(table.unexplained, target.ids, start, end, summed, words)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _combine(
     band: Any, across: Any, forward: Any, backward: Any, weight: float,
     our_lengths: Any, their_lengths: Any, spreads: Any, sharpness: Any, scores: Any,
@@ -123,7 +123,7 @@ def _combine(
                 scores[base[row] + column, bead] = weight * meaning + sharpness[row, ours - 1] + 0.6 - 1.41 * misfit
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _search(band: Any, scores: Any, timing: Any, beads: Any, costs: Any, totals: Any, moves: Any, corners: Any) -> int:
     low, high, base = band
     totals[0] = 0

@@ -7,10 +7,12 @@ import polars as pl
 
 from schemas.languages import LANGUAGES
 from schemas.row import row_schema
+from schemas.settings import Format
+from transforms.export.arrow import write_arrow
 from transforms.export.text import write_lines, write_tmx, write_tsv
+from transforms.export.tfrecord import write_tfrecord
 from transforms.export.written import WrittenFile, write_file
 
-FORMATS = ("parquet", "arrow", "tfrecord", "text", "tsv", "jsonl", "tmx")
 # A reader holds one group at a time.
 ROW_GROUP_ROWS = 20_000
 
@@ -38,7 +40,7 @@ def _write_parquet(rows: pl.DataFrame, file: BinaryIO) -> None:
     )
 
 
-def write_shard(rows: pl.DataFrame, languages: tuple[str, ...], format: str, stem: str) -> list[WrittenFile]:
+def write_shard(rows: pl.DataFrame, languages: tuple[str, ...], format: Format, stem: str) -> list[WrittenFile]:
     """Write `stem.FORMAT`, or `stem.LANG` for each language as `text`.
 
     The rows have `row_schema(languages)`, and for Arrow and TFRecord also each language's `_tokens` and `_ids`.
@@ -50,12 +52,8 @@ def write_shard(rows: pl.DataFrame, languages: tuple[str, ...], format: str, ste
         case "parquet":
             return [write_parquet(published, url)]
         case "arrow":
-            from transforms.export.arrow import write_arrow
-
             return [write_file(rows.select(*published.columns, *tokens), url, partial(write_arrow, languages))]
         case "tfrecord":
-            from transforms.export.tfrecord import write_tfrecord
-
             return [write_file(rows.select(*published.columns, *tokens), url, write_tfrecord)]
         case "text":
             return [write_file(rows.select(language), f"{stem}.{language}", write_lines) for language in languages]
@@ -65,4 +63,3 @@ def write_shard(rows: pl.DataFrame, languages: tuple[str, ...], format: str, ste
             return [write_file(published, url, pl.DataFrame.write_ndjson)]
         case "tmx":
             return [write_file(published, url, partial(write_tmx, languages))]
-    raise ValueError(f"unknown format {format!r}")

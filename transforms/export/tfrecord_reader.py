@@ -11,6 +11,7 @@ from numba import njit
 from schemas.errors import UserError
 from schemas.row import PROVENANCE
 from transforms import storage
+from transforms.columns import Bytes
 from transforms.export.tfrecord import (
     BATCH_ROWS,
     BYTES_LIST,
@@ -18,7 +19,6 @@ from transforms.export.tfrecord import (
     FLOAT_LIST,
     HEADER_BYTES,
     LENGTH_BYTES,
-    Bytes,
     masked,
 )
 from transforms.lists import Offsets, group

@@ -9,6 +9,7 @@ import pycld2
 from numpy.typing import NDArray
 
 from schemas.languages import LANGUAGES, LATIN
+from transforms.columns import sparse_texts
 from transforms.filters.base import Cells, Rule, Scores
 from transforms.words import find_words
 
@@ -23,17 +24,14 @@ _SLOTS = 1 << 16
 
 
 def measure(cells: Cells) -> dict[str, Scores]:
-    others = pl.repeat(None, len(cells.texts), dtype=pl.String, eager=True)
-    if cells.language.identifier_code:
-        hashes = cells.words.hashes
-        common = cells.words.per_cell(_common_words(cells.code)[hashes.astype(np.uint16)] == hashes)
-        vouched = common >= np.maximum(VOUCHING_WORDS, VOUCHING_SHARE * cells.own_words)
-        doubtful = np.flatnonzero(~vouched & (cells.own_words >= FEWEST_WORDS))
-        texts = cells.texts.gather(doubtful)
-        if cells.language.script != LATIN:
-            texts = texts.str.replace_all("[A-Za-z]+", "")
-        found = [_other_language(text, cells.code) for text in texts.to_list()]
-        others = others.scatter(doubtful, pl.Series(found, dtype=pl.String))
+    hashes = cells.words.hashes
+    common = cells.words.per_cell(_common_words(cells.code)[hashes.astype(np.uint16)] == hashes)
+    vouched = common >= np.maximum(VOUCHING_WORDS, VOUCHING_SHARE * cells.own_words)
+    doubtful = np.flatnonzero(~vouched & (cells.own_words >= FEWEST_WORDS) & bool(cells.language.identifier_code))
+    texts = cells.texts.gather(doubtful)
+    if cells.language.script != LATIN:
+        texts = texts.str.replace_all("[A-Za-z]+", "")
+    others = sparse_texts(len(cells.texts), doubtful, (_other_language(text, cells.code) for text in texts))
     # Lone Latin letters are maths, which identifiers take for Welsh.
     variables = cells.words.per_cell(cells.words.lengths == 1) if cells.language.script == LATIN else 0
     return {"language": others, "own_words": cells.own_words - variables}

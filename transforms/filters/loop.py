@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numba import njit
 
 from schemas.settings import Settings
+from transforms.compiled import compiled
 from transforms.filters.base import Cells, Rule, Scores
 
 LONGEST_PHRASE = 16
@@ -19,7 +19,7 @@ def measure(cells: Cells) -> dict[str, Scores]:
     return {"repeated": surplus}
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _repeated_words(offsets: Any, words: Any, surplus: Any) -> None:
     """The most words that a phrase adds by being said three times or more in a row."""
     for cell in range(len(surplus)):

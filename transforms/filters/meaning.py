@@ -8,6 +8,7 @@ import polars as pl
 
 from schemas.errors import UserError, needs_extra
 from schemas.settings import Settings
+from transforms.columns import sparse_texts
 from transforms.filters.adequacy import AdequacyModel
 from transforms.filters.base import Cells
 from transforms.filters.rules import passes
@@ -30,7 +31,7 @@ def judge_meaning(
         scores = pl.select(pl.when(filled).then(pl.Series(model.scores(first, second), nan_to_null=True))).to_series()
         failed = (scores < threshold).arg_true()
         found = [f"{pair}: score {score:.3f}, below {threshold:.3f}" for score in scores.gather(failed)]
-        explanations = explanations.scatter(failed, pl.Series(found, dtype=pl.String))
+        explanations = sparse_texts(len(rows), failed, found)
     if model and adequacy.model:
         usable = rows.select(passes((first.code, second.code), settings) & ~pl.col("given")).to_series()
         # Where the lexicon abstains, every row is doubtful.

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
 from transforms.characters import OTHER_SCRIPT
+from transforms.compiled import compiled
 from transforms.filters.base import Cells, Rule, Scores
 from transforms.words import Words
 
@@ -28,7 +28,7 @@ def shared_words(ours: Words, theirs: Words) -> NDArray[np.float32]:
     return np.where(ours.keys == theirs.keys, 1, share).astype(np.float32)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _mark_shared(offsets: Any, words: Any, other_offsets: Any, other_words: Any, seen: Any, found: Any) -> None:
     for cell in range(len(offsets) - 1):
         for at in range(offsets[cell], offsets[cell + 1]):

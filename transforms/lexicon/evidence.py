@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from transforms.compiled import compiled
 from transforms.lexicon.tables import UNKNOWN, Bags, Table
 
 # What a word that sounds the same is worth: at most this lift, and less for a word that is common anyway.
@@ -33,7 +33,7 @@ def evidence(table: Table, source: Bags, target: Bags, source_spans: Spans, targ
     return scores
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def add_support(
     table: Any,
     source: Any,
@@ -69,7 +69,7 @@ def add_support(
             lifts[targets[entry]] = 0
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def log_ratio(unexplained: Any, ids: Any, first: int, last: int, support: Any, source_words: int) -> float:
     """Turn the support for the target words `first:last` into their log-likelihood ratio."""
     total, product, share = 0.0, 1.0, 1 / max(source_words, 1)
@@ -81,7 +81,7 @@ def log_ratio(unexplained: Any, ids: Any, first: int, last: int, support: Any, s
     return float(total + np.log(product))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _evidence(
     table: Any, source: Any, target: Any, source_spans: Any, target_spans: Any,
     lifts: Any, heard: Any, support: Any, scores: Any,

@@ -8,8 +8,8 @@ its own counts are left out, so a wrong pair cannot teach the words that would m
 from typing import Any
 
 import numpy as np
-from numba import njit
 
+from transforms.compiled import compiled
 from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, Table, Vocabulary
 from transforms.words import Words
 
@@ -66,7 +66,7 @@ def _table(source: Bags, target: Bags, source_size: int, target_size: int) -> Ta
     return Table(offsets, targets[order], lifts[order], unexplained, rates)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled
 def _fit(
     offsets: Any, ids: Any, counts: Any, starts: Any, occurrences: Any, rates: Any,
     links: Any, shares: Any, weights: Any, totals: Any, largest: Any,

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numba import njit
 from numpy.typing import NDArray
 
+from transforms.compiled import compiled
 from transforms.words import Words
 
 UNKNOWN = 0
@@ -68,7 +68,7 @@ class Lexicon:
         return self.vocabularies[0].bags(first), self.vocabularies[1].bags(second)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _fill_bags(
     offsets: Any,
     stems: Any,

@@ -4,6 +4,7 @@ import hashlib
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from typing import get_args
 
 import polars as pl
 import pyarrow as pa
@@ -13,12 +14,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from schemas.row import conform, row_schema
+from schemas.settings import Format
 from transforms import storage
-from transforms.export import FORMATS, arrow, write_shard
+from transforms.export import arrow, write_shard
 from transforms.read.files import InputFile
 from transforms.read.lines import read_aligned
 from transforms.read.tables import read_table
 
+FORMATS = get_args(Format)
 LANGUAGES = ("hi", "bn")
 SCHEMA = row_schema(LANGUAGES)
 TEXT = st.text("aक0 =+-@'\"\\,;<>&\t\r\n", min_size=1, max_size=8).filter(str.strip)
