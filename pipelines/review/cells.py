@@ -56,7 +56,7 @@ class Cells:
 
     def _queue(self, name: Queue) -> pl.DataFrame:
         """The cells in the order of review. A row's cells come together, at the turn of the first."""
-        cells = self._cells.lazy().filter(
+        cells = self._cells.filter(
             pl.col("language").is_in(self.languages),
             pl.max_horizontal(pl.col("source", "text").str.len_chars()) <= MOST_LETTERS,
         )
@@ -74,7 +74,7 @@ class Cells:
             mendable = cells.filter(~pl.col("reason").is_in(BEYOND_REPAIR), pl.col("source").str.contains(r"\w"))
             ordered = mendable.sort(pl.col("text") == "", -pl.col("score"), nulls_last=True, maintain_order=True)
         ordered = ordered.with_row_index("turn").sort(pl.col("turn").min().over("row"), maintain_order=True)
-        return ordered.select("row", "id", "language", "before", "origin").collect()
+        return ordered.select("row", "id", "language", "before", "origin")
 
     def find(self, row_id: str) -> int:
         if (row := self._rows["id"].index_of(row_id)) is None:

@@ -1,6 +1,7 @@
 """Make the best of a row's edits that go together."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import polars as pl
@@ -54,15 +55,16 @@ def _clash(one: Edit, other: Edit) -> bool:
     if touching and ((one.start == one.end and other.start == other.end) or (not one.new and not other.new)):
         return True
     # The gate judged each alone, so two that supply the same missing word would both count on it.
-    shared = _added(one) & _added(other)
+    shared = _added(one.old, one.new) & _added(other.old, other.new)
     if touching:
         return bool(shared)
     same_correction = one.old and one.old == other.old
     return not same_correction and any(_WORD.match(piece) for piece in shared)
 
 
-def _added(edit: Edit) -> set[str]:
-    return set(_PIECE.findall(edit.new)) - set(_PIECE.findall(edit.old))
+@lru_cache(maxsize=1024)
+def _added(old: str, new: str) -> frozenset[str]:
+    return frozenset(_PIECE.findall(new)).difference(_PIECE.findall(old))
 
 
 def _edited(tokens: list[str], edits: Sequence[Edit]) -> str:

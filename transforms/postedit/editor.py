@@ -1,5 +1,6 @@
 """A post-editor's folder, ready to edit."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +25,8 @@ from transforms.translate.folders import content_hash, local_copy
 NETWORK_FOLDER = "network"
 # A row has some fifty proposals, and each is compared with every word of the source. This bounds their memory.
 BATCH_ROWS = 2000
+# While one batch's guards hold the interpreter, another's tables and trees can run.
+BATCHES_AT_ONCE = min(2, pl.thread_pool_size())
 
 
 class Editor:
@@ -43,13 +46,12 @@ class Editor:
         if self.record.idle:
             return machine
         rows = pl.DataFrame({"source": tidy(sources), "machine": tidy(machine)}).with_row_index("place").filter(fits())
-        edited = machine.clone()
-        for batch in rows.iter_slices(BATCH_ROWS):
-            changed = batch.with_columns(text=self._edit(batch)).filter(pl.col("text") != pl.col("machine"))
-            pairs = zip(changed["text"], machine.gather(changed["place"]), strict=True)
-            texts = [retype(text, original, self.record.typed_forms) for text, original in pairs]
-            edited = edited.scatter(changed["place"], pl.Series(texts, dtype=pl.String))
-        return edited
+        with ThreadPoolExecutor(BATCHES_AT_ONCE) as threads:
+            edited = pl.concat([pl.Series(dtype=pl.String), *threads.map(self._edit, rows.iter_slices(BATCH_ROWS))])
+        changed = rows.with_columns(text=edited).filter(pl.col("text") != pl.col("machine"))
+        pairs = zip(changed["text"], machine.gather(changed["place"]), strict=True)
+        texts = [retype(text, original, self.record.typed_forms) for text, original in pairs]
+        return machine.clone().scatter(changed["place"], pl.Series(texts, dtype=pl.String))
 
     def _edit(self, rows: pl.DataFrame) -> pl.Series:
         record = self.record

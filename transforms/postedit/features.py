@@ -92,16 +92,16 @@ def _fluency(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
     phrases = context.memory.phrases.select(
         "phrase", written=IN_EDITED, seen=IN_MACHINE, kept=(pl.col("kept") + 0.5) / (IN_MACHINE + 1)
     )
-    columns = []
-    for sides in (*CONTEXTS, ("left", "right")):
-        old, new = (
-            _look_up(
-                edits.with_columns(in_context(sides)).select(phrase=pl.concat_str("left", side, "right")),
-                phrases,
-                "phrase",
-            )
-            for side in ("old", "new")
-        )
+    contexts, columns = (*CONTEXTS, ("left", "right")), []
+    asked = pl.concat(
+        edits.with_columns(in_context(sides)).select(phrase=pl.concat_str("left", side, "right"))
+        for sides in contexts
+        for side in ("old", "new")
+    )
+    # One join for all, since most of its time goes on indexing the table.
+    found = _look_up(asked, phrases, "phrase")
+    for number, sides in enumerate(contexts):
+        old, new = (found.slice(place * len(edits), len(edits)) for place in (2 * number, 2 * number + 1))
         written, seen = new["written"].fill_null(0), new["seen"].fill_null(0)
         named = {
             "old_seen": old["seen"],

@@ -1,14 +1,20 @@
 """The gate: boosted trees that predict how many word errors an edit removes, and the least prediction to act on."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import xgboost
 from numpy.typing import NDArray
 
 from transforms import storage
+from transforms.imports import hidden
+
+# Threads that spin while they wait make a fit four times as slow on a busy machine. OpenMP reads this as it loads.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+with hidden(["sklearn"]):
+    import xgboost
 
 GATE_FILE = "gate.json"
 # Other sizes and rates moved TER by under 0.1.
@@ -18,6 +24,8 @@ PARAMETERS = {"eta": 0.05, "max_depth": 8, "subsample": 0.7, "colsample_bytree":
 LARGEST_GAIN = 4
 # A leaf rests on one edit in this many, within these bounds.
 LEAF_SHARE, SMALLEST_LEAF, LARGEST_LEAF = 2000, 3, 60
+# A worker of a build has one. The trees are the same on any number.
+THREADS = pl.thread_pool_size()
 
 
 @dataclass(frozen=True)
@@ -32,9 +40,9 @@ class Gate:
             gains.clip(-LARGEST_GAIN, LARGEST_GAIN),
             feature_names=features.columns,
             max_bin=PARAMETERS["max_bin"],
-            nthread=1,
+            nthread=THREADS,
         )
-        return cls(xgboost.train({**PARAMETERS, "min_child_weight": leaf, "nthread": 1}, table, TREES))
+        return cls(xgboost.train({**PARAMETERS, "min_child_weight": leaf, "nthread": THREADS}, table, TREES))
 
     def judge(self, edits: pl.DataFrame, features: pl.DataFrame) -> pl.DataFrame:
         """Add the expected `gain` of each edit."""
@@ -49,4 +57,4 @@ class Gate:
 
     @classmethod
     def load(cls, folder: Path) -> "Gate":
-        return cls(xgboost.Booster({"nthread": 1}, model_file=bytearray((folder / GATE_FILE).read_bytes())))
+        return cls(xgboost.Booster({"nthread": THREADS}, model_file=bytearray((folder / GATE_FILE).read_bytes())))
