@@ -5,7 +5,7 @@ from pipelines.review.cells import Cells
 from pipelines.review.decide import Answer, decide
 from pipelines.review.progress import Progress
 from tests.building import build, write_files
-from transforms.edits import EditStore
+from transforms.edits.store import EditStore
 
 ROWS = [
     ("A stack keeps its items in order.", "स्टैक अपनी चीज़ें क्रम में रखता है।", "স্ট্যাক তার জিনিস ক্রমে রাখে।"),

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
@@ -10,7 +9,7 @@ import regex
 
 from schemas.errors import UnreadableError, UserError
 from schemas.languages import LANGUAGES
-from transforms import storage
+from transforms.named_file import named_file
 from transforms.normalise import normalise
 from transforms.notation import notation_spans
 from transforms.read.files import InputFile
@@ -66,9 +65,7 @@ def read_glossary(url: str | None) -> Glossary:
     """Read a table with a column for each language, or a list with one term to keep on each line."""
     if url is None:
         return Glossary()
-    if not storage.filesystem(url).isfile(url):
-        raise UserError(f"there is no glossary {url}")
-    file = InputFile(url, Path(url).name, storage.filesystem(url).size(url))
+    file = named_file(url)
     try:
         batches = read_table(file, tuple(LANGUAGES), {}) if file.suffix in TABLE_FORMATS else _read_list(file)
         rows = pl.concat([pl.DataFrame(), *batches], how="diagonal")

@@ -14,7 +14,7 @@ from schemas.languages import required_language
 
 if TYPE_CHECKING:
     from pipelines.review.cells import Cells
-    from transforms.edits import EditStore
+    from transforms.edits.store import EditStore
 
 
 def main(argv: Sequence[str]) -> None:
@@ -23,7 +23,7 @@ def main(argv: Sequence[str]) -> None:
         raise UserError("--rows must be at least 1")
     from schemas.edits import EDITS
     from transforms import storage
-    from transforms.edits import EditStore
+    from transforms.edits.store import EditStore
 
     path = options.edits or f"{options.folder.rstrip('/')}/{EDITS}"
     if options.summary:

@@ -16,13 +16,15 @@ import polars as pl
 
 from schemas import limits
 from schemas.errors import UnreadableError, UserError
-from schemas.languages import language_code, required_language
+from schemas.languages import language_code
 from schemas.options import load_settings
 from schemas.settings import Settings
 from transforms import storage
+from transforms.named_file import named_file
 from transforms.normalise import normalise
-from transforms.read.files import InputFile, decode, encoding_of, open_bytes
+from transforms.read.files import decode, encoding_of, open_bytes
 from transforms.read.subtitles import parse_cues
+from transforms.read.tables import TABLE_FORMATS
 from transforms.terms import read_glossary
 from transforms.translate.cues import Transcript, write_cues
 from transforms.translate.desk import Desk
@@ -32,6 +34,8 @@ from transforms.translate.price import quote, spare_characters
 SUBTITLE_FORMATS = ("srt", "vtt", "webvtt", "sbv", "json3")
 # A local model gets this many lines at a time, so that output starts early and memory stays flat.
 BLOCK_LINES = 4096
+# How a PDF starts, and a zip file such as a Word document.
+_DOCUMENTS = (b"%PDF-", b"PK\3\4")
 _SUBTITLES = re.compile(r"\s*(?:(?P<vtt>WEBVTT)|\d+\s+[\d:,.]+ *-->)")
 
 
@@ -40,6 +44,8 @@ def main(argv: Sequence[str]) -> None:
     given = {"limit": options.limit, "estimate": options.estimate or None}
     settings = load_settings(Settings, options.config, options.set, given)
     path = options.input or options.file
+    if path and options.output and storage.absolute(path) == storage.absolute(options.output):
+        raise UserError(f"{path} would be overwritten: choose another --output")
     try:
         with ExitStack() as stack:
             _run(_desk(options, settings), *_open(path, stack), options.output, settings)
@@ -75,8 +81,11 @@ def _desk(options: argparse.Namespace, settings: Settings) -> Desk:
 
 def _language(label: str) -> str:
     """A model may know languages that corpora are not built in."""
-    is_code = re.fullmatch(r"[a-z]{2,3}", label) and not language_code(label) and langcodes.tag_is_valid(label)
-    return label if is_code else required_language(label)
+    if code := language_code(label):
+        return code
+    if not (re.fullmatch(r"[a-z]{2,3}", label) and langcodes.tag_is_valid(label)):
+        raise UserError(f"unknown language {label!r}: give its code, such as hi or de")
+    return label
 
 
 def _open(path: str | None, stack: ExitStack) -> tuple[TextIO, str]:
@@ -84,13 +93,13 @@ def _open(path: str | None, stack: ExitStack) -> tuple[TextIO, str]:
     raw: Any
     if path is None or path == "-":
         raw, suffix = io.FileIO(sys.stdin.fileno(), closefd=False), ""
-    elif storage.filesystem(path).isfile(path):
-        file = InputFile(path, Path(path).name, storage.filesystem(path).size(path))
-        raw, suffix = stack.enter_context(open_bytes(file)), file.suffix
     else:
-        raise UnreadableError("no such file")
+        file = named_file(path)
+        raw, suffix = stack.enter_context(open_bytes(file)), file.suffix
     data = io.BufferedReader(raw, limits.MEGABYTE)
     head = data.peek()
+    if suffix in TABLE_FORMATS or head.startswith(_DOCUMENTS):
+        raise UnreadableError("is neither lines of text nor subtitles. `build --translator` reads PDFs and tables")
     if not suffix and (start := _SUBTITLES.match(decode(head))):
         suffix = "vtt" if start["vtt"] else "srt"
     # A stray carriage return inside a line must not shift the lines after it.

@@ -47,7 +47,7 @@ def promote(
             return present
 
         best = _best_on_dev(candidates, dataset, source, target)
-        models = [_on_this_disk(store.model(present.model)), best] if present and present.model else [best]
+        models = [local_copy(store.model(present.model), None), best] if present and present.model else [best]
         test, left_out = _unseen(dataset, source, target, "test", models)
         scores = _scores(models, test, source, target) if len(test) >= settings.min_sentences else []
         wins, reason = verdict(scores, len(test), settings)
@@ -113,10 +113,6 @@ def _unseen(dataset: Dataset, source: str, target: str, split: str, models: Sequ
 
 def _scores(models: Sequence[Path], pairs: pl.DataFrame, source: str, target: str) -> list[dict[str, Any]]:
     return evaluate_models(list(map(str, models)), pairs, source, target, TranslateSettings())
-
-
-def _on_this_disk(url: str) -> Path:
-    return Path(url) if storage.is_local(url) else local_copy(url, None)
 
 
 def _copy_model(model: Path, url: str) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 
 from pipelines.review.cells import Cell, Cells
 from schemas.edits import DECISIONS, REVIEW, Queue, Review
-from transforms.edits import EditStore
+from transforms.edits.store import EditStore
 
 Key = tuple[str, str]
 

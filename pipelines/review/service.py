@@ -18,7 +18,7 @@ from schemas.errors import UserError
 from schemas.languages import LANGUAGES
 from schemas.reasons import REASONS
 from training.webserver import HttpError, LoopbackServer
-from transforms.edits import EditStore
+from transforms.edits.store import EditStore
 
 Reply = dict[str, Any]
 

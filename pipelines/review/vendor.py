@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from pathlib import Path
 
 import polars as pl
 
@@ -19,7 +18,8 @@ from schemas import limits
 from schemas.edits import Queue, Review, now
 from schemas.errors import UnreadableError, UserError
 from transforms import storage
-from transforms.read.files import InputFile, read_whole
+from transforms.named_file import named_file
+from transforms.read.files import read_whole
 from transforms.words import duplicate_keys
 
 WRITERS: dict[str, Callable[[Sequence[Cell]], bytes]] = {
@@ -104,10 +104,7 @@ def import_batch(progress: Progress, path: str, vendor: str | None, *, accept_un
 
 
 def _read(path: str) -> list[Returned]:
-    url = storage.absolute(path)
-    if not (found := storage.find(url).get(url)):
-        raise UserError(f"{path}: no such file")
-    file = InputFile(url, Path(path).name, found["size"])
+    file = named_file(path)
     try:
         if file.suffix not in READERS:
             raise UnreadableError(f"save it as one of {', '.join(READERS)}")

@@ -10,8 +10,8 @@ from pipelines.records import Note, Part
 from pipelines.step import Gather, Record, Step
 from pipelines.work import Work, cached_map
 from transforms import storage
-from transforms.edits import EditStore, read_edits
 from transforms.edits.apply import MEETING, apply_edits, with_keys
+from transforms.edits.store import EditStore, read_edits
 
 
 class Edits(Record):

@@ -30,9 +30,6 @@ FnApiRunner().run_via_runner_api(job, PipelineOptions([]))
 class FakeDataflow(FakeServer):
     def __init__(self, folder):
         super().__init__()
-        self._server.RequestHandlerClass = type(
-            "Handler", (self._server.RequestHandlerClass,), {"do_PUT": lambda handler: handler.do_GET()}
-        )
         # Beam speaks plain REST only to this name.
         self.endpoint = self.url.replace("127.0.0.1", "localhost")
         self.folder, self.jobs, self.errors = folder, [], []

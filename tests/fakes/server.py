@@ -108,7 +108,7 @@ class _Handler(BaseHTTPRequestHandler):
             head = f"HTTP/1.1 {reply.status} -\r\n" + "".join(f"{name}: {value}\r\n" for name, value in headers.items())
             self.wfile.write(f"{head}\r\n".encode() + (data[: len(data) // 2] if self.close_connection else data))
 
-    do_POST = do_CONNECT = do_GET
+    do_POST = do_PUT = do_CONNECT = do_GET
 
     def handle(self):
         with suppress(ConnectionError):

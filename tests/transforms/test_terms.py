@@ -75,7 +75,7 @@ def test_a_list_is_kept_as_written(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("terms.tsv", "head the columns"), ("terms.txt", "has columns"), ("gone.txt", "no glossary")]
+    ("name", "message"), [("terms.tsv", "head the columns"), ("terms.txt", "has columns"), ("gone.txt", "no such")]
 )
 def test_an_unclear_glossary_is_refused(tmp_path, name, message):
     for written in ("terms.tsv", "terms.txt"):

@@ -2,14 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from pathlib import Path
 
 import polars as pl
 
 from schemas.errors import UserError
 from schemas.postedit import read_editor_record
 from schemas.translation import TranslateSettings
-from transforms import storage
 from transforms.postedit.choice import edit_steps, texts_at
 from transforms.postedit.context import Context
 from transforms.postedit.features import features
@@ -32,7 +30,7 @@ BATCHES_AT_ONCE = min(2, pl.thread_pool_size())
 class Editor:
     def __init__(self, url: str, settings: TranslateSettings | None = None, cache: str | None = None) -> None:
         """`settings` say how a network runs."""
-        self.folder = Path(url).expanduser() if storage.is_local(url) else local_copy(url, cache)
+        self.folder = local_copy(url, cache)
         self.record = read_editor_record(self.folder)
         self.settings = settings or TranslateSettings()
 

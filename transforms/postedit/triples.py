@@ -6,16 +6,15 @@ from collections.abc import Iterator, Mapping
 import polars as pl
 
 from schemas.errors import UnreadableError, UserError
-from transforms import storage
 from transforms.edits.store import read_edits
+from transforms.named_file import named_file
 from transforms.read.blocks import line_blocks, split_lines
-from transforms.read.files import InputFile
 from transforms.read.lines import read_aligned
 
 
 def aligned_lines(paths: Mapping[str, str]) -> Iterator[pl.DataFrame]:
     """A column for each file, and a row for every line of the last one. Any fault is found before the first batch."""
-    files = {name: _input_file(path) for name, path in paths.items()}
+    files = {name: named_file(path) for name, path in paths.items()}
     *_, (last, file) = files.items()
     try:
         deque(read_aligned(files), maxlen=0)
@@ -32,13 +31,6 @@ def aligned_lines(paths: Mapping[str, str]) -> Iterator[pl.DataFrame]:
                 name if name == last else pl.lit("").alias(name) for name in files
             )
         done = max(done - len(lines), 0)
-
-
-def _input_file(path: str) -> InputFile:
-    files = storage.filesystem(path)
-    if not files.isfile(path):
-        raise UserError(f"{path} is not a file")
-    return InputFile(path, path, files.size(path))
 
 
 def reviewed_triples(path: str, language: str, source_language: str | None) -> tuple[pl.DataFrame, str]:

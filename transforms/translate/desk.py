@@ -9,7 +9,6 @@ from typing import Literal
 
 import polars as pl
 
-from schemas.errors import needs_extra
 from schemas.translation import Method, TranslateSettings
 from transforms.normalise import normalise
 from transforms.terms import Glossary, Term, find_terms, lost_terms
@@ -126,8 +125,7 @@ class Desk:
         return list(dict.fromkeys(unanswered))
 
     def _round_trip(self, outcomes: list[Outcome], least: float, send: bool) -> list[Request]:
-        with needs_extra("translate"):
-            from sacrebleu.metrics.chrf import CHRF
+        from sacrebleu.metrics.chrf import CHRF
 
         metric = CHRF()
         made = [outcome for outcome in outcomes if outcome.attempts and not outcome.reason]

@@ -1,9 +1,11 @@
 """Model folders: fetched or converted once, kept on this machine, and named by their content."""
 
+import hashlib
 import shutil
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from posixpath import basename
 
 import platformdirs
 import xxhash
@@ -14,7 +16,6 @@ from transforms import storage
 
 # A folder made in another way gets another number, so that no release opens one it does not understand.
 FOLDER_VERSION = 1
-READ_BYTES = 1 << 24
 
 
 def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) -> Path:
@@ -27,21 +28,23 @@ def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) 
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
-                partial = folder.with_suffix(".partial")
-                shutil.rmtree(partial, ignore_errors=True)
-                make(partial)
-                partial.rename(folder)
+                unfinished = folder.with_suffix(".partial")
+                shutil.rmtree(unfinished, ignore_errors=True)
+                make(unfinished)
+                unfinished.rename(folder)
     return folder
 
 
 def local_copy(url: str, cache: str | None) -> Path:
-    """Fetch a `gs://` or `s3://` folder, which is how a user's model reaches the workers of a cluster."""
-    files = storage.filesystem(url)
-    url = url.rstrip("/")
-    if not (names := sorted(files.find(url))):
+    """The folder on this disk. One in a bucket is fetched, and keeps its name, which is also its model's."""
+    if storage.is_local(url):
+        return Path(url).expanduser()
+    url = storage.absolute(url)
+    if not (found := storage.find(url)):
         raise UserError(f"{url} holds no model")
-    identity = repr([(name, files.ukey(name)) for name in names])
-    return kept_folder(cache, identity, lambda folder: files.get(f"{url}/", f"{folder}/", recursive=True))
+    name, identity = basename(url), repr(sorted((path, storage.version(info)) for path, info in found.items()))
+    fetch = partial(storage.filesystem(url).get, f"{url}/", recursive=True)
+    return kept_folder(cache, identity, lambda folder: fetch(f"{folder}/{name}/")) / name
 
 
 def content_hash(folder: Path) -> str:
@@ -56,8 +59,6 @@ def content_hash(folder: Path) -> str:
 
 @lru_cache(maxsize=256)
 def _file_hash(path: Path, size: int, modified: int) -> bytes:
-    digest = xxhash.xxh3_128()
+    """The size and the time only tell the cache that the file has changed."""
     with path.open("rb") as file:
-        while block := file.read(READ_BYTES):
-            digest.update(block)
-    return digest.digest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).digest()

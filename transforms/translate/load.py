@@ -5,7 +5,6 @@ from pathlib import Path
 
 from schemas.errors import UserError
 from schemas.translation import TranslateSettings
-from transforms import storage
 from transforms.translate import google, indictrans
 from transforms.translate.folders import local_copy
 from transforms.translate.interface import Translator
@@ -19,7 +18,7 @@ def load_translator(spec: str, settings: TranslateSettings, cache: str | None = 
     """`spec` is `google:PROJECT`, a short name, a model's folder or its name on the Hugging Face Hub."""
     if spec.startswith(google.PREFIX) or spec == "google":
         return google.GoogleTranslator(spec.partition(":")[2], settings)
-    folder = Path(spec).expanduser() if storage.is_local(spec) else local_copy(spec, cache)
+    folder = local_copy(spec, cache)
     if folder.is_dir() and spec:
         return _from_folder(folder, spec, settings, cache)
     if spec.lower() == indictrans.SHORT_NAME:
@@ -38,7 +37,7 @@ def _from_folder(folder: Path, spec: str, settings: TranslateSettings, cache: st
     if is_trained_model(str(folder)):
         return TrainedTranslator(folder, settings)
     # The folder's own name only: a published corpus should not carry its maker's paths.
-    name = Path(spec).resolve().name
+    name = folder.resolve().name
     if indictrans.find_export(folder):
         return indictrans.IndicTrans2(name, folder, settings, cache)
     if not (folder / "config.json").exists() or (folder / "model.bin").exists():

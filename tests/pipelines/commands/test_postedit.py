@@ -131,7 +131,7 @@ def test_the_default_needs_no_torch(model, tmp_path):
         (["--edited=edited"], "give --source and --machine, or --edits"),
         (["--edited=edited", "--edits=x"], "not both"),
         (["--source=short", "--machine=machine", "--edited=edited"], "short has 1 lines, machine has 5"),
-        (["--source=absent", "--machine=machine", "--edited=edited"], "absent is not a file"),
+        (["--source=absent", "--machine=machine", "--edited=edited"], "absent: no such file"),
         (["--source=empty", "--machine=empty", "--edited=empty"], "no rows to learn from"),
         (["--source=source", "--machine=machine", "--edited=edited", "--output=."], "holds other files"),
         (["--set=gate=false"], "needs --objective"),

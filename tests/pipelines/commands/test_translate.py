@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from pipelines.cli import main
+from tests.building import EXAMPLES
 from tests.fakes.google_translate import FakeGoogle, refusal, respell
 
 SRT = "1\n00:00:01,000 --> 00:00:02,500\nThe water\n\n2\n00:00:02,500 --> 00:00:04,000\nis cold.\n"
@@ -75,8 +76,17 @@ def test_a_failed_run_leaves_the_output_as_it_was(server, lines, tmp_path):
         (["gone.srt"], "gone.srt: no such file"),
         (["{}", "--to", "Elvish"], "unknown language"),
         (["{}", "--to", "en"], "from en to en"),
+        (["{}", "--output", "{}"], "would be overwritten"),
+        ([f"{EXAMPLES}/biology/01-photosynthesis.en.pdf"], "neither lines of text nor subtitles"),
     ],
 )
 def test_mistakes_are_named(server, lines, arguments, message):
     with pytest.raises(SystemExit, match=message):
         main([*server.command, *(argument.format(lines) for argument in arguments)])
+    assert not server.requests
+
+
+def test_a_table_is_not_translated_as_lines(server, tmp_path):
+    (tmp_path / "rows.csv").write_text("en,hi\nIt is.,\n")
+    with pytest.raises(SystemExit, match="`build --translator` reads PDFs and tables"):
+        main([*server.command, str(tmp_path / "rows.csv")])

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from pipelines.cli import main
+from pipelines.published import Published
 from pipelines.release.promote import verdict
 from schemas.release import ReleaseSettings
 from tests.building import Built, build
@@ -127,7 +128,7 @@ def test_the_promoted_model_grows_the_train_split_and_no_other(promote, release,
     assert held_out not in {row["en"] for row in added}
 
 
-def test_in_a_bucket(release, shop):
+def test_in_a_bucket(release, shop, tmp_path):
     with s3_bucket() as store:
         upload(shop / "data", f"{store}/staging/corpus")
         release("publish", store=store)
@@ -135,3 +136,8 @@ def test_in_a_bucket(release, shop):
             result = release("promote", "--pair", "en-hi", "--model", shop / name, *LENIENT, store=store)
             assert result["new"] and result["path"].startswith(f"{store}/models/en-hi-in-domain-")
         assert "against the present model" in result["reason"]
+
+        (text := tmp_path / "text.en").write_text("The farmer buys a red box in room 31 every day.")
+        (config := tmp_path / "build.toml").write_text('skip = "numbers"')
+        made = release("back-translate", "--pair", "en-hi", "--input", text, "--build-config", config, store=store)
+        assert Published(made["path"]).fates()["hi_translator"].to_list() == [result["path"].rpartition("/")[2]]

@@ -10,7 +10,7 @@ from schemas.edits import Review
 from schemas.errors import UserError
 from tests.building import EXAMPLES, build
 from tests.reviewing import PUSH, ROWS, build_rows, cells_of, review
-from transforms.edits import EditStore
+from transforms.edits.store import EditStore
 
 
 def waiting(folder, queue):

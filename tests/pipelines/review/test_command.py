@@ -10,7 +10,7 @@ from pipelines.commands.review import main
 from schemas.errors import UserError
 from tests.building import ROOT
 from tests.reviewing import PUSH
-from transforms.edits import read_edits
+from transforms.edits.store import read_edits
 
 
 def test_a_decision_survives_the_servers_death_and_a_closed_page_frees_its_row(folder):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from pipelines.review.service import ReviewService
 from tests.reviewing import LAST, MARKUP, NUMBERS, PUSH, ROWS, VIDEO, cells_of, review
-from transforms.edits import EditStore, read_edits
+from transforms.edits.store import EditStore, read_edits
 
 expect.set_options(timeout=30_000)
 

@@ -7,7 +7,7 @@ from lxml import etree
 from pipelines.commands.review import main
 from schemas.errors import UserError
 from tests.reviewing import FORMULA, LAST, MARKUP, PUSH, ROWS, STACK, build_rows, review, write_rows
-from transforms.edits import read_edits
+from transforms.edits.store import read_edits
 
 ID, SOURCE, TRANSLATION, DECISION, ADEQUACY = range(5)
 GOOD = "अब हम स्टैक के ऊपर एक नई चीज़ रखते हैं।"

@@ -6,7 +6,7 @@ import pytest
 
 from schemas.errors import UserError
 from tests.reviewing import LAST, NUMBERS, PUSH, ROWS, STACK, build_rows, review, write_rows
-from transforms.edits import read_edits
+from transforms.edits.store import read_edits
 
 BAD, GOOD = ROWS[2][1], "अब हम स्टैक के ऊपर एक नई चीज़ रखते हैं।"
 

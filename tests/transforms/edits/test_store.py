@@ -10,8 +10,8 @@ from schemas.edits import Review
 from schemas.errors import UserError
 from tests.fakes.buckets import s3_bucket
 from transforms import storage
-from transforms.edits import EditStore, read_edits
 from transforms.edits import store as module
+from transforms.edits.store import EditStore, read_edits
 
 
 def made(row="a", decision="edited", after="नया", language="hi"):
