@@ -5,8 +5,8 @@ from functools import partial
 
 from pipelines.job import Job
 from pipelines.records import Estimate, Part
-from pipelines.step import Gather, Record, Step
-from pipelines.steps.account import account_documents, of_type
+from pipelines.step import Gather, Record, Step, of_type
+from pipelines.steps.account import account_documents
 from pipelines.steps.subwords import wants_tokens
 from pipelines.work import Work
 from schemas.languages import corpora

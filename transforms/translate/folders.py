@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+import threading
 from collections.abc import Callable
 from functools import lru_cache, partial
 from pathlib import Path
@@ -25,6 +26,10 @@ def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) 
         root = platformdirs.user_cache_dir("edu-corpus")
     folder = Path(root, "models", f"v{FOLDER_VERSION}", xxhash.xxh3_128_hexdigest(identity.encode()))
     if not folder.exists():
+        from tqdm import tqdm
+
+        # The hub's progress bars would otherwise take a semaphore, which a worker leaks with a warning.
+        tqdm.set_lock(threading.RLock())
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):
             if not folder.exists():
