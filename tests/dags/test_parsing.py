@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -59,3 +60,10 @@ def test_parsing_imports_nothing_heavy_and_no_task_has_a_shell(deploy, airflow_h
 def test_a_misspelt_setting_is_an_error(deploy, airflow_home):
     deploy(recipe=["ft-both"])
     assert "recipe\n  Extra inputs are not permitted" in parse(airflow_home).stderr
+
+
+def test_the_settings_in_the_docs_are_accepted(deploy, airflow_home):
+    (example,) = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/airflow.md").read_text(), re.DOTALL)
+    (deploy() / "airflow.toml").write_text(example)
+    run = parse(airflow_home)
+    assert run.returncode == 0, run.stderr

@@ -41,6 +41,7 @@ class FakeDataflow(FakeServer):
             return Reply({"jobMessages": [{**error, "messageText": text} for text in self.errors]})
         if request.path.endswith("/jobs"):
             self.jobs.append(json.loads(request.body))
+            self.state = "JOB_STATE_RUNNING"
             if self.starts_jobs:
                 threading.Thread(target=self.run, args=(self.jobs[-1],), daemon=True).start()
         elif request.body:
@@ -59,7 +60,7 @@ class FakeDataflow(FakeServer):
         zipfile.ZipFile(self.wheel(job)).extractall(site)
         _reuse_compiled_code(site)
         pipeline = storage.read_bytes(job["environment"]["sdkPipelineOptions"]["options"]["pipelineUrl"])
-        environment = os.environ | {"PYTHONPATH": str(site)}
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.getenv("PYTHONPATH")]))}
         command = [sys.executable, "-c", WORKER, str(site)]
         worker = subprocess.run(command, input=pipeline, cwd=self.folder, env=environment, stderr=subprocess.PIPE)
         if worker.returncode:
