@@ -11,6 +11,7 @@ from schemas.reasons import SKIPPABLE
 from schemas.translation import TranslateSettings
 
 Format = Literal["parquet", "arrow", "tfrecord", "text", "tsv", "jsonl", "tmx"]
+TOKENISED_FORMATS: tuple[Format, ...] = ("arrow", "tfrecord")
 Share = Annotated[float, Field(ge=0, le=1)]
 
 

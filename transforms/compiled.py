@@ -4,6 +4,7 @@ import inspect
 import pickle
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
+from numbers import Number
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
@@ -15,6 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Counting references to arrays, and checking each division, would take longer both to compile and to run.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def compiled(function: F) -> F:
@@ -42,7 +44,7 @@ class _Compiled:
         """What Numba asks for when another compiled function calls this one."""
         from numba import njit, typeof
 
-        self._for_numba = njit(**_OPTIONS | {"no_cpython_wrapper": True})(self._function)
+        self._for_numba = njit(**_INNER_OPTIONS)(self._function)
         return typeof(self._for_numba)
 
 
@@ -52,7 +54,7 @@ def _version(module: ModuleType) -> str:
     digest = xxhash.xxh3_64(Path(inspect.getfile(module)).read_bytes())
     package = module.__name__.partition(".")[0]
     for value in vars(module).values():
-        if isinstance(value, int | float | np.ndarray):
+        if isinstance(value, Number | np.ndarray):
             digest.update(pickle.dumps(value))
         elif (home := inspect.getmodule(value)) and home is not module and home.__name__.startswith(f"{package}."):
             digest.update(_version(home).encode())

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 Hashes = NDArray[np.uint64]
 
+# An odd multiplier that spreads bits well.
+GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+
 
 def hash_texts(texts: Iterable[bytes]) -> Hashes:
     return np.fromiter(map(xxhash.xxh3_64_intdigest, texts), np.uint64)
@@ -23,7 +26,7 @@ def mix(values: Hashes) -> Hashes:
 def combine(first: Hashes, *others: Hashes) -> Hashes:
     """Hash several columns of hashes, in order."""
     for other in others:
-        first = mix(first + np.uint64(0x9E3779B97F4A7C15)) ^ other
+        first = mix(first + GOLDEN_RATIO) ^ other
     return mix(first)
 
 

@@ -14,14 +14,13 @@ from numpy.typing import NDArray
 from transforms import characters as c
 from transforms.columns import utf8
 from transforms.compiled import compiled
-from transforms.hashing import Hashes
+from transforms.hashing import GOLDEN_RATIO, Hashes
 
 # Inflection is at the end of a word in all our languages, so its start serves as a stem.
 LATIN_STEM, OTHER_STEM = 5, 4
 # Fewer consonants than this match by chance; more are mostly suffix.
 FEWEST_SOUNDS, MOST_SOUNDS = 3, 4
 
-_PRIME = 0x9E3779B97F4A7C15
 _SPACE, _COMMA, _STOP, _MINUS = map(ord, " ,.-")
 
 
@@ -70,7 +69,7 @@ def duplicate_keys(texts: pl.Series) -> Hashes:
 
 @compiled
 def _add(state: Any, value: Any) -> Any:
-    state = (state ^ np.uint64(value)) * np.uint64(_PRIME)
+    state = (state ^ np.uint64(value)) * GOLDEN_RATIO
     return state ^ (state >> np.uint64(32))
 
 

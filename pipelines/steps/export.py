@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 import polars as pl
 import xxhash
@@ -22,7 +23,7 @@ from schemas.part import by_people
 from schemas.row import SPLITS, row_schema
 from transforms import storage
 from transforms.deduplicate import LOSS, apply_losses
-from transforms.export import WrittenFile, write_parquet, write_shard
+from transforms.export import WrittenFile, write_shard, write_table
 from transforms.identity import format_ids
 from transforms.tokenise import subword_ids, word_tokens
 
@@ -120,39 +121,32 @@ def export(work: Work, shard: Shard) -> Iterator[Record]:
     settings, languages = job.settings, job.languages
     stem = f"parts/{xxhash.xxh3_128_hexdigest(to_json([job.code_version, languages, settings.shards, shard]))}"
 
-    def staged(name: str, folder: str, split: str, number: int, written: WrittenFile) -> Staged:
-        work.written.append(f"{name}.{written.suffix}")
-        return Staged(file=work.written[-1], folder=folder, split=split, order=(*order, number), written=written)
+    def staged(name: str, folder: str, split: str, number: int, files: list[WrittenFile]) -> Iterator[Staged]:
+        for written in files:
+            work.written.append(f"{name}.{written.suffix}")
+            yield Staged(file=work.written[-1], folder=folder, split=split, order=(*order, number), written=written)
 
-    rows = pl.concat(_decided(work, settled) for settled in shard.parts)
+    rows = pl.concat((_decided(work, settled) for settled in shard.parts), rechunk=True)
     rejected = pl.concat(_rejected(rows, corpus, languages) for corpus in corpora(languages))
     if len(rejected) or shard.first:
         name = f"{stem}-{REJECTED}"
-        yield staged(name, REJECTED, REJECTED, 0, write_parquet(rejected, work.url(f"{name}.parquet")))
+        yield from staged(name, REJECTED, REJECTED, 0, write_table(rejected, work.url(name)))
 
-    rows = rows.filter(pl.any_horizontal(f"{corpus}.kept" for corpus in corpora(languages)))
-    kept = {corpus: [rows.clear()] for corpus in corpora(languages)}
-    for split in SPLITS:
-        for number, piece in enumerate(rows.filter(split=split).iter_slices(settings.shards.rows)):
-            # Tokens are made last, because they are the costliest columns to filter.
-            piece = piece.with_columns(_tokens(work, piece, shard.subwords))
-            for corpus, members in corpora(languages).items():
-                name = f"{stem}-{corpus}-{split}-{number}"
-                chosen = piece.filter(f"{corpus}.kept").with_columns(score=f"{corpus}.score")
-                kept[corpus].append(chosen.select(rows.columns))
-                for format in dict.fromkeys(("parquet", *settings.formats)) if len(chosen) else ():
-                    for written in write_shard(chosen, members, format, work.url(name)):
-                        yield staged(name, corpus, split, number, written)
-    published = {corpus: pl.concat(pieces) for corpus, pieces in kept.items()}
-    yield Summary(file=work.put(summarise(published, rejected, languages), "summary"), order=order)
-    yield _tally(shard, rows, published, rejected, languages)
+    models = {code: work.get(file) for code, file in shard.subwords.items()}
+    kept = {name: rows.filter(f"{name}.kept").with_columns(score=f"{name}.score") for name in corpora(languages)}
+    for (corpus, members), split in product(corpora(languages).items(), SPLITS):
+        tokenise = partial(_tokens, members, models)
+        for number, piece in enumerate(kept[corpus].filter(split=split).iter_slices(settings.shards.rows)):
+            name = f"{stem}-{corpus}-{split}-{number}"
+            files = write_shard(piece, members, ("parquet", *settings.formats), work.url(name), tokenise)
+            yield from staged(name, corpus, split, number, files)
+    yield Summary(file=work.put(summarise(kept, rejected, languages), "summary"), order=order)
+    yield _tally(shard, rows, kept, rejected, languages)
 
 
-def _tokens(work: Work, rows: pl.DataFrame, subwords: dict[str, str]) -> Iterator[pl.Series]:
-    for code, file in subwords.items():
-        texts = rows[code].fill_null("")
-        yield word_tokens(texts, code).alias(f"{code}_tokens")
-        yield subword_ids(texts, work.get(file)).alias(f"{code}_ids")
+def _tokens(languages: tuple[str, ...], models: dict[str, bytes], rows: pl.DataFrame) -> pl.DataFrame:
+    tokens = {f"{code}_tokens": word_tokens(rows[code], code) for code in languages}
+    return pl.DataFrame(tokens | {f"{code}_ids": subword_ids(rows[code], models[code]) for code in languages})
 
 
 def _tally(
@@ -169,6 +163,7 @@ def _tally(
             splits={split: int((splits == split).sum()) for split in SPLITS},
             machine_made={split: int((machine_made == split).sum()) for split in SPLITS},
         )
+    rows = rows.filter(pl.any_horizontal(f"{corpus}.kept" for corpus in kept))
     credits = rows.group_by("source", "course", "domain", "licence").len("rows")
     translators = {name for code in languages for name in rows[f"{code}_translator"].drop_nulls().unique()}
     return Tally(corpora=counts, credits=[Credit(**row) for row in credits.to_dicts()], translators=sorted(translators))

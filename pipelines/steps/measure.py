@@ -112,7 +112,7 @@ def _distinct_pairs(work: Work, parts: list[Measured], languages: tuple[str, ...
     """The pairs with the smallest keys, less those that fail a rule or are too short to teach, in running order."""
     settings, columns = work.job.settings, [f"{code}.key" for code in languages]
     keys = [combine(*(column.to_numpy() for column in work.get_frame(part.scores, columns))) for part in parts]
-    largest = np.unique(np.concatenate(keys))[: settings.adequacy.sample][-1]
+    largest = pl.Series(np.concatenate(keys)).unique().bottom_k(settings.adequacy.sample).max()
     telling = pl.sum_horizontal(f"{code}.words" for code in languages) >= FEWEST_WORDS
     usable = passes(languages, settings) & telling & ~pl.col("given")
     found = []

@@ -11,6 +11,7 @@ from pipelines.steps.judge import Judged, for_training, in_order
 from pipelines.steps.sample import choose_parts
 from pipelines.work import Work, cached_map
 from schemas.errors import UserError
+from schemas.settings import TOKENISED_FORMATS
 from transforms import storage
 from transforms.hashing import fractions
 from transforms.tokenise import train_subwords
@@ -31,7 +32,7 @@ class SubwordModel(Record):
 
 
 def wants_tokens(job: Job) -> bool:
-    return bool({"arrow", "tfrecord"}.intersection(job.settings.formats))
+    return bool(set(TOKENISED_FORMATS).intersection(job.settings.formats))
 
 
 def subword_steps(job: Job) -> list[Step]:

@@ -1,52 +1,75 @@
-"""The Arrow stream format, as Hugging Face `datasets` stores it."""
+"""Rows in Arrow's plain types, and the two formats that pyarrow writes from them."""
 
 import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, BinaryIO
 
 import polars as pl
 import pyarrow as pa
 
-from transforms.lists import flatten, group
+from schemas.languages import LANGUAGES
 
-# Small batches reuse their memory, which is quicker than converting a shard at once.
-BATCH_ROWS = 4000
+# A reader of Parquet holds one group at a time.
+ROW_GROUP_ROWS = 20_000
 
-_VALUES = {
-    pl.String: (pa.string(), "string"),
-    pl.Int32: (pa.int32(), "int32"),
-    pl.Int64: (pa.int64(), "int64"),
-    pl.Float32: (pa.float32(), "float32"),
-    pl.Float64: (pa.float64(), "float64"),
+_TYPES = {
+    pl.String: pa.string(),
+    pl.Int32: pa.int32(),
+    pl.Int64: pa.int64(),
+    pl.Float32: pa.float32(),
+    pl.Float64: pa.float64(),
 }
+_HUB_TYPES = {"float": "float32", "double": "float64"}
 
 
-def _describe(dtype: Any) -> tuple[pa.DataType, dict[str, Any]]:
-    """Return a column's Arrow type and its Hugging Face feature."""
-    if isinstance(dtype, pl.List):
-        arrow_type, feature = _describe(dtype.inner)
-        return pa.list_(arrow_type), {"feature": feature, "_type": "List"}
-    arrow_type, name = _VALUES[dtype.base_type()]
-    return arrow_type, {"dtype": name, "_type": "Value"}
+def plain(rows: pl.DataFrame) -> pa.Table:
+    """The rows in one chunk, without the views and 64-bit offsets that some readers do not know."""
+    schema = pa.schema({name: _arrow_type(dtype) for name, dtype in rows.schema.items()})
+    return rows.to_arrow().cast(schema).combine_chunks()
 
 
-def write_arrow(languages: tuple[str, ...], rows: pl.DataFrame, file: BinaryIO) -> None:
-    columns = {name: _describe(dtype) for name, dtype in rows.schema.items()}
-    plain = pa.schema({name: arrow_type for name, (arrow_type, _) in columns.items()})
-    features = {name: feature for name, (_, feature) in columns.items()}
+def _arrow_type(dtype: Any) -> pa.DataType:
+    return pa.list_(_arrow_type(dtype.inner)) if isinstance(dtype, pl.List) else _TYPES[dtype.base_type()]
+
+
+def write_parquet(table: pa.Table, file: BinaryIO) -> None:
+    import pyarrow.parquet as pq
+
+    pq.write_table(
+        table,
+        file,
+        row_group_size=ROW_GROUP_ROWS,
+        # As quick as Snappy or LZ4 on text, and smaller.
+        compression="zstd",
+        compression_level=1,
+        # Sentences and ids seldom repeat, and nobody looks them up by range.
+        use_dictionary=[name for name in table.column_names if name not in (*LANGUAGES, "id", "position")],
+        write_statistics=False,
+        # Without Arrow's schema, readers see `string` rather than `large_string`.
+        store_schema=False,
+    )
+
+
+@contextmanager
+def arrow_stream(file: BinaryIO, columns: pa.Schema, languages: tuple[str, ...]) -> Iterator[Callable[..., None]]:
+    """Give a function that writes a batch as Hugging Face `datasets` stores it."""
     # `datasets` sorts a translation's languages.
     sides = sorted(languages)
+    features = {field.name: _hub_feature(field.type) for field in columns}
     features["translation"] = {"languages": sides, "_type": "Translation"}
-    schema = plain.append(pa.field("translation", pa.struct({side: pa.string() for side in sides})))
+    schema = columns.append(pa.field("translation", pa.struct({side: pa.string() for side in sides})))
     schema = schema.with_metadata({"huggingface": json.dumps({"info": {"features": features}})})
+
+    def write(batch: pa.RecordBatch) -> None:
+        translation = pa.StructArray.from_arrays([batch[side] for side in sides], sides)
+        stream.write_batch(pa.RecordBatch.from_arrays([*batch.columns, translation], schema=schema))
+
     with pa.ipc.new_stream(file, schema) as stream:
-        for piece in rows.iter_slices(BATCH_ROWS):
-            for batch in pl.DataFrame([_trimmed(column) for column in piece]).to_arrow().cast(plain).to_batches():
-                translation = pa.StructArray.from_arrays([batch[side] for side in sides], sides)
-                stream.write_batch(pa.RecordBatch.from_arrays([*batch.columns, translation], schema=schema))
+        yield write
 
 
-def _trimmed(column: pl.Series) -> pl.Series:
-    """Part a slice from its column: Polars would convert all of a list column's items, and keep stray null flags."""
-    if column.dtype == pl.List:
-        return group(*flatten(column), column.is_not_null().to_numpy())
-    return column.rechunk().gather(pl.int_range(len(column), eager=True))
+def _hub_feature(dtype: pa.DataType) -> dict[str, Any]:
+    if pa.types.is_list(dtype):
+        return {"feature": _hub_feature(dtype.value_type), "_type": "List"}
+    return {"dtype": _HUB_TYPES.get(str(dtype), str(dtype)), "_type": "Value"}

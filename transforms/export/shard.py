@@ -1,65 +1,74 @@
-"""Choose a format's columns and its writer."""
+"""Choose each format's columns and its writer."""
 
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
 from functools import partial
 from typing import BinaryIO
 
 import polars as pl
+import pyarrow as pa
 
-from schemas.languages import LANGUAGES
 from schemas.row import row_schema
-from schemas.settings import Format
-from transforms.export.arrow import write_arrow
+from schemas.settings import TOKENISED_FORMATS
+from transforms.export.arrow import arrow_stream, plain, write_parquet
 from transforms.export.text import write_lines, write_tmx, write_tsv
 from transforms.export.tfrecord import write_tfrecord
-from transforms.export.written import WrittenFile, write_file
+from transforms.export.written import ShardFiles, WrittenFile
 
-# A reader holds one group at a time.
-ROW_GROUP_ROWS = 20_000
+# Tokens take several times the room of their text. Batches this small stay in the processor's cache.
+BATCH_ROWS = 2000
 
-
-def write_parquet(rows: pl.DataFrame, url: str) -> WrittenFile:
-    """Write any frame as Parquet."""
-    return write_file(rows, url, _write_parquet)
+# Gives some rows with each language's `_tokens` and `_ids`.
+Tokenise = Callable[[pl.DataFrame], pl.DataFrame]
 
 
-def _write_parquet(rows: pl.DataFrame, file: BinaryIO) -> None:
-    import pyarrow.parquet as pq
-
-    pq.write_table(
-        rows.rechunk().to_arrow(),
-        file,
-        row_group_size=ROW_GROUP_ROWS,
-        # As quick as Snappy or LZ4 on text, and smaller.
-        compression="zstd",
-        compression_level=1,
-        # Sentences and ids seldom repeat, and nobody looks them up by range.
-        use_dictionary=[name for name in rows.columns if name not in (*LANGUAGES, "id", "position")],
-        write_statistics=False,
-        # Without Arrow's schema, readers see `string` rather than `large_string`.
-        store_schema=False,
-    )
+def write_table(rows: pl.DataFrame, stem: str) -> list[WrittenFile]:
+    """Write any columns as `stem.parquet`."""
+    files = ShardFiles(stem, len(rows))
+    with files.open("parquet") as file:
+        write_parquet(rows.rechunk().to_arrow(), file)
+    return files.written
 
 
-def write_shard(rows: pl.DataFrame, languages: tuple[str, ...], format: Format, stem: str) -> list[WrittenFile]:
-    """Write `stem.FORMAT`, or `stem.LANG` for each language as `text`.
+def write_shard(
+    rows: pl.DataFrame,
+    languages: tuple[str, ...],
+    formats: Collection[str],
+    stem: str,
+    tokenise: Tokenise = lambda tokenised: tokenised,
+) -> list[WrittenFile]:
+    """Write `stem.FORMAT`, or `stem.LANG` for each language as `text`. The rows have `row_schema(languages)`."""
+    files, published = ShardFiles(stem, len(rows)), rows.select(row_schema(languages).names())
+    # Gathering clears the spare bits after a column's null flags, which would make equal rows unequal files.
+    table = plain(published.select(pl.all().gather(pl.int_range(pl.len()))))
+    writers: dict[str, Callable[[BinaryIO], object]] = {
+        "parquet": partial(write_parquet, table),
+        "tsv": partial(write_tsv, published),
+        "jsonl": published.write_ndjson,
+        "tmx": partial(write_tmx, languages, published),
+    }
+    writers = {format: write for format, write in writers.items() if format in formats}
+    if "text" in formats:
+        writers |= {code: partial(write_lines, rows.select(code)) for code in languages}
+    for suffix, write in writers.items():
+        with files.open(suffix) as file:
+            write(file)
 
-    The rows have `row_schema(languages)`, and for Arrow and TFRecord also each language's `_tokens` and `_ids`.
-    """
-    url = f"{stem}.{format}"
-    published = rows.select(row_schema(languages).names())
-    tokens = [language + suffix for suffix in ("_tokens", "_ids") for language in languages]
-    match format:
-        case "parquet":
-            return [write_parquet(published, url)]
-        case "arrow":
-            return [write_file(rows.select(*published.columns, *tokens), url, partial(write_arrow, languages))]
-        case "tfrecord":
-            return [write_file(rows.select(*published.columns, *tokens), url, write_tfrecord)]
-        case "text":
-            return [write_file(rows.select(language), f"{stem}.{language}", write_lines) for language in languages]
-        case "tsv":
-            return [write_file(published, url, write_tsv)]
-        case "jsonl":
-            return [write_file(published, url, pl.DataFrame.write_ndjson)]
-        case "tmx":
-            return [write_file(published, url, partial(write_tmx, languages))]
+    def with_tokens(start: int, count: int) -> pa.Table:
+        names = [code + suffix for suffix in ("_tokens", "_ids") for code in languages]
+        tokens = plain(tokenise(rows.slice(start, count)).select(names))
+        return pa.table([*table.slice(start, count).columns, *tokens.columns], [*table.column_names, *names])
+
+    if any(format in formats for format in TOKENISED_FORMATS):
+        with ExitStack() as stack:
+            streams = []
+            if "arrow" in formats:
+                file = stack.enter_context(files.open("arrow"))
+                streams.append(stack.enter_context(arrow_stream(file, with_tokens(0, 0).schema, languages)))
+            if "tfrecord" in formats:
+                streams.append(partial(write_tfrecord, file=stack.enter_context(files.open("tfrecord"))))
+            for start in range(0, len(rows), BATCH_ROWS):
+                (batch,) = with_tokens(start, BATCH_ROWS).to_batches()
+                for stream in streams:
+                    stream(batch)
+    return files.written

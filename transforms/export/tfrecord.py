@@ -12,18 +12,16 @@ from typing import Any, BinaryIO, NamedTuple
 
 import google_crc32c
 import numpy as np
-import polars as pl
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from transforms.columns import Bytes, utf8
+from transforms.columns import Bytes
 from transforms.compiled import compiled
-from transforms.lists import Offsets, flatten
+from transforms.lists import Offsets
 
 BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3
 LENGTH_BYTES, CHECKSUM_BYTES = 8, 4
 HEADER_BYTES = LENGTH_BYTES + CHECKSUM_BYTES
-# Keeps the records being written within the processor's cache.
-BATCH_ROWS = 2000
 # No number takes more, nor any tag with its length.
 _MOST_BYTES = 10
 
@@ -44,41 +42,43 @@ def masked(crc: Any) -> Any:
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def write_tfrecord(rows: pl.DataFrame, file: BinaryIO) -> None:
-    """Write each column as a feature. A null is a feature with no value."""
-    framing = HEADER_BYTES + CHECKSUM_BYTES + _MOST_BYTES + sum(len(name) + 5 * _MOST_BYTES for name in rows.columns)
-    for batch in rows.iter_slices(BATCH_ROWS):
-        features = _features(batch)
-        out = np.empty(len(features.data) + _MOST_BYTES * len(features.values) + framing * len(batch), np.uint8)
-        bounds = np.full(len(batch) + 1, len(out))
-        _put_records(out, bounds, *features)
-        file.write(_sealed(out[bounds[0] :], bounds - bounds[0]).data)
+def write_tfrecord(batch: pa.RecordBatch, file: BinaryIO) -> None:
+    """Write each column, which has one of Arrow's plain types, as a feature. A null is a feature with no value."""
+    features = _features(batch)
+    # Five headers for each feature, and one for them all.
+    framing = HEADER_BYTES + CHECKSUM_BYTES + sum(len(name) + 6 * _MOST_BYTES for name in batch.column_names)
+    out = np.empty(len(features.data) + _MOST_BYTES * len(features.values) + framing * len(batch), np.uint8)
+    bounds = np.full(len(batch) + 1, len(out))
+    _put_records(out, bounds, *features)
+    file.write(_sealed(out[bounds[0] :], bounds - bounds[0]).data)
 
 
-def _features(batch: pl.DataFrame) -> _Features:
+def _features(batch: pa.RecordBatch) -> _Features:
     kinds, rows, values, data = [], [], [], []
     value_count = data_size = 0
-    for column in batch:
+    for column_name, column in zip(batch.column_names, batch.columns, strict=True):
         kind, starts, found, content = _feature(column)
-        name = np.frombuffer(column.name.encode(), np.uint8)
+        name = np.frombuffer(column_name.encode(), np.uint8)
         kinds.append(kind)
         rows.append(value_count + 2 + starts)
         values += [data_size + np.array([0, len(name)]), found if kind == INT64_LIST else data_size + len(name) + found]
         data += [name, content]
         value_count, data_size = value_count + 2 + len(found), data_size + len(name) + len(content)
-    return _Features(np.array(kinds), np.stack(rows), np.concatenate(values), np.concatenate(data))
+    return _Features(np.array(kinds), np.stack(rows).astype(np.int64), np.concatenate(values), np.concatenate(data))
 
 
-def _feature(column: pl.Series) -> tuple[int, Offsets, NDArray[np.int64], Bytes]:
-    if column.dtype == pl.List:
-        items, rows = flatten(column)
+def _feature(column: pa.Array) -> tuple[int, Offsets, NDArray[np.integer], Bytes]:
+    if pa.types.is_list(column.type):
+        items, rows = column.values, column.offsets.to_numpy()
     else:
-        items, rows = column.drop_nulls(), np.append(0, column.is_not_null().to_numpy().cumsum())
-    if items.dtype == pl.String:
-        return BYTES_LIST, rows, *utf8(items)
-    if items.dtype.is_float():
+        items, rows = column.drop_null(), np.append(0, column.is_valid().to_numpy(zero_copy_only=False).cumsum())
+    if pa.types.is_string(items.type):
+        _, offsets, data = items.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(items) + 1, items.offset * 4)
+        return BYTES_LIST, rows, starts - starts[0], np.frombuffer(data, np.uint8)[starts[0] : starts[-1]]
+    if pa.types.is_floating(items.type):
         return FLOAT_LIST, rows, 4 * np.arange(len(items) + 1), items.to_numpy().astype("<f4").view(np.uint8)
-    return INT64_LIST, rows, items.to_numpy().astype(np.int64), np.empty(0, np.uint8)
+    return INT64_LIST, rows, items.to_numpy(), np.empty(0, np.uint8)
 
 
 def _sealed(records: Bytes, bounds: Offsets) -> Bytes:

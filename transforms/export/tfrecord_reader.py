@@ -13,7 +13,6 @@ from schemas.row import PROVENANCE
 from transforms import storage
 from transforms.columns import Bytes
 from transforms.export.tfrecord import (
-    BATCH_ROWS,
     BYTES_LIST,
     CHECKSUM_BYTES,
     FLOAT_LIST,
@@ -24,6 +23,7 @@ from transforms.export.tfrecord import (
 from transforms.lists import Offsets, group
 from transforms.read.blocks import cut
 
+BATCH_ROWS = 4000
 _LISTS = {"tokens": pl.String(), "ids": pl.Int32()}
 
 

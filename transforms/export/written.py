@@ -2,11 +2,10 @@
 
 import hashlib
 import io
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
-
-import polars as pl
 
 from transforms import storage
 
@@ -41,13 +40,21 @@ class _Hashing(io.RawIOBase):
         return size
 
 
-def write_file(rows: pl.DataFrame, url: str, write: Callable[[pl.DataFrame, BinaryIO], object]) -> WrittenFile:
-    with storage.writing(url) as file:
-        hashing = _Hashing(file)
-        try:
-            write(rows, cast(BinaryIO, hashing))
-        finally:
-            # Polars wraps a full disk in an error of its own, which hides the cause from callers.
-            if hashing.failure:
-                raise hashing.failure
-    return WrittenFile(url.rpartition(".")[2], len(rows), hashing.size, hashing.digest.hexdigest())
+class ShardFiles:
+    """Files of the same rows, whose names differ in their suffix."""
+
+    def __init__(self, stem: str, rows: int) -> None:
+        self._stem, self._rows = stem, rows
+        self.written: list[WrittenFile] = []
+
+    @contextmanager
+    def open(self, suffix: str) -> Iterator[BinaryIO]:
+        with storage.writing(f"{self._stem}.{suffix}") as file:
+            hashing = _Hashing(file)
+            try:
+                yield cast(BinaryIO, hashing)
+            finally:
+                # Polars wraps a full disk in an error of its own, which hides the cause from callers.
+                if hashing.failure:
+                    raise hashing.failure
+        self.written.append(WrittenFile(suffix, self._rows, hashing.size, hashing.digest.hexdigest()))

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from schemas.row import conform, row_schema
 from schemas.settings import Format
 from transforms import storage
-from transforms.export import arrow, write_shard
+from transforms.export import shard, write_shard
 from transforms.read.files import InputFile
 from transforms.read.lines import read_aligned
 from transforms.read.tables import read_table
@@ -29,20 +29,20 @@ NUMBER = st.none() | st.floats(-1e6, 1e6, width=32)
 
 
 def written(rows, format, folder):
-    files = write_shard(rows, LANGUAGES, format, str(folder / "train"))
+    files = write_shard(rows, LANGUAGES, [format], str(folder / "train"))
     return [InputFile(str(folder / f"train.{file.suffix}"), f"train.{file.suffix}", file.size) for file in files]
 
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("count", [0, 3])
 def test_files_are_measured_and_do_not_depend_on_chunks(rows, format, count, tmp_path):
-    files = write_shard(rows[:count], LANGUAGES, format, str(tmp_path / "a"))
+    files = write_shard(rows[:count], LANGUAGES, [format], str(tmp_path / "a"))
     assert [file.suffix for file in files] == (list(LANGUAGES) if format == "text" else [format])
     for file in files:
         data = (tmp_path / f"a.{file.suffix}").read_bytes()
         assert (file.rows, file.size, file.sha256) == (count, len(data), hashlib.sha256(data).hexdigest())
     chunked = pl.concat([rows[:1], rows[1:]], rechunk=False)[:count]
-    assert write_shard(chunked, LANGUAGES, format, str(tmp_path / "b")) == files
+    assert write_shard(chunked, LANGUAGES, [format], str(tmp_path / "b")) == files
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -52,7 +52,7 @@ def test_a_full_disk_is_reported_as_such(rows, format, monkeypatch):
 
     monkeypatch.setattr(storage, "writing", contextmanager(lambda url: (yield SimpleNamespace(write=refuse))))
     with pytest.raises(OSError, match="No space") as raised:
-        write_shard(rows, LANGUAGES, format, "train")
+        write_shard(rows, LANGUAGES, [format], "train")
     assert raised.value.errno == errno.ENOSPC
 
 
@@ -89,7 +89,7 @@ def test_a_spreadsheet_finds_no_formula_in_a_tsv(rows, tmp_path):
 
 
 def test_pyarrow_reads_plain_strings(rows, tmp_path, monkeypatch):
-    monkeypatch.setattr(arrow, "BATCH_ROWS", 2)
+    monkeypatch.setattr(shard, "BATCH_ROWS", 2)
     parquet = pq.read_table(written(rows, "parquet", tmp_path)[0].url)
     stream = pa.ipc.open_stream(written(rows, "arrow", tmp_path)[0].url).read_all()
     assert parquet.to_pylist() == rows.select(SCHEMA.names()).to_dicts()

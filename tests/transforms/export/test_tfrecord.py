@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 
 from schemas.errors import UserError
 from transforms.export import tfrecord, write_shard
+from transforms.export.arrow import plain
 from transforms.export.tfrecord_reader import read_tfrecord
 
 
 @pytest.fixture
 def shard(rows, tmp_path, monkeypatch):
-    monkeypatch.setattr(tfrecord, "BATCH_ROWS", 2)
-    write_shard(rows, ("hi", "bn"), "tfrecord", str(tmp_path / "train"))
+    monkeypatch.setattr("transforms.export.shard.BATCH_ROWS", 2)
+    write_shard(rows, ("hi", "bn"), ["tfrecord"], str(tmp_path / "train"))
     return tmp_path / "train.tfrecord"
 
 
@@ -52,7 +53,7 @@ def test_any_values_survive(tmp_path_factory, values):
     schema = {"en": pl.String, "position": pl.Int64, "en_tokens": pl.List(pl.String), "en_ids": pl.List(pl.Int32)}
     path = tmp_path_factory.mktemp("records") / "train.tfrecord"
     with path.open("wb") as file:
-        tfrecord.write_tfrecord(pl.DataFrame(values, schema, orient="row"), file)
+        tfrecord.write_tfrecord(*plain(pl.DataFrame(values, schema, orient="row")).to_batches(), file)
     assert pl.concat(read_tfrecord(str(path))).rows() == values
 
 

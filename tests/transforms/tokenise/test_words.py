@@ -1,3 +1,4 @@
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given, settings
@@ -56,9 +57,16 @@ def test_words_are_remembered_until_the_memo_is_full(monkeypatch):
     asked = []
     cuts = memo.cuts_between(b"ab", b"ab")
     spell = memo.WordMemo(lambda words: asked.extend(words) or [word[:-1] for word in words], cuts, pl.String())
-    monkeypatch.setattr(memo, "BATCH_ROWS", 1)
     assert spell(pl.Series(["ab ab b", "ab a"])).to_list() == [list("ababb"), list("aba")]
     assert asked == ["ab ", "b\n", "a\n"]
     monkeypatch.setattr(memo, "MEMO_BYTES", 1)
     assert spell(pl.Series(["b"])).to_list() == [["b"]]
     assert asked[3:] == ["b\n"]
+
+
+def test_a_batch_may_have_more_words_than_the_memo(monkeypatch):
+    monkeypatch.setattr(memo, "MEMO_WORDS", 8)
+    spell = memo.WordMemo(lambda words: [[word[:-1]] for word in words], np.ones((256, 256), bool), pl.String())
+    for count in (3, 500, 2, 7, 7):
+        words = list(map(str, range(count, 2 * count)))
+        assert spell(pl.Series([" ".join(words)])).to_list() == [words]
