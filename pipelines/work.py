@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 import xxhash
 from pydantic_core import to_json
 
@@ -48,8 +49,9 @@ class Work:
 
     def get_frame(self, file: str, columns: list[str] | None = None) -> pl.DataFrame:
         url = self.url(file)
-        frame = pl.scan_ipc(url if storage.is_local(url) else self.get(file), glob=False, hive_partitioning=False)
-        return frame.select(columns or pl.all()).collect(engine="in-memory")
+        # Polars' own reader would copy the file, and check again that its text is UTF-8.
+        table = pa.ipc.open_file(pa.memory_map(url) if storage.is_local(url) else self.get(file)).read_all()
+        return pl.DataFrame(table.select(columns) if columns else table)
 
     def put_part(self, rows: pl.DataFrame, order: tuple[str, int]) -> Part:
         """Columns that are the same in every row, as most are in a bitext, are stored once."""

@@ -59,3 +59,9 @@ def _version(module: ModuleType) -> str:
         elif (home := inspect.getmodule(value)) and home is not module and home.__name__.startswith(f"{package}."):
             digest.update(_version(home).encode())
     return digest.hexdigest()
+
+
+@compiled
+def unsigned(start: int, stop: int) -> range:
+    """Numba need not check these indices for being negative, which lets it use vector instructions."""
+    return range(np.uint64(start), np.uint64(stop))

@@ -1,13 +1,11 @@
 """Run a job on the engine that the options name."""
 
 import logging
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from pipelines.display import progress
+from pipelines.engines.imports import importing
 from pipelines.engines.options import Engine, beam_options, choose_engine
-from pipelines.engines.pool import Pool, importing
+from pipelines.engines.pool import Pool
 from pipelines.job import Job
 from pipelines.ledger import own_files
 from pipelines.lock import locked
@@ -46,9 +44,8 @@ def _run(job: Job, engine: Engine) -> list[Record] | None:
 def _run_here(job: Job, engine: Engine) -> list[Record] | None:
     # The workers start first, to load their libraries while Beam is being imported.
     with progress() as report, Pool(engine.workers, report) as pool:
-        with importing():
-            with _hidden(_OPTIONAL_FOR_BEAM):
-                options = beam_options(engine.beam_arguments)
+        with importing(*_OPTIONAL_FOR_BEAM):
+            options = beam_options(engine.beam_arguments)
             from pipelines.engines.local import run_locally
             from pipelines.plan import plan
 
@@ -59,15 +56,3 @@ def _run_here(job: Job, engine: Engine) -> list[Record] | None:
             own_files(job, [])
         with locked(job, taking_over=not job.settings.estimate) as claim:
             return run_locally([*job.inputs, claim], steps, pool, options)
-
-
-@contextmanager
-def _hidden(modules: tuple[str, ...]) -> Iterator[None]:
-    """Importing these fails for a while, as if they were not installed."""
-    absent = [name for name in modules if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for name in absent:
-            del sys.modules[name]

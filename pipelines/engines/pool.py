@@ -4,24 +4,26 @@ Each has a pipe of its own, so that its death is always seen. The standard pools
 when a worker dies half way through a message.
 """
 
-import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import Any, Self
+from typing import Self, cast
 
 from pipelines.engines.failure import Failure, Run, attempt
+from pipelines.engines.imports import importing
 from pipelines.step import Record
 
 # Each process gets one core, so its libraries must not start a thread for every core.
 THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# The others start when there is work for them.
+FIRST_WORKERS = 2
 
 # Hears of a step's progress: its name, the tasks done, and all its tasks.
 Report = Callable[[str, int, int], None]
@@ -31,13 +33,16 @@ class Pool:
     def __init__(self, workers: int, report: Report) -> None:
         self._most, self._report = workers, report
         self._processes: list[BaseProcess] = []
+        self._starting: list[Connection] = []
+        self._idle: list[Connection] = []
         # What ended the run, before Beam wrapped it.
         self.failure: Failure | None = None
         os.environ["EDU_CORPUS_WORKERS"] = str(workers)
         for name in THREAD_VARIABLES:
             os.environ.setdefault(name, "1")
-        # Two of them load their libraries while this process loads Beam; the others start when there is work.
-        self._idle = [self._start() for _ in range(min(workers, 2))]
+        # These load their libraries on the cores that are free while this process loads Beam.
+        for _ in range(min(workers, FIRST_WORKERS, available_cores() - 1)):
+            self._start()
 
     def __enter__(self) -> Self:
         return self
@@ -66,22 +71,28 @@ class Pool:
 
     def _map(self, step: str, run: Run, arguments: Sequence[object]) -> list[Record] | Failure:
         waiting, records = deque(arguments), []
-        busy: list[Any] = []
+        busy: list[Connection] = []
         self._report(step, 0, len(arguments))
         while waiting or busy:
-            while waiting and (self._idle or len(self._processes) < self._most):
-                busy.append(self._idle.pop() if self._idle else self._start())
+            while waiting and self._idle:
+                busy.append(self._idle.pop())
                 busy[-1].send((run, waiting.popleft()))
-            ready: Any = wait(busy)[0]
-            if isinstance(outcome := ready.recv(), Failure):
-                return outcome
-            records += outcome
-            busy.remove(ready)
-            self._idle.append(ready)
-            self._report(step, len(arguments) - len(waiting) - len(busy), len(arguments))
+            # No task waits for a process to load its libraries, if another is free sooner.
+            while len(self._starting) < len(waiting) and len(self._processes) < self._most:
+                self._start()
+            for pipe in cast(list[Connection], wait(busy + self._starting)):
+                if isinstance(outcome := pipe.recv(), Failure):
+                    return outcome
+                self._idle.append(pipe)
+                if pipe in self._starting:
+                    self._starting.remove(pipe)
+                else:
+                    busy.remove(pipe)
+                    records += outcome
+                    self._report(step, len(arguments) - len(waiting) - len(busy), len(arguments))
         return records
 
-    def _start(self) -> Connection:
+    def _start(self) -> None:
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,))
         # Ctrl-C is the parent's to handle. A process inherits this, and so ignores it even while it starts.
@@ -92,31 +103,32 @@ class Pool:
         finally:
             signal.signal(signal.SIGINT, handler)
         theirs.close()
-        return ours
+        self._starting.append(ours)
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@contextmanager
-def importing() -> Iterator[None]:
-    """Modules are never garbage, yet the collector would search them again and again while they load."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with importing():
-        import_module("pipelines.plan")
     with suppress(EOFError, ConnectionError):
+        pipe.send(attempt(_load, "pipelines.plan"))
         while True:
             pipe.send(attempt(*pipe.recv()))
+
+
+def _load(module: str) -> list[Record]:
+    # On their first use Numba would load SciPy and pyarrow would load pandas, and no step needs either.
+    with importing("scipy", "pandas"):
+        import polars as pl
+        import pyarrow as pa
+
+        from transforms.words import find_words
+
+        import_module(module)
+        find_words(pl.Series(pa.array([""])))
+    return []
 
 
 def _exit_with_parent() -> None:

@@ -236,8 +236,8 @@ def test_ctrl_c_a_dead_worker_and_a_rival_leave_the_dataset_whole(gate, source, 
 
 def test_ctrl_c_while_the_workers_start_shows_no_traceback(source, out):
     with started("--input", source, "--output", out, "--direct_num_workers=2") as run:
-        # The third is the standard library's resource tracker.
-        wait_for(lambda: len(run.children()) == 3 and all(child.num_threads() > 1 for child in run.children()[1:]))
+        # The first is the standard library's resource tracker.
+        wait_for(lambda: len(run.children()) > 1 and all(child.num_threads() > 1 for child in run.children()[1:]))
         os.killpg(run.pid, signal.SIGINT)
         assert finish(run) == (130, "edu-corpus build: interrupted\n")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from transforms.compiled import compiled
+from transforms.compiled import compiled, unsigned
 from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, Table, Vocabulary
 from transforms.words import Words
 
@@ -95,23 +95,23 @@ def _fit(
             for pair in pairs:
                 stop = start + min(offsets[pair + 1] - offsets[pair], LONGEST_CELL)
                 total = background = np.float32(chance * rates[target] * (stop - start) + 1e-12)
-                for link in range(start, stop):
+                for link in unsigned(start, stop):
                     shares[link] = max(totals[links[link]] - shares[link], np.float32(0)) * weights[link]
                     total += shares[link]
-                for link in range(start, stop):
+                for link in unsigned(start, stop):
                     shares[link] /= total
                 unexplained_count += float(background / total)
                 start = stop
             chance = (unexplained_count + 1) / (len(pairs) + 1)
-            for link in range(end):
+            for link in unsigned(0, end):
                 totals[links[link]] = 0
-            for link in range(end):
+            for link in unsigned(0, end):
                 totals[links[link]] += shares[link]
         # Each entry gives up what its best pair added, so that it holds no pair's own evidence when it is scored.
-        for link in range(end):
+        for link in unsigned(0, end):
             largest[links[link]] = max(largest[links[link]], shares[link])
         explained = 0.0
-        for link in range(end):
+        for link in unsigned(0, end):
             word = links[link]
             count = totals[word] - largest[word] - DISCOUNT
             if count * weights[link] >= LEAST_RATE:
