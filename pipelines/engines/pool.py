@@ -19,9 +19,16 @@ from typing import Self, cast
 from pipelines.engines.failure import Failure, Run, attempt
 from pipelines.engines.imports import importing
 from pipelines.step import Record
+from schemas.limits import MEGABYTE
 
-# Each process gets one core, so its libraries must not start a thread for every core.
-THREAD_VARIABLES = ("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+WORKER_ENVIRONMENT = {
+    # Each process gets one core, so its libraries must not start a thread for every core.
+    **dict.fromkeys(("POLARS_MAX_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    # pyarrow shares NumPy's allocator, which gives large arrays back. Each would otherwise hoard its own peak.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "MALLOC_MMAP_THRESHOLD_": str(4 * MEGABYTE),
+    "MALLOC_TRIM_THRESHOLD_": str(16 * MEGABYTE),
+}
 # The others start when there is work for them.
 FIRST_WORKERS = 2
 
@@ -38,8 +45,8 @@ class Pool:
         # What ended the run, before Beam wrapped it.
         self.failure: Failure | None = None
         os.environ["EDU_CORPUS_WORKERS"] = str(workers)
-        for name in THREAD_VARIABLES:
-            os.environ.setdefault(name, "1")
+        for name, value in WORKER_ENVIRONMENT.items():
+            os.environ.setdefault(name, value)
         # These load their libraries on the cores that are free while this process loads Beam.
         for _ in range(min(workers, FIRST_WORKERS, available_cores() - 1)):
             self._start()

@@ -18,7 +18,7 @@ from pipelines.display import progress
 from pipelines.engines.failure import Failure, Run, attempt
 from pipelines.engines.options import Engine
 from pipelines.engines.placement import in_buckets, is_this_machine, on_one_disk, with_shared_cache
-from pipelines.engines.pool import THREAD_VARIABLES, Report
+from pipelines.engines.pool import WORKER_ENVIRONMENT, Report
 from pipelines.job import Job, code_version
 from pipelines.ledger import own_files
 from pipelines.lock import locked
@@ -84,7 +84,7 @@ def _configuration(engine: Engine) -> SparkConf:
         "spark.log.level": "OFF",
         # Lets executors find a checkout that is not installed.
         "spark.executorEnv.PYTHONPATH": str(Path(__file__).parents[2]),
-        **{f"spark.executorEnv.{name}": "1" for name in THREAD_VARIABLES},
+        **{f"spark.executorEnv.{name}": value for name, value in WORKER_ENVIRONMENT.items()},
     }
     if is_this_machine(str(conf.get("spark.master"))):
         defaults |= {"spark.driver.bindAddress": "127.0.0.1", "spark.driver.host": "127.0.0.1"}

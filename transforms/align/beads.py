@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from transforms.align.band import Band, Indexes
-from transforms.compiled import compiled
+from transforms.compiled import compiled, unsigned
 from transforms.lexicon.evidence import add_support, log_ratio, scratch_for
 from transforms.lexicon.tables import Bags, Lexicon, Table
 
@@ -89,10 +89,10 @@ def _explain(
     one, two, three = support[0], support[1], support[2]
     for row in range(1, len(low)):
         first, last = target.offsets[low[row]], target.offsets[high[min(row + LONGEST - 1, len(low) - 1)]]
-        for at in range(np.uint64(first), np.uint64(last)):
+        for at in unsigned(first, last):
             three[at], two[at] = two[at], one[at]
         add_support(table, source, source.offsets[row], source.offsets[row + 1], target, first, last, lifts, heard, one)
-        for at in range(np.uint64(first), np.uint64(last)):
+        for at in unsigned(first, last):
             two[at] += one[at]
             three[at] += one[at]
         for span in range(min(LONGEST, row)):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.compiled import compiled
+from transforms.compiled import compiled, unsigned
 from transforms.lexicon.tables import UNKNOWN, Bags, Table
 
 # What a word that sounds the same is worth: at most this lift, and less for a word that is common anyway.
@@ -35,37 +35,29 @@ def evidence(table: Table, source: Bags, target: Bags, source_spans: Spans, targ
 
 @compiled
 def add_support(
-    table: Any,
-    source: Any,
-    start: int,
-    end: int,
-    target: Any,
-    first: int,
-    last: int,
-    lifts: Any,
-    heard: Any,
-    support: Any,
-) -> None:
+    table: Any, source: Any, start: int, end: int, target: Any, first: int, last: int,
+    lifts: Any, heard: Any, support: Any,
+) -> None:  # fmt: skip
     """Set `support[first:last]` to the summed lift that each target word gets from the source words `start:end`."""
     offsets, targets, entry_lifts, unexplained, rates = table
     _, ids, sounds = source
     unknown = 0
-    for at in range(start, end):
+    for at in unsigned(start, end):
         word = ids[at]
         unknown += word == UNKNOWN
         heard[sounds[at]] = True
-        for entry in range(np.uint64(offsets[word]), np.uint64(offsets[word + 1])):
+        for entry in unsigned(offsets[word], offsets[word + 1]):
             lifts[targets[entry]] += entry_lifts[entry]
     _, target_ids, target_sounds = target
-    for at in range(first, last):
+    for at in unsigned(first, last):
         word = target_ids[at]
         lift = lifts[word] + UNKNOWN_LIFT * unknown * (1 - unexplained[word])
         if heard[target_sounds[at]]:
             lift = max(lift, 1 / (1 / SOUND_LIFT + rates[word] / SOUND_RATE))
         support[at] = lift
-    for at in range(start, end):
+    for at in unsigned(start, end):
         heard[sounds[at]] = False
-        for entry in range(np.uint64(offsets[ids[at]]), np.uint64(offsets[ids[at] + 1])):
+        for entry in unsigned(offsets[ids[at]], offsets[ids[at] + 1]):
             lifts[targets[entry]] = 0
 
 
@@ -73,7 +65,7 @@ def add_support(
 def log_ratio(unexplained: Any, ids: Any, first: int, last: int, support: Any, source_words: int) -> float:
     """Turn the support for the target words `first:last` into their log-likelihood ratio."""
     total, product, share = 0.0, 1.0, 1 / max(source_words, 1)
-    for at in range(np.uint64(first), np.uint64(last)):
+    for at in unsigned(first, last):
         product *= unexplained[ids[at]] + support[at] * share
         # One logarithm for many words is several times faster.
         if not 1e-200 < product < 1e200:

@@ -51,14 +51,14 @@ def _table(source: Bags, target: Bags, source_size: int, target_size: int) -> Ta
     rates[UNKNOWN] = 0
 
     most_links = MOST_OCCURRENCES * LONGEST_CELL
-    links, (shares, weights) = np.empty(most_links, np.uint32), np.empty((2, most_links), np.float32)
+    (links, first_links), (shares, weights) = np.empty((2, most_links), np.uint32), np.empty((2, most_links), np.float32)
     totals, largest = np.zeros((2, source_size), np.float32)
     # An entry stands for more than one occurrence of its target word, which bounds their number.
     (sources, targets), lifts = np.empty((2, len(target.ids)), np.uint32), np.empty(len(target.ids), np.float32)
     unexplained = np.ones(target_size, np.float32)
     size = _fit(
         source.offsets, source.ids, source_counts, starts, occurrences, rates,
-        links, shares, weights, totals, largest,
+        links, first_links, shares, weights, totals, largest,
         sources, targets, lifts, unexplained,
     )  # fmt: skip
     order = np.argsort(sources[:size], kind="stable")
@@ -69,7 +69,7 @@ def _table(source: Bags, target: Bags, source_size: int, target_size: int) -> Ta
 @compiled
 def _fit(
     offsets: Any, ids: Any, counts: Any, starts: Any, occurrences: Any, rates: Any,
-    links: Any, shares: Any, weights: Any, totals: Any, largest: Any,
+    links: Any, first_links: Any, shares: Any, weights: Any, totals: Any, largest: Any,
     sources: Any, targets: Any, lifts: Any, unexplained: Any,
 ) -> int:  # fmt: skip
     size = 0
@@ -80,13 +80,15 @@ def _fit(
         ]
         scale = found / max(len(pairs), 1)
         # A link joins one occurrence of the target word to one word of its source sentence.
-        end = 0
+        end = distinct = 0
         for pair in pairs:
             length = min(offsets[pair + 1] - offsets[pair], LONGEST_CELL)
             for at in range(length):
                 word = ids[offsets[pair] + at]
                 links[end], shares[end] = word, 1 / length
                 weights[end] = 0 if word == UNKNOWN else scale / counts[word]
+                first_links[distinct] = end
+                distinct += totals[word] == 0
                 totals[word] += shares[end]
                 end += 1
         chance = 0.5
@@ -103,7 +105,7 @@ def _fit(
                 unexplained_count += float(background / total)
                 start = stop
             chance = (unexplained_count + 1) / (len(pairs) + 1)
-            for link in unsigned(0, end):
+            for link in first_links[:distinct]:
                 totals[links[link]] = 0
             for link in unsigned(0, end):
                 totals[links[link]] += shares[link]
@@ -111,7 +113,7 @@ def _fit(
         for link in unsigned(0, end):
             largest[links[link]] = max(largest[links[link]], shares[link])
         explained = 0.0
-        for link in unsigned(0, end):
+        for link in first_links[:distinct]:
             word = links[link]
             count = totals[word] - largest[word] - DISCOUNT
             if count * weights[link] >= LEAST_RATE:

@@ -70,16 +70,9 @@ class Lexicon:
 
 @compiled
 def _fill_bags(
-    offsets: Any,
-    stems: Any,
-    sounds: Any,
-    slots: Any,
-    known: Any,
-    seen: Any,
-    bag_offsets: Any,
-    ids: Any,
-    bag_sounds: Any,
-) -> None:
+    offsets: Any, stems: Any, sounds: Any, slots: Any, known: Any, seen: Any,
+    bag_offsets: Any, ids: Any, bag_sounds: Any,
+) -> None:  # fmt: skip
     size = 0
     for cell in range(len(offsets) - 1):
         for at in range(offsets[cell], offsets[cell + 1]):
