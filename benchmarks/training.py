@@ -2,8 +2,8 @@
 
     python -m benchmarks.training DATASET --pair hi-bn --size tiny
 
-The stock trainer is tried in each precision and attention kernel, with sentences grouped by length. It counts a batch
-in sentences, so it gets the mean number in ours. Padding is not counted as tokens. It needs `accelerate`.
+The stock trainer is tried with each attention kernel and, on a CPU, each precision. It groups sentences by length,
+and counts a batch in sentences, so it gets the mean number in ours. Padding is not counted. It needs `accelerate`.
 """
 
 import argparse
@@ -82,6 +82,8 @@ def stock(batches: Batches, pieces: int, settings: TrainSettings, steps: int, bf
 
     network: Any = new_network(pieces, settings)
     network.set_attn_implementation(attention)
+    # Its best: cuDNN's attention, the default on recent GPUs, stops to plan for each new shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
         arguments = transformers.Seq2SeqTrainingArguments(
             folder,
@@ -120,7 +122,7 @@ def main() -> None:
         speed = ours(*common)
         print(f"{options.size}: {len(vocabulary.ids):,} pieces, batches of {settings.batch_tokens:,} tokens")
         print(f"{'edu-corpus':36}{speed:10,.0f} tokens/s", flush=True)
-        for bfloat16, attention in product((True, False), ("eager", "sdpa")):
+        for bfloat16, attention in product((True,) if ON_GPU else (True, False), ("eager", "sdpa")):
             theirs = stock(*common, bfloat16, attention)
             label = f"Seq2SeqTrainer, {'bfloat16' if bfloat16 else 'float32'}, {attention}"
             print(f"{label:36}{theirs:10,.0f} tokens/s; ours is {speed / theirs:.1f}x", flush=True)

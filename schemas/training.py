@@ -167,7 +167,7 @@ class ModelRecord(Stored):
     directions: tuple[Direction, ...]
     settings: TrainSettings
     progress: Progress
-    # The checkpoints whose mean the weights are.
+    # The checkpoints whose mean the weights are. Step 0 is the parent.
     kept_steps: tuple[int, ...]
     dev_perplexity: float | None
     # On the dataset's test split, as `evaluate --json` gives them.

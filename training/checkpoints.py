@@ -39,6 +39,9 @@ class Snapshots:
     def add(self, weights: dict[str, Tensor], progress: Progress) -> None:
         save(self._path(progress.steps), weights, progress)
 
+    def __contains__(self, step: int) -> bool:
+        return self._path(step).exists()
+
     def keep_only(self, steps: Collection[int]) -> None:
         for path in set(self._folder.glob("step-*.safetensors")) - set(map(self._path, steps)):
             path.unlink()

@@ -71,7 +71,12 @@ class Run:
         """Leave the final weights in the optimiser. Return the steps that they are the mean of, and dev perplexity."""
         if self._settings.steps or not self._dev:
             return [self.progress.steps], math.exp(self._dev_loss()) if self._dev else None
-        best, losses = self._best_steps(), {}
+        candidates, losses = dict(self.progress.dev_losses), {}
+        if 0 in snapshots:
+            # A parent's own final weights: where it has learnt all that the rows can teach, a child only overfits.
+            self.optimiser.load_weights(snapshots.mean([0]))
+            candidates[0] = self._dev_loss()
+        best = self._best_steps(candidates)
         for count in range(1, len(best) + 1):
             self.optimiser.load_weights(snapshots.mean(best[:count]))
             losses[count] = self._dev_loss()
@@ -124,11 +129,11 @@ class Run:
 
     def _checkpoint(self, folder: Path, snapshots: Snapshots) -> None:
         # In this order, a kill at any point leaves every snapshot that the saved run refers to.
-        best = [] if self._settings.steps else self._best_steps()
+        best = [] if self._settings.steps else self._best_steps(self.progress.dev_losses)
         if self.progress.steps in best:
             snapshots.add(self.optimiser.weights, self.progress)
         checkpoints.save(folder / CHECKPOINT_FILE, self.optimiser.state(), self.progress)
-        snapshots.keep_only(best)
+        snapshots.keep_only([0, *best])
 
     def _dev_loss(self) -> float:
         self._network.eval()
@@ -144,12 +149,11 @@ class Run:
             raise UserError(f"training diverged after step {self.progress.steps}: set a lower learning_rate")
         return mean
 
-    def _best_steps(self) -> list[int]:
-        losses = self.progress.dev_losses
+    def _best_steps(self, losses: dict[int, float]) -> list[int]:
         return sorted(losses, key=losses.__getitem__)[: self._settings.average]
 
     def _stalled(self) -> bool:
         if self._settings.steps or not self.progress.dev_losses:
             return False
-        best = self._best_steps()[0]
+        best = self._best_steps(self.progress.dev_losses)[0]
         return sum(step > best for step in self.progress.dev_losses) >= self._settings.patience

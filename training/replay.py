@@ -1,5 +1,6 @@
 """CUDA graphs. A step is thousands of small kernels, and Python takes longer to launch each than a GPU to run it."""
 
+import gc
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -18,6 +19,8 @@ class Replayed(Generic[T]):
     """
 
     def __init__(self, function: Callable[..., T]) -> None:
+        # An earlier model's graphs hold the GPU's memory until they are collected.
+        gc.collect()
         self._function = function
         self._stream, self._memory = torch.cuda.Stream(), torch.cuda.graph_pool_handle()
         self._seen: set[Shapes] = set()
@@ -43,8 +46,11 @@ class Replayed(Generic[T]):
         torch.cuda.synchronize()
         with torch.cuda.stream(self._stream):
             graph.capture_begin(self._memory, capture_error_mode="thread_local")
+            # Freeing another graph would spoil the recording.
+            gc.disable()
             try:
                 result = self._function(*inputs)
             finally:
+                gc.enable()
                 graph.capture_end()
         return graph, inputs, result

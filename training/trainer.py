@@ -63,6 +63,7 @@ def _network(job: Job) -> Any:
 
 def _run(job: Job, prepared: Prepared, devices: Devices) -> ModelRecord:
     network, work = _network(job), job.output / WORK_FOLDER
+    snapshots = Snapshots(work)
     has_dev = any(count.rows > count.too_long for count in prepared.dev)
     run = Run(
         network, Batches(work / "dev", prepared.dev, job.settings).once() if has_dev else [], job.settings, devices
@@ -70,9 +71,10 @@ def _run(job: Job, prepared: Prepared, devices: Devices) -> ModelRecord:
     if devices.on_first((job.output / CHECKPOINT_FILE).exists):
         run.resume(job.output)
     elif job.parent:
+        devices.on_first(lambda: snapshots.add(run.optimiser.weights, run.progress))
         run.continue_from_parent(job.parent)
-    run.train(Batches(work / "train", prepared.examples, job.settings), job.output, Snapshots(work))
-    kept_steps, dev_perplexity = run.choose_weights(Snapshots(work))
+    run.train(Batches(work / "train", prepared.examples, job.settings), job.output, snapshots)
+    kept_steps, dev_perplexity = run.choose_weights(snapshots)
 
     def publish() -> ModelRecord:
         export(network, run.optimiser.weights, job.output)

@@ -15,6 +15,7 @@ def main(argv: Sequence[str]) -> None:
     settings = load_settings(Settings, options.config, options.set)
     from training.serving import TranslationService
     from transforms.translate.load import load_translator
+    from transforms.translate.local import LocalTranslator
     from transforms.translate.trained import TrainedTranslator
 
     translator = load_translator(options.model, settings.translate, settings.cache)
@@ -24,6 +25,8 @@ def main(argv: Sequence[str]) -> None:
         directions = [(direction.source, direction.target) for direction in translator.record.directions]
     elif not (directions := [pair for pair in permutations(LANGUAGES, 2) if translator.supports(*pair)]):
         raise UserError(f"{translator.name} translates between none of {', '.join(LANGUAGES)}")
+    if isinstance(translator, LocalTranslator):
+        translator.shares_gpu = False
     # Loads the weights, so that a broken model fails here and the first request is quick.
     translator.translate(["1"], *directions[0])
     with TranslationService(translator, directions).server(options.port) as server:

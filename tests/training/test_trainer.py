@@ -177,6 +177,12 @@ def test_a_child_resets_nothing(learnt, small_job, tmp_path):
         train(small_job(tmp_path / "wider", parent=learnt, steps=3, width=32))
 
 
+def test_a_child_that_only_gets_worse_keeps_its_parents_weights(learnt, small_job, examples, tmp_path):
+    harsh = {"learning_rate": 5.0, "max_steps": 4, "checkpoint_steps": 2, "term_tags": True}
+    assert train(small_job(tmp_path, parent=learnt, dev=examples(0, 60), **harsh)).kept_steps == (0,)
+    assert same(weights(tmp_path), weights(learnt))
+
+
 def test_the_papers_size_follows_its_noam_schedule():
     paper = TrainSettings(size="paper").at_size()
     for step in (1, 8000, 100_000):

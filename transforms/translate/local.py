@@ -1,7 +1,9 @@
 """What all models on CTranslate2 share: the device, batches sorted by length, and never cutting a sentence."""
 
+import ctypes
 import os
 import re
+import sys
 import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -21,6 +23,8 @@ from transforms.translate.interface import Translator
 
 END = "</s>"
 BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
+# A small model leaves a GPU idle on such a batch, and memory for larger ones: these nearly double its speed.
+SMALL_MODEL_BYTES, SMALL_MODEL_FACTOR = 350 << 20, 4
 # A GPU needs many sentences at once to fill its batches with ones of like length.
 GPU_CALL_FACTOR = 16
 # Hindi and Bengali can take three pieces for an English one. Output that runs past this is a loop.
@@ -44,6 +48,8 @@ class LocalTranslator(Translator):
     max_output_pieces = 500
     # The first that the GPU has is used.
     gpu_types: tuple[str, ...] = ("float16",)
+    # Whether the weights leave the GPU after each call, for another process's turn.
+    shares_gpu = True
 
     def __init__(self, name: str, settings: TranslateSettings) -> None:
         self.name = name
@@ -98,9 +104,10 @@ class LocalTranslator(Translator):
         prefix = self.target_prefix(target)
         beam, top_k = (1, self.settings.top_k) if sample else (self.settings.beam, 1)
         seed = xxhash.xxh32_intdigest(repr(sources).encode()) >> 1 if sample else None
-        with self._turn(self.model_folder(source, target), seed) as model:
+        folder = self.model_folder(source, target)
+        with self._turn(folder, seed) as model:
             pending: dict[int, Any] = {}
-            for batch in self._batches(sources):
+            for batch in self._batches(sources, self.settings.batch_tokens or self._default_batch_tokens(folder)):
                 results = model.translate_batch(
                     [sources[i] for i in batch],
                     target_prefix=[prefix] * len(batch) if prefix else None,
@@ -123,10 +130,13 @@ class LocalTranslator(Translator):
             found = {i: _best(result.result()) for i, result in pending.items()}
         return {i: pieces[len(prefix) : -1] for i, pieces in found.items() if pieces[-1:] == [END]}
 
-    def _batches(self, sources: dict[int, list[str]]) -> Iterator[list[int]]:
+    def _default_batch_tokens(self, folder: Path) -> int:
+        small = self.gpus and (folder / "model.bin").stat().st_size < SMALL_MODEL_BYTES
+        return BATCH_TOKENS[self.device] * (SMALL_MODEL_FACTOR if small else 1)
+
+    def _batches(self, sources: dict[int, list[str]], tokens: int) -> Iterator[list[int]]:
         """Sentences of like length, the longest first, so that little is padding."""
         order = sorted(sources, key=lambda i: -len(sources[i]))
-        tokens = self.settings.batch_tokens or BATCH_TOKENS[self.device]
         start = 0
         while start < len(order):
             end = start + max(1, tokens // max(1, len(sources[order[start]])))
@@ -149,7 +159,7 @@ class LocalTranslator(Translator):
                     f"{self.name} failed ({error}). If memory ran out, lower translate.batch_tokens"
                 ) from None
             finally:
-                if self.gpus:
+                if self.gpus and self.shares_gpu:
                     model.unload_model(to_cpu=True)
 
     def _model(self, folder: Path, seed: int | None) -> Any:
@@ -159,6 +169,7 @@ class LocalTranslator(Translator):
             raise UserError("translate.device is cuda, but CTranslate2 finds no GPU")
         compute_type = "int8"
         if self.gpus:
+            load_cublas()
             available = ctranslate2.get_supported_compute_types("cuda")
             compute_type = next((name for name in self.gpu_types if name in available), "float32")
         threads = self.settings.threads or usable_cores()
@@ -179,6 +190,13 @@ class LocalTranslator(Translator):
             except (RuntimeError, ValueError, MemoryError) as error:
                 raise UserError(f"cannot load the model in {folder}: {error}") from None
         return _loaded[key]
+
+
+def load_cublas() -> None:
+    """CTranslate2 asks for cuBLAS 12 by name, which finds the copy from pip only once it is loaded. PyTorch's is 13."""
+    for folder in sys.path:
+        for library in Path(folder).glob("nvidia/cublas/lib/libcublas.so.12"):
+            ctypes.CDLL(str(library))
 
 
 def _best(result: Any) -> list[str]:
