@@ -40,6 +40,8 @@ def generate(translator: LocalTranslator, source: str, target: str, batch_size: 
 
     transformers = import_transformers()
     torch.set_num_threads(1)
+    # Its best: cuDNN's attention, the default on recent GPUs, stops to plan for each new shape of batch.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     if isinstance(translator, TrainedTranslator):
         weights, ids, mbart25 = str(translator.folder / WEIGHTS_FOLDER), translator.vocabulary.ids, False
     else:

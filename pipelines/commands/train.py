@@ -26,6 +26,7 @@ def main(argv: Sequence[str]) -> None:
     with needs_extra("train"):
         from training.dataset import Dataset
         from training.evaluation import record_scores
+        from training.systems import recipe_names
         from training.table import score_table
 
         jobs = _plan(options, settings)
@@ -40,8 +41,8 @@ def main(argv: Sequence[str]) -> None:
         rows = [record.scores] if record.scores else record_scores([output], dataset, settings.threads)
     else:
         # The recipe that was named first is the baseline, though its parent was trained before it.
-        baseline = output / options.recipe.partition(",")[0].strip()
-        folders = sorted((job.output for job in jobs), key=lambda folder: folder != baseline)
+        baseline = recipe_names(options.recipe)[0]
+        folders = [job.output for job in sorted(jobs, key=lambda job: job.recipe != baseline)]
         rows = record_scores(folders, dataset, settings.threads)
         (output / COMPARISON_FILE).write_text(json.dumps({"systems": rows}, indent=1), encoding="utf-8")
     print(score_table(rows) if rows else f"{options.data} has no test split, so there are no scores.")
