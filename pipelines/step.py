@@ -4,6 +4,7 @@ A plan is a list of steps over one collection of small records that refer to fil
 its own types and lets the others pass. Any step may be run twice, and on any machine.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -60,3 +61,15 @@ class Gather:
 
 Step = Map | Group | Gather
 Plan = Sequence[Step]
+
+
+def divide(step: Step, records: list[Record]) -> tuple[Sequence[object], list[Record]]:
+    """For an engine that holds all the records: the argument of each of the step's tasks, and the records that pass."""
+    taken = [record for record in records if isinstance(record, step.takes)]
+    passing = [record for record in records if not isinstance(record, step.takes)]
+    if not isinstance(step, Group):
+        return taken if isinstance(step, Map) else [taken], passing
+    groups = defaultdict(list)
+    for record in taken:
+        groups[step.key(record)].append(record)
+    return list(groups.values()), passing

@@ -3,14 +3,13 @@
 import json
 import subprocess
 import sys
-from collections import defaultdict
 from pathlib import Path
 
 import polars as pl
 
 from pipelines.job import Job
 from pipelines.plan import plan
-from pipelines.step import Gather, Map
+from pipelines.step import divide
 from schemas.options import load_settings
 from schemas.settings import Settings
 
@@ -47,19 +46,9 @@ def run_plan(job):
     """The same plan in this process, for tests of corpus logic. Returns the last step's records."""
     records = list(job.inputs)
     for step in plan(job):
-        taken = [record for record in records if isinstance(record, step.takes)]
-        records = [record for record in records if not isinstance(record, step.takes)]
         # Engines promise no order, so this one reverses it.
-        taken.reverse()
-        if isinstance(step, Map):
-            arguments = taken
-        elif isinstance(step, Gather):
-            arguments = [taken]
-        else:
-            groups = defaultdict(list)
-            for record in taken:
-                groups[step.key(record)].append(record)
-            arguments = groups.values()
+        arguments, passing = divide(step, records[::-1])
+        records = passing[::-1]
         records += [made for argument in arguments for made in step.run(argument)]
     return records
 

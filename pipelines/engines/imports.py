@@ -11,7 +11,7 @@ class _Hide(MetaPathFinder):
     def __init__(self, names: tuple[str, ...]) -> None:
         self._names = names
 
-    def find_spec(self, name: str, *_: object) -> None:  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> None:
         if name in self._names:
             raise ModuleNotFoundError(name, name=name)
 

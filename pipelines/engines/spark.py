@@ -6,7 +6,6 @@ Records are small, and the text stays in the work folder. So a lost executor cos
 import os
 import sys
 import time
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -23,7 +22,7 @@ from pipelines.job import Job, code_version
 from pipelines.ledger import own_files
 from pipelines.lock import locked
 from pipelines.plan import plan
-from pipelines.step import Gather, Map, Record, Step
+from pipelines.step import Gather, Record, Step, divide
 from schemas.errors import UserError, needs_extra
 
 with needs_extra("spark"):
@@ -51,9 +50,8 @@ def run_on_spark(job: Job, engine: Engine) -> list[Record] | None:
     with locked(job) as claim, _connected(conf) as spark, progress() as report:
         records: list[Record] = [*job.inputs, claim]
         for step in steps:
-            taken = [record for record in records if isinstance(record, step.takes)]
-            records = [record for record in records if not isinstance(record, step.takes)]
-            outcome = _run_step(spark, job, step, taken, report)
+            arguments, records = divide(step, records)
+            outcome = _run_step(spark, job, step, arguments, report)
             if isinstance(outcome, Failure):
                 raise outcome.error()
             records += outcome
@@ -111,19 +109,6 @@ def _connected(conf: SparkConf) -> Iterator[SparkContext]:
         raise UserError(f"Spark at {conf.get('spark.master')} failed: {cause.strip()}") from None
 
 
-def _run_step(spark: SparkContext, job: Job, step: Step, taken: list[Record], report: Report) -> list[Record] | Failure:
-    if isinstance(step, Gather):
-        # Its records are here already, and what it prints is for the user.
-        report(step.name, 0, 1)
-        return attempt(step.run, taken)
-    if isinstance(step, Map):
-        return _distribute(spark, job, step, taken, report)
-    groups = defaultdict(list)
-    for record in taken:
-        groups[step.key(record)].append(record)
-    return _distribute(spark, job, step, list(groups.values()), report)
-
-
 class _Outcomes(AccumulatorParam[list[Failure | None]]):
     def zero(self, value: list[Failure | None]) -> list[Failure | None]:
         return []
@@ -133,11 +118,15 @@ class _Outcomes(AccumulatorParam[list[Failure | None]]):
         return value1
 
 
-def _distribute(
+def _run_step(
     spark: SparkContext, job: Job, step: Step, arguments: Sequence[object], report: Report
 ) -> list[Record] | Failure:
     if not arguments:
         return []
+    report(step.name, 0, len(arguments))
+    if isinstance(step, Gather):
+        # Its records are here already, and what it prints is for the user.
+        return attempt(step.run, *arguments)
     # A task returns its error, because Spark would repeat one that raised it. This brings the news without delay.
     outcomes = spark.accumulator([], _Outcomes())
     tasks = spark.parallelize(arguments, len(arguments)).flatMap(partial(_task, job, step.run, outcomes))
@@ -147,7 +136,6 @@ def _distribute(
         return tasks.collect()
 
     patience, active = float(spark.getConf().get(PATIENCE) or PATIENCE_SECONDS), time.monotonic()
-    report(step.name, 0, len(arguments))
     thread = ThreadPoolExecutor(1)
     collected = thread.submit(collect)
     thread.shutdown(wait=False)

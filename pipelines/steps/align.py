@@ -144,6 +144,6 @@ def _lectures(sentences: pl.DataFrame) -> dict[str, dict[str, Track]]:
     lectures: dict[str, dict[str, Track]] = {}
     start = 0
     for name, language, count in sentences.group_by("document", "language", maintain_order=True).len().iter_rows():
-        lectures.setdefault(name, {})[language] = Track(sentences.slice(start, count))
+        lectures.setdefault(name, {})[language] = Track(language, sentences.slice(start, count))
         start += count
     return lectures

@@ -19,9 +19,9 @@ from transforms.deduplicate import CLAIM, claims, settle
 from transforms.exclusion import excluded
 from transforms.filters.base import Cells
 from transforms.filters.meaning import judge_meaning
+from transforms.filters.verdict import verdicts
 from transforms.near_duplicates import talks
 from transforms.split import SplitPlan, assign_splits, plan_splits
-from transforms.verdict import verdicts
 
 
 class ToJudge(Record):

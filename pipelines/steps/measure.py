@@ -55,9 +55,10 @@ def measure_steps(job: Job) -> list[Step]:
     settings = job.settings
     steps: list[Step] = [cached_map(job, "Measure", Part, measure_part, "language" in settings.skip)]
     if "adequacy" not in settings.skip and len(job.languages) > 1:
+        adequacy = settings.adequacy.model_dump(include={"strictness", "sample"})
         steps += [
             Gather("Sample pairs", Measured, partial(sample_pairs, job)),
-            cached_map(job, "Learn adequacy", PairSample, learn, rule_settings(settings), settings.adequacy.strictness),
+            cached_map(job, "Learn adequacy", PairSample, learn, rule_settings(settings), adequacy),
         ]
     return steps
 
@@ -112,7 +113,7 @@ def _distinct_pairs(work: Work, parts: list[Measured], languages: tuple[str, ...
     """The pairs with the smallest keys, less those that fail a rule or are too short to teach, in running order."""
     settings, columns = work.job.settings, [f"{code}.key" for code in languages]
     keys = [combine(*(column.to_numpy() for column in work.get_frame(part.scores, columns))) for part in parts]
-    largest = pl.Series(np.concatenate(keys)).unique().bottom_k(settings.adequacy.sample).max()
+    largest = pl.Series(np.concatenate(keys)).unique().bottom_k(settings.adequacy.sample).to_numpy().max()
     telling = pl.sum_horizontal(f"{code}.words" for code in languages) >= FEWEST_WORDS
     usable = passes(languages, settings) & telling & ~pl.col("given")
     found = []

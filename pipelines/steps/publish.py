@@ -10,12 +10,12 @@ from posixpath import dirname
 
 import xxhash
 
-from pipelines.card import dataset_card
 from pipelines.job import Job
 from pipelines.ledger import CARD, REPORT, Ledger, checksum, file_version, own_files
 from pipelines.lock import Claim, publishing
 from pipelines.records import Used
 from pipelines.report import render_report
+from pipelines.report.card import dataset_card
 from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps import lexicons
 from pipelines.steps.account import account

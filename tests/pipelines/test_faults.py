@@ -290,6 +290,27 @@ def test_after_a_changed_threshold_nothing_is_read_aligned_or_learnt_again(tasks
     assert state(out) == undisturbed(EXAMPLES, tmp_path, "adequacy.threshold=0.9")
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        "adequacy.sample=50",
+        "length.max_words=12",
+        "ratio.max=1.1",
+        "reading.remove_fillers=false",
+        "shards.rows=10",
+        "skip=numbers,duplicate",
+        "split.test=0.5",
+        "subwords.size=400",
+    ],
+)
+def test_a_rerun_with_a_changed_setting_equals_a_first_run(change, tmp_path, out):
+    old = whole(build(EXAMPLES, out, formats="arrow").folder)
+    new, first = (
+        whole(build(EXAMPLES, folder, change, formats="arrow").folder) for folder in (out, tmp_path / "first")
+    )
+    assert old != new == first
+
+
 def test_fewer_languages_formats_and_files_leave_nothing_stale(tmp_path, out):
     build(EXAMPLES, out, "shards.rows=10", languages="en,hi,bn", formats="arrow,tmx")
     build(EXAMPLES / "physics", out)

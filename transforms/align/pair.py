@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from transforms.align.band import Band, Indexes
+from transforms.align.basic_words import BASIC_LANGUAGES, basic_scores
 from transforms.align.beads import LENGTH_VARIANCE, Text, bead_scores, best_path
 from transforms.align.timing import LEAST_ERROR, Clock, Times, fit_clock, timing_scores
 from transforms.lexicon.tables import Lexicon
@@ -22,15 +23,22 @@ USUAL_STRETCH = 1.25
 # Tracks of one lecture beat the same tracks with one played backwards. For each root of their length, unrelated
 # tracks reach a lead of about 3, and freely translated ones 8 or more. Short tracks are asked for less.
 LEAD, LEAD_PER_SENTENCE = 4.0, 0.65
-# Fewer sentences than this cannot be told from chance, and a score this high for each needs no test.
-FEWEST_TO_TEST, BEYOND_DOUBT = 12, 4.5
+# Fewer sentences than this fit too well backwards by chance, and a score this high for each needs no test.
+FEWEST_TO_REVERSE, BEYOND_DOUBT = 12, 4.5
+# Shorter tracks have the benefit of the doubt, until the odds against them reach about thirty to one.
+LEAST_SHORT_SCORE = -3.5
 LEAST_MATCHED = 0.25
+
+Scores = NDArray[np.float32]
+# A path and its score.
+Scored = tuple[Indexes, float]
 
 
 @dataclass(frozen=True)
 class Track:
     """A lecture's sentences in one language."""
 
+    language: str
     sentences: pl.DataFrame
 
     @cached_property
@@ -51,37 +59,45 @@ def align_tracks(lexicon: Lexicon, first: Track, second: Track, *, test_lecture:
     ours, theirs = _texts(lexicon, first.words, second.words)
     band = _band(lexicon, ours, theirs)
     scores = bead_scores(lexicon, ours, theirs, band)
-    path, total = best_path(band, scores)
-
-    if test_lecture and not _same_lecture(lexicon, first, second, path, total):
+    untimed = best_path(band, scores)
+    if test_lecture and not _same_lecture(lexicon, first, second, band, scores, untimed):
         return None
-    if first.times is not None and second.times is not None:
-        path = _timed_path(band, scores, first.times, second.times, (path, total))
-    return _beads(path)
+    return _beads(_timed_path(band, scores, first.times, second.times, untimed)[0])
 
 
-def _timed_path(
-    band: Band, scores: NDArray[np.float32], ours: Times, theirs: Times, untimed: tuple[Indexes, float]
-) -> Indexes:
+def _timed_path(band: Band, scores: Scores, ours: Times | None, theirs: Times | None, untimed: Scored) -> Scored:
     """Try the times as given and as the text suggests, and believe whichever explains the tracks best, if any does."""
+    if ours is None or theirs is None:
+        return untimed
     fitted = fit_clock(ours, theirs, _beads(untimed[0])[:, ::2] + 1)
     # Tracks of one video share a clock, which a fit through a few wrong pairs would only blur.
     clocks = [Clock(ours, fitted.error), fitted] if fitted else [Clock(ours, LEAST_ERROR)]
     timed = (best_path(band, scores, timing_scores(clock, theirs, band)) for clock in clocks)
-    return max(untimed, *timed, key=lambda scored: scored[1])[0]
+    return max(untimed, *timed, key=lambda scored: scored[1])
 
 
-def _same_lecture(lexicon: Lexicon, first: Track, second: Track, path: Indexes, total: float) -> bool:
-    """Times are no evidence here: any two lectures start at zero."""
+def _same_lecture(lexicon: Lexicon, first: Track, second: Track, band: Band, scores: Scores, untimed: Scored) -> bool:
+    path, total = untimed
     shorter, longer = sorted((len(first.sentences), len(second.sentences)))
     if len(_beads(path)) <= LEAST_MATCHED * shorter - 0.5:
         return False
-    if longer < FEWEST_TO_TEST or total >= BEYOND_DOUBT * shorter:
+    if total >= BEYOND_DOUBT * shorter:
         return True
-    backwards = _texts(lexicon, first.words, Track(second.sentences.reverse()).words)
+    if longer < FEWEST_TO_REVERSE:
+        return _short_tracks_fit(first, second, band, scores)
+    # Times are no evidence here: any two lectures start at zero.
+    backwards = _texts(lexicon, first.words, Track(second.language, second.sentences.reverse()).words)
     band = _band(lexicon, *backwards)
     _, chance = best_path(band, bead_scores(lexicon, *backwards, band))
     return bool(total - chance >= min(LEAD * np.sqrt(shorter), LEAD_PER_SENTENCE * shorter))
+
+
+def _short_tracks_fit(first: Track, second: Track, band: Band, scores: Scores) -> bool:
+    languages = first.language, second.language
+    if not set(languages) <= set(BASIC_LANGUAGES):
+        return True
+    scores = scores + basic_scores(languages, first.words, second.words, band)
+    return _timed_path(band, scores, first.times, second.times, best_path(band, scores))[1] >= LEAST_SHORT_SCORE
 
 
 def _texts(lexicon: Lexicon, first: Words, second: Words) -> tuple[Text, Text]:

@@ -51,7 +51,8 @@ def _table(source: Bags, target: Bags, source_size: int, target_size: int) -> Ta
     rates[UNKNOWN] = 0
 
     most_links = MOST_OCCURRENCES * LONGEST_CELL
-    (links, first_links), (shares, weights) = np.empty((2, most_links), np.uint32), np.empty((2, most_links), np.float32)
+    links, first_links = np.empty((2, most_links), np.uint32)
+    shares, weights = np.empty((2, most_links), np.float32)
     totals, largest = np.zeros((2, source_size), np.float32)
     # An entry stands for more than one occurrence of its target word, which bounds their number.
     (sources, targets), lifts = np.empty((2, len(target.ids)), np.uint32), np.empty(len(target.ids), np.float32)

@@ -22,8 +22,9 @@ def lexicon():
 
 
 def track(texts, starts=None):
+    language = "en" if texts[0].isascii() else "hi"
     times = {"start": None, "end": None} if starts is None else {"start": starts, "end": starts + 3.5}
-    return Track(pl.DataFrame({"text": texts, **times}, SENTENCES))
+    return Track(language, pl.DataFrame({"text": texts, **times}, SENTENCES))
 
 
 def with_gaps(count, seed=0, clock=None):
@@ -87,6 +88,27 @@ def test_unrelated_tracks_give_no_pairs_even_with_the_same_times(lexicon, seed):
     first, second = track(parallel(80, seed)["en"], times), track(parallel(80, seed + 10)["hi"], times)
     assert align_tracks(lexicon, first, second) is None
     assert align_tracks(bootstrap_lexicon([(first, second)], NO_PAIRS)[0], first, second) is None
+
+
+SHORT = {
+    "en": ["We cannot see the air, but it has weight.", "If you warm it, it rises.", "Why does that happen?"],
+    "hi": ["हम हवा को देख नहीं सकते, लेकिन उसमें वज़न होता है।", "अगर आप उसे गरम करें, तो वह ऊपर उठती है।", "ऐसा क्यों होता है?"],
+    "bn": ["আমরা বাতাস দেখতে পাই না, কিন্তু এর ওজন আছে।", "যদি আপনি একে গরম করেন, এটি উপরে ওঠে।", "এমন কেন হয়?"],
+}
+# Much the same lengths, about something else.
+OTHER = {
+    "hi": ["आज मैं तीन नए उदाहरणों से शुरू करूँगा।", "पहले सभी संख्याएँ यहाँ लिखिए।", "फिर दोनों को जोड़िए।"],
+    "bn": ["আজ আমি তিনটি নতুন উদাহরণ দিয়ে শুরু করব।", "প্রথমে সব সংখ্যা এখানে লিখুন।", "তারপর দুটি যোগ করুন।"],
+}
+
+
+@pytest.mark.parametrize("code", OTHER)
+def test_a_short_lecture_alone_in_a_run_is_told_from_another(code, tmp_path):
+    for name, sentences, kept in (("same", SHORT[code], 3), ("other", OTHER[code], 0)):
+        files = lecture_files(pl.DataFrame({"en": SHORT["en"], code: sentences}), "lec")
+        built = build(write_files(tmp_path / name, files), tmp_path / f"{name}-out", languages=f"en,{code}")
+        assert len(built.kept(f"en-{code}")) == kept
+    assert {row["reason"] for row in built.rejected(f"en-{code}")} == {"other-lecture"}
 
 
 @given(st.integers(1, 400), st.integers(1, 400), st.booleans())
