@@ -8,14 +8,20 @@ import logging
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
 
 import apache_beam as beam
 from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions, TypeOptions
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
+from apache_beam.runners.worker import statesampler
 
 from pipelines.engines import beam as engine
 from pipelines.engines.pool import Pool
 from pipelines.step import Plan, Record
+
+# A step ends only when Beam's profiler next wakes. At its usual 200 ms, that is a tenth of a small run.
+PROFILER_MILLISECONDS = 5
 
 _results: list[Record] = []
 
@@ -32,7 +38,8 @@ def run_locally(inputs: Sequence[Record], plan: Plan, pool: Pool, options: Pipel
     try:
         pipeline = beam.Pipeline(FnApiRunner(), options)
         _ = pipeline | beam.Create(inputs, reshuffle=False) | engine.RunPlan(plan) | beam.Map(_keep)
-        with _interruptible(pool):
+        profiler = partial(statesampler.StateSampler, sampling_period_ms=PROFILER_MILLISECONDS)
+        with _interruptible(pool), patch.object(statesampler, "StateSampler", profiler):
             pipeline.run().wait_until_finish()
     except Exception:
         if pool.failure:
