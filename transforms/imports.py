@@ -1,17 +1,37 @@
-"""Spare a command the time that a library takes to load companions which nothing here uses."""
+"""Load libraries quickly. For a small input that is most of a command's time."""
 
+import gc
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from importlib.abc import MetaPathFinder
+
+
+class _Hiding(MetaPathFinder):
+    def __init__(self, modules: Collection[str]) -> None:
+        self._modules = modules
+
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in self._modules:
+            raise ModuleNotFoundError(name, name=name)
 
 
 @contextmanager
-def hidden(modules: Iterable[str]) -> Iterator[None]:
-    """Importing these fails for a while, as if they were not installed."""
-    absent = [name for name in modules if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(absent))  # type: ignore[arg-type]
+def hidden(modules: Collection[str]) -> Iterator[None]:
+    """For a while these seem not to be installed, so libraries that only probe for them go without."""
+    sys.meta_path.insert(0, finder := _Hiding(modules))
     try:
         yield
     finally:
-        for name in absent:
-            del sys.modules[name]
+        sys.meta_path.remove(finder)
+
+
+@contextmanager
+def never_collected() -> Iterator[None]:
+    """Modules are never garbage, yet the collector would search them again and again while they load."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

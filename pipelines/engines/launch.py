@@ -3,13 +3,13 @@
 import logging
 
 from pipelines.display import progress
-from pipelines.engines.imports import importing
 from pipelines.engines.options import Engine, beam_options, choose_engine
 from pipelines.engines.pool import Pool
 from pipelines.job import Job
 from pipelines.ledger import own_files
 from pipelines.lock import locked
 from pipelines.step import Record
+from transforms.imports import hidden, never_collected
 
 # Beam imports these if they are installed, for connectors that a local run never uses. They double its start-up.
 _OPTIONAL_FOR_BEAM = ("apitools", "boto3", "botocore", "google.api_core", "google.auth", "google.cloud", "pandas")
@@ -44,7 +44,7 @@ def _run(job: Job, engine: Engine) -> list[Record] | None:
 def _run_here(job: Job, engine: Engine) -> list[Record] | None:
     # The workers start first, to load their libraries while Beam is being imported.
     with progress() as report, Pool(engine.workers, report) as pool:
-        with importing(*_OPTIONAL_FOR_BEAM):
+        with never_collected(), hidden(_OPTIONAL_FOR_BEAM):
             options = beam_options(engine.beam_arguments)
             from pipelines.engines.local import run_locally
             from pipelines.plan import plan

@@ -17,9 +17,9 @@ from multiprocessing.process import BaseProcess
 from typing import Self, cast
 
 from pipelines.engines.failure import Failure, Run, attempt
-from pipelines.engines.imports import importing
 from pipelines.step import Record
 from schemas.limits import MEGABYTE
+from transforms.imports import hidden, never_collected
 
 WORKER_ENVIRONMENT = {
     # Each process gets one core, so its libraries must not start a thread for every core.
@@ -48,7 +48,7 @@ class Pool:
         for name, value in WORKER_ENVIRONMENT.items():
             os.environ.setdefault(name, value)
         # These load their libraries on the cores that are free while this process loads Beam.
-        for _ in range(min(workers, FIRST_WORKERS, available_cores() - 1)):
+        for _ in range(min(workers, FIRST_WORKERS, max(available_cores() - 1, 1))):
             self._start()
 
     def __enter__(self) -> Self:
@@ -120,20 +120,20 @@ def available_cores() -> int:
 def _serve(pipe: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        pipe.send(attempt(_load, "pipelines.plan"))
+        pipe.send(attempt(_load_libraries, None))
         while True:
             pipe.send(attempt(*pipe.recv()))
 
 
-def _load(module: str) -> list[Record]:
+def _load_libraries(_: None) -> list[Record]:
     # On their first use Numba would load SciPy and pyarrow would load pandas, and no step needs either.
-    with importing("scipy", "pandas"):
+    with never_collected(), hidden(("scipy", "pandas")):
         import polars as pl
         import pyarrow as pa
 
         from transforms.words import find_words
 
-        import_module(module)
+        import_module("pipelines.plan")
         find_words(pl.Series(pa.array([""])))
     return []
 
