@@ -26,6 +26,8 @@ LARGEST_GAIN = 4
 LEAF_SHARE, SMALLEST_LEAF, LARGEST_LEAF = 2000, 3, 60
 # A worker of a build has one. The trees are the same on any number.
 THREADS = pl.thread_pool_size()
+# With fewer edits, waking the threads takes longer than their work.
+FEWEST_FOR_THREADS = 50_000
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,15 @@ class Gate:
     @classmethod
     def fit(cls, features: pl.DataFrame, gains: NDArray[np.float64]) -> "Gate":
         leaf = min(max(len(gains) // LEAF_SHARE, SMALLEST_LEAF), LARGEST_LEAF)
+        threads = THREADS if len(gains) >= FEWEST_FOR_THREADS else 1
         table = xgboost.QuantileDMatrix(
             features.to_numpy(),
             gains.clip(-LARGEST_GAIN, LARGEST_GAIN),
             feature_names=features.columns,
             max_bin=PARAMETERS["max_bin"],
-            nthread=THREADS,
+            nthread=threads,
         )
-        return cls(xgboost.train({**PARAMETERS, "min_child_weight": leaf, "nthread": THREADS}, table, TREES))
+        return cls(xgboost.train({**PARAMETERS, "min_child_weight": leaf, "nthread": threads}, table, TREES))
 
     def judge(self, edits: pl.DataFrame, features: pl.DataFrame) -> pl.DataFrame:
         """Add the expected `gain` of each edit."""
