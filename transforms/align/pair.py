@@ -84,20 +84,29 @@ def _same_lecture(lexicon: Lexicon, first: Track, second: Track, band: Band, sco
     if total >= BEYOND_DOUBT * shorter:
         return True
     if longer < FEWEST_TO_REVERSE:
-        return _short_tracks_fit(first, second, band, scores)
+        if not _have_basic_words(first, second):
+            return True
+        scores = _with_basic_words(scores, first, second, band)
+        return _timed_path(band, scores, first.times, second.times, best_path(band, scores))[1] >= LEAST_SHORT_SCORE
     # Times are no evidence here: any two lectures start at zero.
-    backwards = _texts(lexicon, first.words, Track(second.language, second.sentences.reverse()).words)
-    band = _band(lexicon, *backwards)
-    _, chance = best_path(band, bead_scores(lexicon, *backwards, band))
+    _, total = best_path(band, _with_basic_words(scores, first, second, band))
+    backwards = Track(second.language, second.sentences.reverse())
+    texts = _texts(lexicon, first.words, backwards.words)
+    band = _band(lexicon, *texts)
+    _, chance = best_path(band, _with_basic_words(bead_scores(lexicon, *texts, band), first, backwards, band))
     return bool(total - chance >= min(LEAD * np.sqrt(shorter), LEAD_PER_SENTENCE * shorter))
 
 
-def _short_tracks_fit(first: Track, second: Track, band: Band, scores: Scores) -> bool:
-    languages = first.language, second.language
-    if not set(languages) <= set(BASIC_LANGUAGES):
-        return True
-    scores = scores + basic_scores(languages, first.words, second.words, band)
-    return _timed_path(band, scores, first.times, second.times, best_path(band, scores))[1] >= LEAST_SHORT_SCORE
+def _have_basic_words(first: Track, second: Track) -> bool:
+    """Longer tracks teach the lexicon these words themselves."""
+    short = len(first.sentences) * len(second.sentences) <= MOST_CELLS
+    return short and first.language in BASIC_LANGUAGES and second.language in BASIC_LANGUAGES
+
+
+def _with_basic_words(scores: Scores, first: Track, second: Track, band: Band) -> Scores:
+    if not _have_basic_words(first, second):
+        return scores
+    return scores + basic_scores((first.language, second.language), first.words, second.words, band)
 
 
 def _texts(lexicon: Lexicon, first: Words, second: Words) -> tuple[Text, Text]:

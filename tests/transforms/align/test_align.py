@@ -111,6 +111,16 @@ def test_a_short_lecture_alone_in_a_run_is_told_from_another(code, tmp_path):
     assert {row["reason"] for row in built.rejected(f"en-{code}")} == {"other-lecture"}
 
 
+def test_frequent_words_vouch_for_a_lecture_whose_lengths_say_nothing():
+    lexicon = learn_lexicon(*map(find_words, NO_PAIRS))
+    english = "today now here again always never only very some all two three four next"
+    hindi = "आज अब यहाँ दोबारा हमेशा नहीं केवल बहुत कुछ सभी दो तीन चार अगला"
+    ours = track([f"{word} {'x' * (20 - len(word))}." for word in english.split()])
+    theirs = [f"{word} {'क' * (20 - len(word))}।" for word in hindi.split()]
+    assert align_tracks(lexicon, ours, track(theirs)) is not None
+    assert align_tracks(lexicon, ours, track(theirs[::-1])) is None
+
+
 @given(st.integers(1, 400), st.integers(1, 400), st.booleans())
 def test_beads_run_forwards_and_never_overlap(lexicon, ours, theirs, timed):
     rows = parallel(max(ours, theirs))
