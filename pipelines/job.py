@@ -32,6 +32,8 @@ class Job:
     code_version: str
     # Tells this run from another on the same folder.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
+    # The plan will be made and not run.
+    dry_run: bool = False
 
     @property
     def languages(self) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """Run a job on the engine that the options name."""
 
 import logging
+from dataclasses import replace
 
 from pipelines.display import progress
 from pipelines.engines.options import Engine, beam_options, choose_engine
@@ -20,7 +21,8 @@ def launch(job: Job, arguments: list[str]) -> list[Record] | None:
     # Beam warns about its optional parts, and about much that is as it should be.
     logging.disable(logging.WARNING)
     try:
-        return _run(job, choose_engine(arguments))
+        engine = choose_engine(arguments)
+        return _run(replace(job, dry_run=engine.dry_run), engine)
     finally:
         logging.disable(logging.NOTSET)
 

@@ -24,7 +24,11 @@ def postedit_steps(job: Job) -> list[Step]:
     """The models are opened here, so that a wrong one stops the build before anything is translated."""
     steps: list[Step] = []
     urls: dict[str, str] = {}
-    for url in map(storage.absolute, job.settings.postedit):
+    for number, url in enumerate(map(storage.absolute, job.settings.postedit), 1):
+        if job.dry_run and not storage.is_local(url):
+            # A dry run may have no account to read the bucket with.
+            steps.append(cached_map(job, f"Post-edit {number}", Part, partial(edit_part, url, "")))
+            continue
         editor = Editor(url, job.settings.translate, job.cache)
         language, source = editor.record.language, editor.record.source_language
         if language not in job.languages:

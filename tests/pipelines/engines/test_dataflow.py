@@ -108,7 +108,7 @@ def test_a_dry_run_reads_no_bucket(service, bucket, monkeypatch):
     # Beam is to check the options as it would for Google's service, which it does not for an endpoint on localhost.
     monkeypatch.setattr(PipelineOptionsValidator, "is_service_runner", lambda self: True)
     monkeypatch.setattr(PipelineOptionsValidator, "validate_endpoint_url", lambda self, url: True)
-    job = make_job(f"{bucket}/lectures", f"{bucket}/out", translator="google:lectures")
+    job = make_job(f"{bucket}/lectures", f"{bucket}/out", translator="google:lectures", postedit=f"{bucket}/editor")
     options = [*service.options, "--dry_run=True", "--no_auth"]
     with closing(FakeServer()) as store:
         monkeypatch.setenv("STORAGE_EMULATOR_HOST", store.url)
