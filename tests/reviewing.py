@@ -1,6 +1,6 @@
 """A small machine-translated dataset for the tests of review and edits."""
 
-from pipelines.published import Published
+from pipelines.output.published import Published
 from pipelines.review.cells import Cells
 from pipelines.review.decide import Answer, decide
 from pipelines.review.progress import Progress

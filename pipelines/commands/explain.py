@@ -20,7 +20,7 @@ def main(argv: Sequence[str]) -> None:
 
     from pipelines.explain.search import search
     from pipelines.explain.story import tell
-    from pipelines.published import Published
+    from pipelines.output.published import Published
 
     dataset = Published(options.folder)
     for line in tell(dataset, search(dataset, text), options.limit):

@@ -33,7 +33,7 @@ def main(argv: Sequence[str]) -> None:
     if options.returned:
         return _import(EditStore(path), path, options)
 
-    from pipelines.published import Published
+    from pipelines.output.published import Published
     from pipelines.review.cells import Cells
 
     languages = tuple(map(required_language, options.languages.split(","))) if options.languages else ()

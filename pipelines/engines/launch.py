@@ -7,8 +7,8 @@ from pipelines.display import progress
 from pipelines.engines.options import Engine, beam_options, choose_engine
 from pipelines.engines.pool import Pool
 from pipelines.job import Job
-from pipelines.ledger import own_files
-from pipelines.lock import locked
+from pipelines.output.ledger import own_files
+from pipelines.output.lock import locked
 from pipelines.step import Record
 from transforms.imports import hidden, never_collected
 

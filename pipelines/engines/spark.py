@@ -19,8 +19,8 @@ from pipelines.engines.options import Engine
 from pipelines.engines.placement import in_buckets, is_this_machine, on_one_disk, with_shared_cache
 from pipelines.engines.pool import WORKER_ENVIRONMENT, Report
 from pipelines.job import Job, code_version
-from pipelines.ledger import own_files
-from pipelines.lock import locked
+from pipelines.output.ledger import own_files
+from pipelines.output.lock import locked
 from pipelines.plan import plan
 from pipelines.step import Gather, Record, Step, divide
 from schemas.errors import UserError, needs_extra

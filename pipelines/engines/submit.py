@@ -25,8 +25,8 @@ from pipelines.engines.options import Engine, beam_options
 from pipelines.engines.placement import in_buckets, on_one_disk
 from pipelines.engines.wheel import extras_for, pinned_requirements, write_wheel
 from pipelines.job import Job
-from pipelines.ledger import own_files
-from pipelines.lock import locked, take_over
+from pipelines.output.ledger import own_files
+from pipelines.output.lock import locked, take_over
 from pipelines.plan import plan
 from pipelines.step import Record
 from schemas.errors import UserError, needs_extra

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from pipelines.published import Published, Shard
+from pipelines.output.published import Published, Shard
 from transforms.normalise import normalise
 
 # As published, or with the language that a vendor's file puts before it.

@@ -6,9 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from pipelines.advice import remedies
 from pipelines.explain.search import Found
-from pipelines.published import Published, clock, link
+from pipelines.output.advice import remedies
+from pipelines.output.published import Published, clock, link
 from schemas.languages import LANGUAGES, corpora
 from schemas.manifest import Manifest
 from schemas.reasons import REASONS

@@ -5,7 +5,7 @@ from functools import partial
 
 import pyarrow.parquet as pq
 
-from pipelines.ledger import checksum
+from pipelines.output.ledger import checksum
 from pipelines.release.store import Series, require_inside
 from schemas.errors import UserError
 from schemas.manifest import Corpus, DatasetFile, Manifest

@@ -7,7 +7,7 @@ from glob import escape
 from pathlib import Path
 from posixpath import basename, dirname
 
-from pipelines.lock import exclusive
+from pipelines.output.lock import exclusive
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST
 from schemas.release import Promotions, Release

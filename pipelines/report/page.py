@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pipelines.published import clock, link
+from pipelines.output.published import clock, link
 from pipelines.report import plots
 from pipelines.report.summary import CorpusSummary, Summary, total
 from pipelines.report.tables import KINDS, funnel, licences, tallies

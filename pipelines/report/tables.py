@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from pipelines.advice import remedies
+from pipelines.output.advice import remedies
 from pipelines.report.summary import Group
 from schemas.manifest import Corpus, Manifest
 from schemas.reasons import REASONS

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import polars as pl
 
-from pipelines.advice import BEYOND_REPAIR
-from pipelines.published import Published, clock, link
+from pipelines.output.advice import BEYOND_REPAIR
+from pipelines.output.published import Published, clock, link
 from schemas.edits import Queue
 from schemas.errors import UserError
 

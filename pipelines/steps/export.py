@@ -9,7 +9,7 @@ import xxhash
 from pydantic_core import to_json
 
 from pipelines.job import Job
-from pipelines.ledger import Ledger
+from pipelines.output.ledger import Ledger
 from pipelines.records import Part
 from pipelines.report import summarise
 from pipelines.shuffle import Span, collect, slice_of_each
@@ -22,9 +22,9 @@ from schemas.manifest import Corpus, Credit
 from schemas.part import by_people
 from schemas.row import SPLITS, row_schema
 from transforms import storage
-from transforms.deduplicate import LOSS, apply_losses
 from transforms.export import WrittenFile, write_shard, write_table
 from transforms.identity import format_ids
+from transforms.splits.deduplicate import LOSS, apply_losses
 from transforms.tokenise import subword_ids, word_tokens
 
 REJECTED = "rejected"

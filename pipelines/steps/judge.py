@@ -15,13 +15,13 @@ from pipelines.steps.measure import Learnt, Measured, rule_settings, scored_rows
 from pipelines.steps.read import load_exclusions
 from pipelines.work import Work, cached_map
 from schemas.languages import corpora
-from transforms.deduplicate import CLAIM, claims, settle
-from transforms.exclusion import excluded
 from transforms.filters.base import Cells
 from transforms.filters.meaning import judge_meaning
 from transforms.filters.verdict import verdicts
-from transforms.near_duplicates import talks
-from transforms.split import SplitPlan, assign_splits, plan_splits
+from transforms.splits.assign import SplitPlan, assign_splits, plan_splits
+from transforms.splits.deduplicate import CLAIM, claims, settle
+from transforms.splits.exclusion import excluded
+from transforms.splits.near_duplicates import talks
 
 
 class ToJudge(Record):

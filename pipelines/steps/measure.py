@@ -22,8 +22,8 @@ from transforms.filters.adequacy import FEWEST_WORDS, fit_adequacy
 from transforms.filters.base import Cells
 from transforms.filters.rules import measure, passes
 from transforms.hashing import combine
-from transforms.near_duplicates import signatures
-from transforms.split import census
+from transforms.splits.assign import census
+from transforms.splits.near_duplicates import signatures
 
 # The settings that decide whether a row passes the rules.
 RULE_SETTINGS = {"skip", "length", "ratio", "script", "untranslated", "glyphs", "loop", "language"}

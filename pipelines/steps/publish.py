@@ -11,8 +11,8 @@ from posixpath import dirname
 import xxhash
 
 from pipelines.job import Job
-from pipelines.ledger import CARD, REPORT, Ledger, checksum, file_version, own_files
-from pipelines.lock import Claim, publishing
+from pipelines.output.ledger import CARD, REPORT, Ledger, checksum, file_version, own_files
+from pipelines.output.lock import Claim, publishing
 from pipelines.records import Used
 from pipelines.report import render_report
 from pipelines.report.card import dataset_card

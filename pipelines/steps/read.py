@@ -14,7 +14,6 @@ from pipelines.step import Gather, Record, Step
 from pipelines.work import Work, cached_map
 from schemas.errors import UnreadableError, UserError
 from schemas.manifest import Problem
-from transforms.exclusion import exclusion_keys
 from transforms.hashing import Hashes, fractions, hash_texts
 from transforms.read.bitext import read_bitext
 from transforms.read.discover import Document, Role, discover
@@ -22,6 +21,7 @@ from transforms.read.document import Facts, describe, read_lecture
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
 from transforms.read.pdf.pages import pdf_reader
+from transforms.splits.exclusion import exclusion_keys
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.
 BUNDLE_BYTES = 2 << 20

@@ -10,8 +10,7 @@ import polars as pl
 
 from pipelines.job import Job
 from pipelines.records import Exclusions, Fillable, Part, TermsChecked
-from pipelines.row_shuffle import collect_rows, scatter_rows
-from pipelines.shuffle import KEY_SLICES, Scattered, Span, buckets, slice_of_each
+from pipelines.shuffle import KEY_SLICES, Scattered, Span, buckets, collect_rows, scatter_rows, slice_of_each
 from pipelines.step import Gather, Group, Map, Record, Step
 from pipelines.steps.measure import rule_settings
 from pipelines.steps.read import load_exclusions

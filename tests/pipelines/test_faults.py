@@ -13,7 +13,7 @@ from unittest import mock
 import pytest
 
 from pipelines import work
-from pipelines.lock import Claim, locked
+from pipelines.output.lock import Claim, locked
 from pipelines.steps import publish
 from schemas.errors import UserError
 from tests import building

@@ -55,7 +55,7 @@ def write_dataset():
                 shards = list(conform(rows, row_schema(languages)).with_columns(**tokens).iter_slices(100))
                 for index, shard in enumerate(shards):
                     stem = f"{corpus}/{split}-{index:05}-of-{len(shards):05}"
-                    (file,) = write_shard(shard, languages, format, f"{folder}/{stem}")
+                    (file,) = write_shard(shard, languages, [format], f"{folder}/{stem}")
                     files.append({"path": f"{stem}.{format}", "size": file.size, "sha256": file.sha256})
         manifest = {"format_version": 1, "languages": ["en", "hi", "bn"], "documents": {}, "corpora": corpora}
         (folder / "manifest.json").write_text(json.dumps(manifest))

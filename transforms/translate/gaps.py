@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import polars as pl
 
 from schemas.settings import Settings
-from transforms.deduplicate import merit
-from transforms.exclusion import excluded
 from transforms.filters.base import Cells
 from transforms.filters.rules import Check, checks, measure
 from transforms.hashing import Hashes
 from transforms.identity import format_ids
+from transforms.splits.deduplicate import merit
+from transforms.splits.exclusion import excluded
 from transforms.terms import Glossary, find_terms
 from transforms.translate.desk import store_key
 from transforms.words import duplicate_keys

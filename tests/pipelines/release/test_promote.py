@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from pipelines.cli import main
-from pipelines.published import Published
+from pipelines.output.published import Published
 from pipelines.release.promote import verdict
 from schemas.release import ReleaseSettings
 from tests.building import Built, build

@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from pipelines.published import Published, link
+from pipelines.output.published import Published, link
 from pipelines.report import render_report, summarise
 from schemas.manifest import Problem
 from tests.building import EXAMPLES, build, write_files

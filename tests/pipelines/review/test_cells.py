@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from pipelines.published import Published
+from pipelines.output.published import Published
 from pipelines.review.cells import Cells
 from pipelines.review.decide import word_edits
 from pipelines.review.effort import summary

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from pipelines import lock
-from pipelines.lock import locked, publishing
+from pipelines.output import lock
+from pipelines.output.lock import locked, publishing
 from schemas.errors import UserError
 from tests.building import make_job
 from tests.fakes.buckets import BUCKETS
