@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -25,10 +26,20 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="edu-corpus", description="Parallel corpora and translation models.")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
-    command = parser.parse_args(arguments[:1]).command
+    options = parser.parse_args(arguments[:1])
+    if options.version:
+        from importlib.metadata import version
+
+        print(f"edu-corpus {version('edu-corpus')}")
+        return
+    if not (command := options.command):
+        parser.exit(2, parser.format_help())
+    # OpenMP's threads otherwise spin for so long that training takes ten times as long beside other work.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     # Schedulers stop a task with SIGTERM, which must tidy up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -22,7 +22,7 @@ REASONS = {
     "length": Reason("a cell's length is off", ("length.min_words", "length.max_words", "length.max_letters"), True),
     "untranslated": Reason("one cell is a copy of the other", ("untranslated.max_share",), True),
     "script": Reason("a cell is in the wrong script", ("script.min_share",), True),
-    "glyphs": Reason("a cell has broken characters or vowel signs out of order", ("glyphs.max_faults",), True),
+    "glyphs": Reason("a cell has broken letters, or a gap where a PDF had an equation", ("glyphs.max_faults",), True),
     "loop": Reason("a phrase repeats over and over", ("loop.max_words", "loop.max_words_alone"), True),
     "language": Reason("two identifiers agree that a cell is in another language", ("language.min_words",), True),
     "ratio": Reason("one cell is much longer than the other", ("ratio.max",), True),

@@ -7,6 +7,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# As the command does, which comes too late for a test that has loaded PyTorch.
+os.environ.setdefault("GOMP_SPINCOUNT", "1000")
 # Google's clients otherwise ask the cloud's metadata address for credentials.
 os.environ.update(NO_GCE_CHECK="true", GCE_METADATA_HOST="127.0.0.1", AWS_EC2_METADATA_DISABLED="true")
 

@@ -1,10 +1,8 @@
-"""Claim the output folder, and make the vocabulary and the encoded examples that a run reads."""
+"""Make the vocabulary and the encoded examples that a run reads."""
 
 import shutil
 from dataclasses import replace
-from pathlib import Path
 
-from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from schemas.errors import UserError
@@ -12,6 +10,7 @@ from schemas.training import RECORD_FILE, Direction, ExampleCount, ModelRecord, 
 from training.batches import encode
 from training.checkpoints import CHECKPOINT_FILE
 from training.examples import DEV_ROWS, Examples, hold_out
+from training.folder import WORK_FOLDER
 from training.job import Job
 from training.overlap import save_keys
 from training.pretrained import save_tokenizer, with_language_tags
@@ -19,12 +18,7 @@ from training.vocabulary import learn_vocabulary
 from transforms import storage
 from transforms.translate.model_text import SENTENCEPIECE_FILE, TOKENIZER_FILE, Vocabulary
 
-LOCK_FILE = ".training.lock"
-# Marks a folder as the trainer's own until the model is finished.
-WORK_FOLDER = ".training"
 PREPARED_FILE = "prepared.json"
-# Where a recipe's missing parent is trained.
-PARENT_FOLDER = "parent"
 
 
 class Prepared(BaseModel):
@@ -32,24 +26,6 @@ class Prepared(BaseModel):
     examples: list[ExampleCount]
     dev: list[ExampleCount]
     directions: list[Direction]
-
-
-def require_own(folder: Path) -> None:
-    names = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if names - {PARENT_FOLDER} and not names & {WORK_FOLDER, RECORD_FILE}:
-        raise UserError(f"{folder} holds other files: give --output a new or empty folder")
-
-
-def claim(folder: Path) -> FileLock:
-    """Lock the folder, so that a retry cannot start while the first attempt is still running."""
-    require_own(folder)
-    (folder / WORK_FOLDER).mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK_FILE)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"another run is training in {folder}") from None
-    return lock
 
 
 def prepare(job: Job) -> Prepared | ModelRecord:

@@ -1,18 +1,15 @@
 """Start from mBART, mT5 or NLLB. Such a model keeps its own tokeniser and its own language tags."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import transformers
 
 from schemas.errors import UserError
 from schemas.languages import LANGUAGES
 from schemas.training import Direction
 from training.export import LOADERS
 from training.network import load_network
+from transforms.translate.convert import reading_model
 from transforms.translate.model_text import TOKENIZER_FILE, Vocabulary
 
 # NLLB's and mBART's.
@@ -20,7 +17,7 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")
 
 
 def save_tokenizer(name: str, folder: Path) -> None:
-    with _loading(name):
+    with reading_model(name) as transformers:
         architecture = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if architecture not in LOADERS or not hasattr(tokenizer, "backend_tokenizer"):
@@ -29,7 +26,7 @@ def save_tokenizer(name: str, folder: Path) -> None:
 
 
 def load_pretrained(name: str) -> Any:
-    with _loading(name):
+    with reading_model(name):
         network = load_network(name)
     if getattr(network.config, "decoder_start_token_id", None) is None:
         is_t5 = network.config.model_type.endswith("t5")
@@ -55,12 +52,3 @@ def with_language_tags(direction: Direction, vocabulary: Vocabulary) -> Directio
         source_tags=(tag(direction.source), *direction.source_tags),
         target_tags=(tag(direction.target), *direction.target_tags),
     )
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[None]:
-    try:
-        yield
-    # The hub, the library and the weights' reader have no common base for their errors.
-    except Exception as error:
-        raise UserError(f"cannot load the pretrained model {name}: {str(error).strip().splitlines()[0]}") from None

@@ -7,8 +7,8 @@ from pathlib import Path
 from schemas.errors import UserError
 from schemas.training import TrainSettings, read_record
 from training.dataset import Dataset
+from training.folder import PARENT_FOLDER, require_own
 from training.job import Job
-from training.preparation import PARENT_FOLDER, require_own
 from training.recipes import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
 
 PAPER_RECIPES = (

@@ -11,16 +11,19 @@ from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
+import torch
+
 from schemas.errors import UserError
 from schemas.training import INHERITED_SETTINGS, RECORD_FILE, ModelRecord, TrainSettings, read_record
 from training.batches import Batches
 from training.checkpoints import CHECKPOINT_FILE, Snapshots
 from training.devices import Devices
 from training.export import WEIGHTS_FOLDER, export
+from training.folder import WORK_FOLDER, claim
 from training.job import Job
 from training.loop import Run
 from training.network import load_network, new_network
-from training.preparation import WORK_FOLDER, Prepared, claim, prepare
+from training.preparation import Prepared, prepare
 from training.pretrained import load_pretrained
 from transforms import storage
 from transforms.translate.model_text import Vocabulary
@@ -37,7 +40,10 @@ def train(job: Job) -> ModelRecord:
         if devices.rank == 0:
             stack.callback(claim(job.output).release)
         prepared = devices.on_first(lambda: prepare(job))
-        record = prepared if isinstance(prepared, ModelRecord) else _run(job, prepared, devices)
+        try:
+            record = prepared if isinstance(prepared, ModelRecord) else _run(job, prepared, devices)
+        except torch.OutOfMemoryError:
+            raise UserError(f"the GPU ran out of memory: set batch_tokens below {job.settings.batch_tokens}") from None
         devices.on_first(lambda: shutil.rmtree(job.output / WORK_FOLDER, ignore_errors=True))
     return record
 

@@ -93,16 +93,10 @@ def _read_aligned(paths: Mapping[str, str | None]) -> "pl.DataFrame":
     """sacreBLEU would silently cut files of unequal length to the shortest; this refuses them."""
     import polars as pl
 
-    from transforms import storage
-    from transforms.read.files import InputFile
+    from transforms.named_file import named_file
     from transforms.read.lines import read_aligned
 
-    files = {}
-    for role, path in paths.items():
-        if path and not storage.filesystem(path).isfile(path):
-            raise UserError(f"there is no file {path}")
-        if path:
-            files[role] = InputFile(path, path, storage.filesystem(path).size(path))
+    files = {role: named_file(path) for role, path in paths.items() if path}
     try:
         lines = pl.concat([pl.DataFrame(schema=dict.fromkeys(files, pl.String)), *read_aligned(files)], how="diagonal")
     except UnreadableError as error:

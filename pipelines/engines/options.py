@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Literal, NoReturn
 
-from pipelines.engines.pool import available_cores
 from schemas.errors import UserError
 from schemas.settings import Settings
+from transforms.cores import available_cores
 
 if TYPE_CHECKING:
     from apache_beam.options.pipeline_options import PipelineOptions

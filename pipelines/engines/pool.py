@@ -19,6 +19,7 @@ from typing import Self, cast
 from pipelines.engines.failure import Failure, Run, attempt
 from pipelines.step import Record
 from schemas.limits import MEGABYTE
+from transforms.cores import available_cores
 from transforms.imports import hidden, never_collected
 
 WORKER_ENVIRONMENT = {
@@ -111,10 +112,6 @@ class Pool:
             signal.signal(signal.SIGINT, handler)
         theirs.close()
         self._starting.append(ours)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _serve(pipe: Connection) -> None:

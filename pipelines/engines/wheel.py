@@ -17,6 +17,7 @@ from pipelines.job import Job
 from schemas.errors import UserError
 from transforms import storage
 from transforms.crawl.addresses import needs_crawl
+from transforms.postedit.editor import Editor
 from transforms.translate import google
 
 NAME = "edu-corpus"
@@ -31,7 +32,8 @@ def extras_for(job: Job) -> set[str]:
     settings = job.settings
     if settings.translator:
         extras.add("google" if settings.translator.startswith(google.PREFIX) else "translate")
-    if settings.postedit or settings.translate.round_trip is not None:
+    # A dry run reads no bucket. A gated editor is spared PyTorch and its gigabytes.
+    if any(job.dry_run or Editor(url, cache=job.cache).record.objective != "gated" for url in settings.postedit):
         extras.add("translate")
     if settings.adequacy.model:
         extras.add("labse")

@@ -22,7 +22,7 @@ def remedies(reason: str, manifest: Manifest) -> list[str]:
     if reason == "reviewer":
         found.append("withdraw the decision in edu-corpus review, or leave out --edits")
     if reason not in BEYOND_REPAIR and len(manifest.languages) > 1:
-        found.append("edu-corpus review --queue rejected")
+        found.append("edu-corpus review DIR --queue rejected")
     return found
 
 

@@ -12,7 +12,6 @@ from typing import Self
 
 import polars as pl
 
-from pipelines.engines.pool import available_cores
 from pipelines.job import Job
 from pipelines.records import Estimate
 from pipelines.step import Record
@@ -20,6 +19,7 @@ from pipelines.work import Work
 from schemas.errors import UserError
 from schemas.translation import Method, TranslateSettings
 from transforms import storage
+from transforms.cores import available_cores
 from transforms.terms import read_glossary
 from transforms.translate import google
 from transforms.translate.desk import Desk

@@ -24,8 +24,8 @@ build() {
   real "$@" $FAKE_SERVICES
 }
 train() {
-  # Several examples of a page train into this folder. Only that model has to be able to translate.
-  if [[ $* = *"--output model" ]]; then real rm -rf model; else set -- "$@" --set steps=2; fi
+  # Only these models have to be able to translate.
+  [[ $* = *"--output model" || $* = *"--output toy" ]] || set -- "$@" --set steps=2
   real "$@" --config "$ROOT/dags/example/train.toml" --set device=cpu
 }
 python() {

@@ -71,7 +71,7 @@ def test_a_file_saved_on_windows_scores_the_same(run, files, encoding, ending):
     ("hypotheses", "references", "message"),
     [
         ("short", "reference.bn", "differ in length"),
-        ("missing", "reference.bn", "there is no file"),
+        ("missing", "reference.bn", "missing: no such file"),
         ("empty.bn", "empty.bn", "holds no sentence"),
         ("short", "short", "--language"),
     ],

@@ -1,5 +1,8 @@
 """Fine-tune a small model of each architecture, made here with random weights."""
 
+import subprocess
+import sys
+
 import pytest
 import torch
 import transformers
@@ -9,6 +12,8 @@ from pipelines.commands import train as command
 from schemas.errors import UserError
 from schemas.training import read_record
 from schemas.translation import TranslateSettings
+from tests.fakes.tiny_models import SENTENCES, train_pieces
+from transforms.translate.model_text import Vocabulary
 from transforms.translate.trained import TrainedTranslator
 
 BART = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 64, "decoder_ffn_dim": 64}
@@ -56,5 +61,15 @@ def test_a_model_that_will_not_do_is_named(lectures, tmp_path):
     with pytest.raises(UserError, match="no tag for Bengali"):
         fine_tune(lectures, make_pretrained(tmp_path / "mbart", "mbart", ["a"], ["hi_IN"]), tmp_path / "model")
     (tmp_path / "empty").mkdir()
-    with pytest.raises(UserError, match="cannot load the pretrained model"):
+    with pytest.raises(UserError, match="cannot load the model"):
         fine_tune(lectures, tmp_path / "empty", tmp_path / "model")
+
+
+def test_a_tokeniser_that_comes_only_as_sentencepiece_is_read(tmp_path):
+    """As mT5's does. It takes a fresh process, where nothing else has prepared `transformers` for it."""
+    texts = [text for row in SENTENCES for text in row.values()]
+    pieces = train_pieces(tmp_path / "spiece.model", texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
+    transformers.MT5Config().save_pretrained(tmp_path)
+    script = "from pathlib import Path; from training.pretrained import *; save_tokenizer('.', Path())"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert set(pieces) <= Vocabulary(tmp_path).ids.keys()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from dataclasses import replace
+from unittest.mock import Mock
 
 import ctranslate2
 import polars as pl
@@ -22,9 +23,9 @@ from schemas.training import Direction, TrainSettings, read_record
 from schemas.translation import TranslateSettings
 from training import checkpoints
 from training.examples import Examples
+from training.folder import claim
 from training.network import load_network
 from training.optimiser import learning_rate
-from training.preparation import claim
 from training.trainer import train
 from transforms.translate.load import load_translator
 from transforms.translate.trained import TrainedTranslator, is_trained_model
@@ -59,9 +60,9 @@ import sys
 from schemas.translation import TranslateSettings
 from transforms.translate.trained import TrainedTranslator
 print(TrainedTranslator({str(learnt)!r}, TranslateSettings()).translate([{sentences["hi"][0]!r}], "hi", "bn")[0])
-import training.evaluation, training.serving
+import training.evaluation, training.serving, training.systems
 assert not {{"torch", "transformers"}} & sys.modules.keys()
-import training.systems, training.trainer
+import training.trainer
 assert not {{"apache_beam", "pyspark"}} & sys.modules.keys()
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == sentences["bn"][0]
@@ -216,6 +217,13 @@ def test_unusable_examples_and_divergence_are_named(small_job, examples, tmp_pat
         train(small_job(tmp_path, steps=1, max_pieces=3))
     with pytest.raises(UserError, match="diverged"):
         train(small_job(tmp_path, steps=5, learning_rate=1e30))
+
+
+def test_running_out_of_memory_names_the_remedy_which_then_works(small_job, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(UserError, match="batch_tokens below 256"):
+        patch.setattr("training.loop.Run.step", Mock(side_effect=torch.OutOfMemoryError))
+        train(small_job(tmp_path, steps=1))
+    assert train(small_job(tmp_path, steps=1, batch_tokens=128)).progress.steps == 1
 
 
 def test_tensorboard_reads_the_logs(learnt):

@@ -1,6 +1,5 @@
 """The gate: boosted trees that predict how many word errors an edit removes, and the least prediction to act on."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from numpy.typing import NDArray
 from transforms import storage
 from transforms.imports import hidden
 
-# Threads that spin while they wait make a fit four times as slow on a busy machine. OpenMP reads this as it loads.
-os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 with hidden(["sklearn"]):
     import xgboost
 

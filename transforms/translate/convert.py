@@ -45,7 +45,7 @@ class Description(BaseModel):
 
 def describe(model: str, folder: Path) -> None:
     """Write the description and the source side's tokeniser."""
-    with _reading(model) as transformers:
+    with reading_model(model) as transformers:
         # The weights are fetched later, and must be those of this tokeniser.
         revision = (
             None if Path(model).is_dir() else Path(transformers.utils.cached_file(model, "config.json")).parent.name
@@ -90,7 +90,7 @@ def convert(model: str, description: Description, folder: Path) -> None:
             loaded.config.tokenizer_class = next(key for key in FAMILIES if FAMILIES[key] == description.family)
         return loaded
 
-    with _reading(model):
+    with reading_model(model):
         from ctranslate2.converters import TransformersConverter
 
         converter = TransformersConverter(model, revision=description.revision)
@@ -119,7 +119,7 @@ def _completed(tokenizer: Any) -> Any:
 
 
 @contextmanager
-def _reading(model: str) -> Iterator[Any]:
+def reading_model(model: str) -> Iterator[Any]:
     transformers = import_transformers()
     try:
         yield transformers

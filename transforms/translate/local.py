@@ -1,7 +1,6 @@
 """What all models on CTranslate2 share: the device, batches sorted by length, and never cutting a sentence."""
 
 import ctypes
-import os
 import re
 import sys
 import threading
@@ -18,6 +17,7 @@ from filelock import FileLock
 
 from schemas.errors import UserError, needs_extra
 from schemas.translation import TranslateSettings
+from transforms.cores import available_cores
 from transforms.translate.halves import halves, rejoin
 from transforms.translate.interface import Translator
 
@@ -172,7 +172,9 @@ class LocalTranslator(Translator):
             load_cublas()
             available = ctranslate2.get_supported_compute_types("cuda")
             compute_type = next((name for name in self.gpu_types if name in available), "float32")
-        threads = self.settings.threads or usable_cores()
+        # Each thread takes whole batches: sharing a batch's small matrices among threads is slower than using one.
+        # Which thread takes a batch is chance, so sampling has a single one.
+        threads = 1 if self.gpus or seed is not None else self.settings.threads or available_cores()
         key = (folder, self.fingerprint(), compute_type, threads)
         # CTranslate2 reads its seed once for each model's thread, so only a fresh model samples reproducibly.
         if key not in _loaded or seed is not None:
@@ -185,7 +187,8 @@ class LocalTranslator(Translator):
                     device=self.device,
                     device_index=list(range(self.gpus or 1)),
                     compute_type=compute_type,
-                    intra_threads=threads,
+                    inter_threads=threads,
+                    intra_threads=1,
                 )
             except (RuntimeError, ValueError, MemoryError) as error:
                 raise UserError(f"cannot load the model in {folder}: {error}") from None
@@ -202,10 +205,6 @@ def load_cublas() -> None:
 def _best(result: Any) -> list[str]:
     scored = zip(result.scores, result.hypotheses, strict=True)
     return list(max(scored, key=lambda found: found[0] / max(1, len(found[1])))[1])
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def join_pieces(pieces: Sequence[str]) -> str:

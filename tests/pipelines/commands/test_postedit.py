@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipelines.cli import main
+from pipelines.engines.wheel import extras_for
 from schemas.edits import Review
-from tests.building import ROOT, build
+from tests.building import ROOT, build, make_job
 from tests.postediting import triples, whims, write_columns
 from transforms.edits.store import EditStore
 from transforms.numbers import find_numbers
@@ -181,6 +182,10 @@ def test_build_rewrites_only_machine_cells_and_keeps_their_text(model, tmp_path)
     record = json.loads((copy / "postedit.json").read_bytes())
     (copy / "postedit.json").write_text(json.dumps(record | {"threshold": 99}))
     assert cells() == untouched
+
+
+def test_workers_install_no_extra_for_a_gated_editor(model):
+    assert extras_for(make_job(["in"], "out", postedit=[str(model)])) == set()
 
 
 def test_build_leaves_a_loop_for_the_filter(model, tmp_path):

@@ -1,6 +1,9 @@
 """Real inference, on t5-small from English to German."""
 
+import platform
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -69,3 +72,23 @@ def test_a_direction_that_the_model_lacks_is_refused(load):
 def test_a_wrong_spec_is_named(spec, message, tmp_path):
     with pytest.raises(UserError, match=message):
         load_translator(spec.format(tmp_path), SETTINGS)
+
+
+def test_threads_change_neither_translations_nor_samples(load):
+    sentences = [f"The school has {n} children, and they like to read." for n in range(8)]
+    one, three = load(), load()
+    one.settings, three.settings = (TranslateSettings(threads=count, batch_tokens=40) for count in (1, 3))
+    for sample in (False, True):
+        assert one.translate(sentences, "en", "de", sample) == three.translate(sentences, "en", "de", sample)
+
+
+@pytest.mark.skipif((sys.platform, platform.machine()) != ("linux", "x86_64"), reason="pip has no cuBLAS for it")
+def test_the_extra_brings_the_cublas_that_ctranslate2_asks_for():
+    script = r"""
+import ctypes, importlib.metadata, re
+from transforms.translate.local import load_cublas
+(library,) = (file for file in importlib.metadata.files("ctranslate2") if file.name.startswith("libctranslate2"))
+load_cublas()
+print(ctypes.CDLL(re.search(rb"libcublas\.so\.\d+", library.read_binary())[0].decode()).cublasGemmEx.__name__)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "cublasGemmEx\n"
