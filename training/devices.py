@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from datetime import timedelta
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,6 +72,8 @@ class Devices:
             meeting = (Path(error_file).resolve().parents[1] / "meeting").as_uri()
             for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
                 os.environ.setdefault(variable, "lo0" if sys.platform == "darwin" else "lo")
+        # Imported later, this would keep the group as a default argument, and its threads could abort the exit.
+        import_module("torch.distributed.nn")
         backend = "nccl" if self.device.type == "cuda" else "gloo"
         distributed.init_process_group(backend, meeting, PATIENCE, self.count, self.rank)
         atexit.register(distributed.destroy_process_group)

@@ -124,6 +124,21 @@ def test_two_processes_share_a_run_and_listen_only_on_loopback(lectures, tmp_pat
     assert one.dev_losses[80] < two.dev_losses[40] < two.dev_losses[20]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_no_thread_of_the_process_group_is_left_at_exit(tmp_path):
+    script = """
+import atexit, pathlib, torch
+from schemas.training import TrainSettings
+from training.devices import Devices
+atexit.register(lambda: print([path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]))
+Devices(TrainSettings(device="cpu"))._join()
+torch.optim.Adam([torch.zeros(1)])
+"""
+    alone = {"LOCAL_WORLD_SIZE": "1", "TORCHELASTIC_ERROR_FILE": str(tmp_path / "0/error.json")}
+    threads = subprocess.check_output([sys.executable, "-c", script], env=os.environ | alone, text=True)
+    assert "python" in threads and "gloo" not in threads
+
+
 def test_a_retry_does_nothing_and_another_model_is_never_overwritten(small_job, tmp_path):
     job = small_job(tmp_path / "model", steps=2)
     record, written = train(job), (job.output / "model.json").stat().st_mtime_ns
