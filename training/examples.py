@@ -8,6 +8,7 @@ import polars as pl
 import xxhash
 
 from schemas.training import Direction
+from transforms.hashing import hash_texts
 
 PAIR = pl.Schema({"source": pl.String, "target": pl.String})
 FRAME_ROWS = 10_000
@@ -52,9 +53,11 @@ class Examples:
         """The distinct pairs with the lowest hashes, found in flat memory."""
         kept = PAIR.to_frame().with_columns(rank=pl.lit(0, pl.UInt64))
         for frame in self.read():
-            kept = pl.concat([kept, frame.with_columns(rank=_hashes(frame["source"] + "\t" + frame["target"]))])
+            ranks = hash_texts((frame["source"] + "\t" + frame["target"]).cast(pl.Binary))
+            kept = pl.concat([kept, frame.with_columns(rank=ranks)])
             if len(kept) > 2 * rows:
-                kept = kept.unique("rank").bottom_k(rows, by="rank")
+                # A copy, since each string that is kept would hold on to all the text of its frame.
+                kept = kept.unique("rank").bottom_k(rows, by="rank").with_columns(pl.col(PAIR.names()) + "")
         return kept.unique("rank").sort("rank").head(rows).drop("rank")
 
     def digest(self) -> str:
@@ -76,8 +79,3 @@ def hold_out(examples: list[Examples], direction: Direction) -> tuple[list[Examp
         part.where(lambda rows: ~(rows["source"].is_in(sources) | rows["target"].is_in(targets))) for part in examples
     ]
     return rest, replace(pool, read=lambda: [dev])
-
-
-def _hashes(texts: pl.Series) -> pl.Series:
-    # Polars' own hash may change between releases, and with it the dev set of a run that is being resumed.
-    return pl.Series([xxhash.xxh3_64_intdigest(text) for text in texts.cast(pl.Binary)], dtype=pl.UInt64)

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from training.examples import Examples
 from transforms.hashing import Hashes
+from transforms.normalise import where_unclean
 from transforms.words import duplicate_keys
 
 KEYS_FILE = "sentence-keys.npy"
 
 
 def sentence_keys(texts: pl.Series) -> Hashes:
-    return duplicate_keys(texts.str.normalize("NFC"))
+    return duplicate_keys(where_unclean(texts, lambda unclean: unclean.str.normalize("NFC")))
 
 
 def pair_keys(pairs: pl.DataFrame) -> Hashes:
@@ -31,7 +32,8 @@ def occur_in(pairs: pl.DataFrame, sorted_keys: Hashes) -> NDArray[np.bool_]:
 
 def save_keys(examples: Sequence[Examples], parent: Path | None, folder: Path) -> None:
     keys = [pair_keys(frame) for part in examples for frame in part.read()]
-    np.save(folder / KEYS_FILE, np.unique(np.concatenate([*keys, load_keys(parent)] if parent else keys)))
+    every = pl.Series(np.concatenate([*keys, load_keys(parent)] if parent else keys))
+    np.save(folder / KEYS_FILE, every.sort().unique(maintain_order=True).to_numpy())
 
 
 def load_keys(folder: Path) -> Hashes:

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Callable
 
 import polars as pl
 
@@ -27,10 +28,15 @@ _MAY_CHANGE = (
 
 def normalise(texts: pl.Series) -> pl.Series:
     """Clean each text. A null stays null."""
+    return where_unclean(texts, _clean)
+
+
+def where_unclean(texts: pl.Series, treat: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    """Apply some part of `normalise`, such as NFC, to only those texts that it could change."""
     dirty = texts.str.contains(_MAY_CHANGE).arg_true()
     if dirty.is_empty():
         return texts
-    return texts.clone().scatter(dirty, _clean(texts.gather(dirty)))
+    return texts.clone().scatter(dirty, treat(texts.gather(dirty)))
 
 
 def _clean(texts: pl.Series) -> pl.Series:

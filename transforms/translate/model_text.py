@@ -10,6 +10,7 @@ import sentencepiece
 
 from schemas.errors import needs_extra
 from schemas.languages import DEVANAGARI, LANGUAGES
+from transforms.normalise import where_unclean
 from transforms.translate.local import END
 from transforms.translate.term_tags import TERM_CLOSE, TERM_OPEN
 
@@ -44,7 +45,7 @@ def _script_tables(language: str) -> tuple[dict[str, str], dict[str, str]]:
 
 
 def to_model_script(texts: pl.Series, language: str, one_script: bool) -> pl.Series:
-    texts = texts.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars()
+    texts = where_unclean(texts, lambda some: some.str.normalize("NFC").str.replace_all(r"\s+", " ").str.strip_chars())
     table = _script_tables(language)[0] if one_script else {}
     return texts.str.replace_many(table) if table else texts
 
