@@ -77,7 +77,10 @@ def _run(job: Job, prepared: Prepared, devices: Devices) -> ModelRecord:
     if devices.on_first((job.output / CHECKPOINT_FILE).exists):
         run.resume(job.output)
     elif job.parent:
-        devices.on_first(lambda: snapshots.add(run.optimiser.weights, run.progress))
+        parent = read_record(job.parent)
+        # Dev perplexity would not show that the parent lacks one of the child's other directions, or its tags.
+        if set(prepared.directions) <= set(parent.directions) and parent.settings.term_tags == job.settings.term_tags:
+            devices.on_first(lambda: snapshots.add(run.optimiser.weights, run.progress))
         run.continue_from_parent(job.parent)
     run.train(Batches(work / "train", prepared.examples, job.settings), job.output, snapshots)
     kept_steps, dev_perplexity = run.choose_weights(snapshots)

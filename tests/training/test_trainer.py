@@ -195,8 +195,12 @@ def test_a_child_resets_nothing(learnt, small_job, tmp_path):
 
 def test_a_child_that_only_gets_worse_keeps_its_parents_weights(learnt, small_job, examples, tmp_path):
     harsh = {"learning_rate": 5.0, "max_steps": 4, "checkpoint_steps": 2, "term_tags": True}
-    assert train(small_job(tmp_path, parent=learnt, dev=examples(0, 60), **harsh)).kept_steps == (0,)
-    assert same(weights(tmp_path), weights(learnt))
+    job = small_job(tmp_path / "alike", parent=learnt, dev=examples(0, 60), **harsh)
+    assert train(job).kept_steps == (0,)
+    assert same(weights(job.output), weights(learnt))
+
+    both_ways = [Direction(source="hi", target="bn"), Direction(source="bn", target="hi")]
+    assert 0 not in train(replace(job, output=tmp_path / "wider", directions=both_ways)).kept_steps
 
 
 def test_the_papers_size_follows_its_noam_schedule():
