@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count
 from pathlib import Path
 
@@ -30,7 +31,7 @@ class Batch:
     source: Ints
     target: Ints
 
-    @property
+    @cached_property
     def target_tokens(self) -> int:
         return int((self.target != PADDING).sum())
 

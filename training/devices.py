@@ -15,7 +15,6 @@ from torch import Tensor, distributed
 
 from schemas.errors import UserError
 from schemas.training import TrainSettings
-from training.replay import Replayed
 
 T = TypeVar("T")
 
@@ -47,9 +46,6 @@ class Devices:
         if self.count > 1:
             distributed.all_reduce(tensor)
         return tensor
-
-    def replayed(self, function: Callable[..., T]) -> Callable[..., T]:
-        return Replayed(function) if self.graphs else function
 
     def send(self, array: NDArray[Any]) -> Tensor:
         """Copy to the device without waiting for it."""

@@ -19,6 +19,7 @@ from training.loss import Loss
 from training.monitor import Monitor, monitoring
 from training.network import is_m2m
 from training.optimiser import Optimiser, learning_rate
+from training.replay import Replayed
 
 # Reading the loss makes the CPU wait for the GPU, so it is done only this often.
 LOG_STEPS = 50
@@ -34,8 +35,7 @@ class Run:
         # The other classes look at their masks on the CPU, which a CUDA graph cannot do.
         self._replays = devices.graphs and is_m2m(network)
         self._learn, self._measure = (
-            devices.replayed(function) if self._replays else function
-            for function in (self._gradients, self._loss.measure)
+            Replayed(function) if self._replays else function for function in (self._gradients, self._loss.measure)
         )
         self.progress = Progress()
 

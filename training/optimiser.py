@@ -8,6 +8,7 @@ from torch import Tensor
 from schemas.training import TrainSettings
 from training.devices import Devices
 from training.muon import Muon
+from training.replay import Replayed
 
 # As in OpenNMT's Transformer, which the paper used.
 ADAM_BETAS = (0.9, 0.998)
@@ -52,7 +53,7 @@ class Optimiser:
         self._optimisers["adam"] = adam, names
         if names := sorted(by_muon):
             self._optimisers["muon"] = Muon(map(self.weights.__getitem__, names), self._rate), names
-        self._update = devices.replayed(self._apply_gradients)
+        self._update = Replayed(self._apply_gradients) if devices.graphs else self._apply_gradients
 
     @torch.no_grad()
     def take_gradients(self) -> None:

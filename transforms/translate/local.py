@@ -7,7 +7,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -195,6 +195,7 @@ class LocalTranslator(Translator):
         return _loaded[key]
 
 
+@cache
 def load_cublas() -> None:
     """CTranslate2 asks for cuBLAS 12 by name, which finds the copy from pip only once it is loaded. PyTorch's is 13."""
     for folder in sys.path:
