@@ -11,11 +11,11 @@ import polars as pl
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.transforms.combiners import Count
 
+from pipelines.core.records import Part
+from pipelines.core.work import Work, cached_map
 from pipelines.engines.beam import ReadRows, RunPlan, RunStep
 from pipelines.job import Job
 from pipelines.plan import plan
-from pipelines.records import Part
-from pipelines.work import Work, cached_map
 from schemas.settings import Settings
 
 EMAIL = r"[\w.+-]+@[\w-]+(\.[\w-]+)+"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import xxhash
 
-from pipelines.records import Listed
+from pipelines.core.records import Listed
 from schemas.errors import UserError
 from schemas.languages import corpora
 from schemas.settings import Settings, Source

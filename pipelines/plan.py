@@ -1,7 +1,7 @@
 """The plan of a build, written once for every engine."""
 
+from pipelines.core.step import Step
 from pipelines.job import Job
-from pipelines.step import Step
 from pipelines.steps import crawl
 from pipelines.steps.align import align_steps
 from pipelines.steps.estimate import estimate_steps

@@ -1,18 +1,17 @@
 """Every setting of `build`. docs/settings.md is made from the descriptions here."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from schemas.crawl import CrawlSettings
+from schemas.export import Format, Shards, Subwords
+from schemas.filters import Adequacy, Glyphs, LanguageId, Length, Loop, Ratio, Script, Untranslated
 from schemas.lecture import LanguageCode, Provenance
-from schemas.options import Section
+from schemas.options import Section, Share
+from schemas.reading import Reading
 from schemas.reasons import SKIPPABLE
 from schemas.translation import TranslateSettings
-
-Format = Literal["parquet", "arrow", "tfrecord", "text", "tsv", "jsonl", "tmx"]
-TOKENISED_FORMATS: tuple[Format, ...] = ("arrow", "tfrecord")
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def _split_commas(value: Any) -> Any:
@@ -36,67 +35,6 @@ class Source(SourceDefaults):
     input: str
 
 
-class Reading(Section):
-    remove_fillers: bool = True
-    """Take fillers ("um") and stutters out of lectures."""
-
-
-class Length(Section):
-    min_words: PositiveInt = 1
-    """Fewest words in a cell. One-word answers are real speech."""
-    max_words: PositiveInt = 150
-    """Most words in a cell; longer ones are run-on paragraphs."""
-    max_letters: Annotated[int, Field(gt=0, lt=255)] = 50
-    """Most characters in a word; longer ones are lost spaces or a stuck key."""
-
-
-class Ratio(Section):
-    max: Annotated[float, Field(gt=1)] = 2.2
-    """Greatest ratio of two cells' letters, after a small allowance that spares short sentences."""
-
-
-class Script(Section):
-    min_share: Share = 0.2
-    """Least share of words in the language's own script. It is low because lectures mix in English terms."""
-
-
-class Untranslated(Section):
-    max_share: Share = 0.85
-    """Greatest share of words that two cells may have in common."""
-
-
-class Glyphs(Section):
-    max_faults: NonNegativeInt = 0
-    """Most broken characters and misplaced vowel signs in a cell."""
-
-
-class Loop(Section):
-    max_words: PositiveInt = 4
-    """Most words that a phrase said three times or more may add to a cell, when the other cell does not repeat."""
-    max_words_alone: PositiveInt = 24
-    """The same, whatever the other cell does, and in a monolingual corpus."""
-
-
-class LanguageId(Section):
-    min_words: PositiveInt = 5
-    """Shorter cells are judged by script alone: both identifiers are unreliable on them."""
-
-
-class Adequacy(Section):
-    strictness: PositiveFloat = 1.0
-    """How many good rows it is worth losing to remove one bad row."""
-    threshold: Share | None = None
-    """A fixed least `score`, in place of the threshold that is set from the data."""
-    sample: PositiveInt = 40_000
-    """Most pairs that a lexicon is learnt from."""
-    lexicon: str | None = None
-    """The `lexicon` folder of an earlier build, used in place of learning one."""
-    model: str | None = None
-    """`labse`, or a sentence encoder's name or folder, to give a second opinion on doubtful rows."""
-    model_threshold: Share = 0.6
-    """The least cosine with which that encoder keeps a doubtful row. It suits LaBSE."""
-
-
 class Split(Section):
     dev: Annotated[float, Field(ge=0, le=0.5)] = 0.02
     """Share of lectures, and of bitext rows, that go to dev."""
@@ -104,18 +42,6 @@ class Split(Section):
     """The same for test."""
     near_duplicate: Share = 0.2
     """Lectures that share this much of their phrases stay in one split. Unrelated ones share under 0.05."""
-
-
-class Subwords(Section):
-    size: PositiveInt = 16_000
-    """Most pieces in each language's SentencePiece model; small inputs get fewer."""
-    model: str | None = None
-    """Your own SentencePiece model for every language, or a folder of `LANG.model` files."""
-
-
-class Shards(Section):
-    rows: PositiveInt = 50_000
-    """Most rows in a shard. Small corpora get smaller shards, so that several workers can write them."""
 
 
 class Settings(Section):

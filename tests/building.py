@@ -7,9 +7,9 @@ from pathlib import Path
 
 import polars as pl
 
+from pipelines.core.step import divide
 from pipelines.job import Job
 from pipelines.plan import plan
-from pipelines.step import divide
 from schemas.options import load_settings
 from schemas.settings import Settings
 

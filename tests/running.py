@@ -14,7 +14,7 @@ import psutil
 from tests.building import COMMAND, ROOT
 from tests.fakes.google_translate import FakeGoogle
 from transforms import storage
-from transforms.dataset import read_manifest
+from transforms.storage.dataset import read_manifest
 
 # Only ends a test that would otherwise hang.
 PATIENCE = 300

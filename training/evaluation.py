@@ -13,7 +13,7 @@ from training.dataset import Dataset
 from training.overlap import load_keys, occur_in
 from training.scores import References, score_systems
 from transforms import storage
-from transforms.terms import read_glossary
+from transforms.text.terms import read_glossary
 from transforms.translate.interface import Translator, calls
 from transforms.translate.load import load_translator, require_direction
 from transforms.translate.trained import TrainedTranslator

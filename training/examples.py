@@ -8,7 +8,7 @@ import polars as pl
 import xxhash
 
 from schemas.training import Direction
-from transforms.hashing import hash_texts
+from transforms.arrays.hashing import hash_texts
 
 PAIR = pl.Schema({"source": pl.String, "target": pl.String})
 FRAME_ROWS = 10_000

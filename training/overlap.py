@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from training.examples import Examples
-from transforms.hashing import Hashes
-from transforms.normalise import where_unclean
-from transforms.words import duplicate_keys
+from transforms.arrays.hashing import Hashes
+from transforms.text.normalise import where_unclean
+from transforms.text.words import duplicate_keys
 
 KEYS_FILE = "sentence-keys.npy"
 

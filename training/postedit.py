@@ -18,7 +18,7 @@ from transforms.postedit.rewriter import Rewriter
 from transforms.postedit.spelling import typed_forms
 from transforms.postedit.tokens import fits, tidy
 from transforms.postedit.tuning import Trial, Tuned, tune
-from transforms.terms import Glossary, read_glossary
+from transforms.text.terms import Glossary, read_glossary
 
 # The most rows that the memory counts, and that the gate is fitted on. These bound time and memory.
 MOST_REMEMBERED, MOST_TRIED = 50_000, 15_000

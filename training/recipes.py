@@ -17,7 +17,7 @@ from training.dataset import Dataset
 from training.examples import Examples
 from training.job import Job
 from training.overlap import occur_in, pair_keys
-from transforms.hashing import Hashes
+from transforms.arrays.hashing import Hashes
 
 # As a recipe's parent: the model given as `--pretrained`.
 PRETRAINED = "pretrained"

@@ -9,8 +9,8 @@ from sacrebleu import BLEU, CHRF, TER
 from sacrebleu.metrics.base import Metric
 from sacrebleu.significance import PairedTest
 
-from transforms.terms import Glossary, term_retention
-from transforms.tokenise import word_tokens
+from transforms.text.terms import Glossary, term_retention
+from transforms.text.tokenise import word_tokens
 
 # `13a` leaves the danda on its word, so Indian-language papers often tokenise first.
 TOKENISED_BLEU = "BLEU-tokenised"

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from schemas.languages import LANGUAGES
 from schemas.lecture import LanguageCode
 from training.webserver import HttpError, LoopbackServer
-from transforms.sentences import split_sentences
+from transforms.text.sentences import split_sentences
 from transforms.translate.interface import Translator
 from transforms.translate.load import require_direction
 

@@ -50,13 +50,13 @@ def main(argv: list[str]) -> None:
     given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
     settings = load_settings(Settings, arguments.config, arguments.set, given)
 
+    from pipelines.core.records import Estimate
     from pipelines.display import show_summary
     from pipelines.engines.launch import launch
     from pipelines.job import Job
-    from pipelines.records import Estimate
     from schemas.edits import EDITS
     from transforms import storage
-    from transforms.dataset import read_manifest
+    from transforms.storage.dataset import read_manifest
 
     job = Job.from_settings(settings)
     results = launch(job, engine_arguments)

@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _score_files(options: argparse.Namespace, settings: TranslateSettings) -> list[dict[str, Any]]:
     from training.scores import References, score_systems
-    from transforms.terms import read_glossary
+    from transforms.text.terms import read_glossary
 
     if options.data:
         raise UserError("--hypotheses goes with --references, and --data with --model")
@@ -93,8 +93,8 @@ def _read_aligned(paths: Mapping[str, str | None]) -> "pl.DataFrame":
     """sacreBLEU would silently cut files of unequal length to the shortest; this refuses them."""
     import polars as pl
 
-    from transforms.named_file import named_file
     from transforms.read.lines import read_aligned
+    from transforms.read.named_file import named_file
 
     files = {role: named_file(path) for role, path in paths.items() if path}
     try:

@@ -20,12 +20,12 @@ from schemas.languages import language_code
 from schemas.options import load_settings
 from schemas.settings import Settings
 from transforms import storage
-from transforms.named_file import named_file
-from transforms.normalise import normalise
 from transforms.read.files import decode, encoding_of, open_bytes
+from transforms.read.named_file import named_file
 from transforms.read.subtitles import parse_cues
 from transforms.read.tables import TABLE_FORMATS
-from transforms.terms import read_glossary
+from transforms.text.normalise import normalise
+from transforms.text.terms import read_glossary
 from transforms.translate.cues import Transcript, write_cues
 from transforms.translate.desk import Desk
 from transforms.translate.load import load_translator, require_direction

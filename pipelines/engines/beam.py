@@ -8,15 +8,15 @@ from apache_beam.metrics.metric import Metrics
 from apache_beam.pvalue import PBegin, PCollection
 from apache_beam.transforms.window import GlobalWindows
 
+from pipelines.core.records import Part
+from pipelines.core.step import Gather, Map, Plan, Record, Step
+from pipelines.core.work import Work
 from pipelines.engines.failure import EXPECTED, Run
 from pipelines.engines.pool import Pool
 from pipelines.job import Job
 from pipelines.plan import plan
-from pipelines.records import Part
-from pipelines.step import Gather, Map, Plan, Record, Step
-from pipelines.work import Work
 from schemas.errors import UserError
-from transforms.identity import format_ids
+from transforms.arrays.row_ids import format_ids
 
 # Set while a local run lasts. Anywhere else, a task runs in the Beam worker itself.
 local_pool: Pool | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pipelines.step import Record
+from pipelines.core.step import Record
 from schemas.errors import UserError
 
 # What a user can mend. Anything else is a bug.

@@ -3,13 +3,13 @@
 import logging
 from dataclasses import replace
 
+from pipelines.core.step import Record
 from pipelines.display import progress
 from pipelines.engines.options import Engine, beam_options, choose_engine
 from pipelines.engines.pool import Pool
 from pipelines.job import Job
 from pipelines.output.ledger import own_files
 from pipelines.output.lock import locked
-from pipelines.step import Record
 from transforms.imports import hidden, never_collected
 
 # Beam imports these if they are installed, for connectors that a local run never uses. They double its start-up.

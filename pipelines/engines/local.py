@@ -16,9 +16,9 @@ from apache_beam.options.pipeline_options import DirectOptions, PipelineOptions,
 from apache_beam.runners.portability.fn_api_runner.fn_runner import FnApiRunner
 from apache_beam.runners.worker import statesampler
 
+from pipelines.core.step import Plan, Record
 from pipelines.engines import beam as engine
 from pipelines.engines.pool import Pool
-from pipelines.step import Plan, Record
 
 # A step ends only when Beam's profiler next wakes. At its usual 200 ms, that is a tenth of a small run.
 PROFILER_MILLISECONDS = 5

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, NoReturn
 
 from schemas.errors import UserError
 from schemas.settings import Settings
-from transforms.cores import available_cores
+from transforms.arrays.cores import available_cores
 
 if TYPE_CHECKING:
     from apache_beam.options.pipeline_options import PipelineOptions

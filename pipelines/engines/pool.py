@@ -16,10 +16,10 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Self, cast
 
+from pipelines.core.step import Record
 from pipelines.engines.failure import Failure, Run, attempt
-from pipelines.step import Record
 from schemas.limits import MEGABYTE
-from transforms.cores import available_cores
+from transforms.arrays.cores import available_cores
 from transforms.imports import hidden, never_collected
 
 WORKER_ENVIRONMENT = {
@@ -128,7 +128,7 @@ def _load_libraries(_: None) -> list[Record]:
         import polars as pl
         import pyarrow as pa
 
-        from transforms.words import find_words
+        from transforms.text.words import find_words
 
         import_module("pipelines.plan")
         find_words(pl.Series(pa.array([""])))

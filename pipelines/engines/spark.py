@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from pipelines.core.step import Gather, Record, Step, divide
 from pipelines.display import progress
 from pipelines.engines.failure import Failure, Run, attempt
 from pipelines.engines.options import Engine
@@ -22,7 +23,6 @@ from pipelines.job import Job, code_version
 from pipelines.output.ledger import own_files
 from pipelines.output.lock import locked
 from pipelines.plan import plan
-from pipelines.step import Gather, Record, Step, divide
 from schemas.errors import UserError, needs_extra
 
 with needs_extra("spark"):

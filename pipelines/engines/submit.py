@@ -20,6 +20,7 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.runners.runner import create_runner
 
+from pipelines.core.step import Record
 from pipelines.engines.beam import RunPlan
 from pipelines.engines.options import Engine, beam_options
 from pipelines.engines.placement import in_buckets, on_one_disk
@@ -28,7 +29,6 @@ from pipelines.job import Job
 from pipelines.output.ledger import own_files
 from pipelines.output.lock import locked, take_over
 from pipelines.plan import plan
-from pipelines.step import Record
 from schemas.errors import UserError, needs_extra
 from transforms import storage
 

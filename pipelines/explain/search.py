@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pipelines.output.published import Published, Shard
-from transforms.normalise import normalise
+from transforms.text.normalise import normalise
 
 # As published, or with the language that a vendor's file puts before it.
 _ID = re.compile(r"(?:[a-z]{2,3}-)?([0-9a-f]{16})")
@@ -43,7 +43,7 @@ def search(dataset: Published, text: str) -> Found:
 class _Query:
     def __init__(self, text: str) -> None:
         # Numba takes a moment to start, which a search by id is spared.
-        from transforms.words import find_words
+        from transforms.text.words import find_words
 
         self._find_words = find_words
         self._text = normalise(pl.Series([text]))[0] or text

@@ -10,7 +10,7 @@ from pipelines.job import Job
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST, Manifest, NotAManifestError
 from transforms import storage
-from transforms.dataset import read_manifest
+from transforms.storage.dataset import read_manifest
 
 CARD, REPORT = "README.md", "report.html"
 _FILE = "ledger.json"

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
+from pipelines.core.step import Record
 from pipelines.job import Job
-from pipelines.step import Record
 from schemas.errors import UserError
 from transforms import storage
 

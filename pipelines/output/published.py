@@ -13,7 +13,7 @@ import polars as pl
 from schemas.errors import UserError
 from schemas.row import conform, row_schema
 from transforms import storage
-from transforms.dataset import read_manifest
+from transforms.storage.dataset import read_manifest
 
 T = TypeVar("T")
 

@@ -11,7 +11,7 @@ from schemas.errors import UserError
 from schemas.manifest import Corpus, DatasetFile, Manifest
 from schemas.release import ReleaseSettings
 from transforms import storage
-from transforms.dataset import read_manifest
+from transforms.storage.dataset import read_manifest
 
 FAULTS_SHOWN = 10
 

@@ -10,7 +10,7 @@ from schemas.errors import UserError
 from schemas.manifest import MANIFEST, Manifest
 from schemas.release import Release, ReleaseSettings
 from transforms import storage
-from transforms.dataset import read_manifest
+from transforms.storage.dataset import read_manifest
 
 # With no colon, which Windows and Hadoop refuse in a path.
 NAME_FORMAT = "%Y-%m-%dT%H%M%SZ"

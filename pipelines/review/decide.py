@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from pipelines.review.cells import MOST_LETTERS
 from schemas.edits import Rating, Review
 from schemas.errors import UserError
-from transforms.normalise import normalise
+from transforms.text.normalise import normalise
 
 # A day, and more keys than anyone presses in one.
 _MOST_SECONDS, _MOST_KEYSTROKES = 86_400, 1_000_000

@@ -18,9 +18,9 @@ from schemas import limits
 from schemas.edits import Queue, Review, now
 from schemas.errors import UnreadableError, UserError
 from transforms import storage
-from transforms.named_file import named_file
 from transforms.read.files import read_whole
-from transforms.words import duplicate_keys
+from transforms.read.named_file import named_file
+from transforms.text.words import duplicate_keys
 
 WRITERS: dict[str, Callable[[Sequence[Cell]], bytes]] = {
     "xlsx": write_workbook,

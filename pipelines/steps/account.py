@@ -4,9 +4,9 @@ import platform
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from pipelines.core.records import Fillable, Note, TermsChecked
+from pipelines.core.step import Record, of_type
 from pipelines.job import Job, library_versions
-from pipelines.records import Fillable, Note, TermsChecked
-from pipelines.step import Record, of_type
 from pipelines.steps.export import REJECTED, Staged, Tally
 from pipelines.steps.judge import NearDuplicates
 from pipelines.steps.measure import Learnt

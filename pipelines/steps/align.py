@@ -6,20 +6,20 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from pipelines.core.records import Part
+from pipelines.core.step import Gather, Record, Step, of_type
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Part
-from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps.lexicons import load_model, saved_lexicon
 from pipelines.steps.read import Tracks
 from pipelines.steps.sample import choose_parts
-from pipelines.work import Work, cached_map
 from transforms.align.bootstrap import bootstrap_lexicon
 from transforms.align.pair import Track, align_tracks
 from transforms.align.rows import place_sentences, wide_rows
+from transforms.arrays.hashing import fractions, hash_texts
+from transforms.arrays.row_ids import Ids
 from transforms.filters.adequacy import AdequacyModel, Calibration
 from transforms.filters.base import Cells
-from transforms.hashing import fractions, hash_texts
-from transforms.identity import Ids
 
 # Alignment stops improving well before this many sentences.
 SAMPLE_SENTENCES = 10_000

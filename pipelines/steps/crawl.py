@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+from pipelines.core.records import Listed, Note
+from pipelines.core.step import Gather, Group, Record, Step
 from pipelines.job import Job
-from pipelines.records import Listed, Note
-from pipelines.step import Gather, Group, Record, Step
 from schemas.errors import UserError
 from transforms import storage
 from transforms.crawl.addresses import needs_crawl, parse_address

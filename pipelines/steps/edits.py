@@ -5,10 +5,10 @@ from functools import partial
 
 import polars as pl
 
+from pipelines.core.records import Note, Part
+from pipelines.core.step import Gather, Record, Step
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Note, Part
-from pipelines.step import Gather, Record, Step
-from pipelines.work import Work, cached_map
 from transforms import storage
 from transforms.edits.apply import MEETING, apply_edits, with_keys
 from transforms.edits.store import EditStore, read_edits

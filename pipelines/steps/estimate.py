@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from pipelines.core.records import Estimate, Part
+from pipelines.core.step import Gather, Record, Step, of_type
+from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.records import Estimate, Part
-from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps.account import account_documents
 from pipelines.steps.subwords import wants_tokens
-from pipelines.work import Work
 from schemas.languages import corpora
 from transforms import storage
 

@@ -8,24 +8,24 @@ import polars as pl
 import xxhash
 from pydantic_core import to_json
 
+from pipelines.core.records import Part
+from pipelines.core.shuffle import Span, collect, slice_of_each
+from pipelines.core.step import Gather, Map, Record, Step, of_type
+from pipelines.core.work import Work, run_cached
 from pipelines.job import Job
 from pipelines.output.ledger import Ledger
-from pipelines.records import Part
 from pipelines.report import summarise
-from pipelines.shuffle import Span, collect, slice_of_each
-from pipelines.step import Gather, Map, Record, Step, of_type
 from pipelines.steps.judge import Judged, Losses, in_order
 from pipelines.steps.subwords import SubwordModel
-from pipelines.work import Work, run_cached
 from schemas.languages import corpora
 from schemas.manifest import Corpus, Credit
 from schemas.part import by_people
 from schemas.row import SPLITS, row_schema
 from transforms import storage
+from transforms.arrays.row_ids import format_ids
 from transforms.export import WrittenFile, write_shard, write_table
-from transforms.identity import format_ids
 from transforms.splits.deduplicate import LOSS, apply_losses
-from transforms.tokenise import subword_ids, word_tokens
+from transforms.text.tokenise import subword_ids, word_tokens
 
 REJECTED = "rejected"
 # A corpus is cut into about this many shards, so that several workers write it, unless they would be tiny.

@@ -6,14 +6,14 @@ from itertools import combinations
 
 import polars as pl
 
+from pipelines.core.records import Exclusions
+from pipelines.core.shuffle import Scattered, Span, buckets, collect, scatter, scatter_by_key
+from pipelines.core.step import Gather, Record, Step, of_type
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Exclusions
-from pipelines.shuffle import Scattered, Span, buckets, collect, scatter, scatter_by_key
-from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps.lexicons import load_model
 from pipelines.steps.measure import Learnt, Measured, rule_settings, scored_rows
 from pipelines.steps.read import load_exclusions
-from pipelines.work import Work, cached_map
 from schemas.languages import corpora
 from transforms.filters.base import Cells
 from transforms.filters.meaning import judge_meaning

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
+from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.work import Work
 from schemas.errors import UserError
 from transforms import storage
 from transforms.filters.adequacy import AdequacyModel

@@ -8,20 +8,20 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
+from pipelines.core.records import Part
+from pipelines.core.step import Gather, Record, Step
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Part
-from pipelines.step import Gather, Record, Step
 from pipelines.steps.lexicons import load_model, saved_lexicon
 from pipelines.steps.sample import choose_parts
-from pipelines.work import Work, cached_map
 from schemas.languages import corpora
 from schemas.manifest import AdequacyFit
 from schemas.part import counts_in
 from schemas.settings import Settings
+from transforms.arrays.hashing import combine
 from transforms.filters.adequacy import FEWEST_WORDS, fit_adequacy
 from transforms.filters.base import Cells
 from transforms.filters.rules import measure, passes
-from transforms.hashing import combine
 from transforms.splits.assign import census
 from transforms.splits.near_duplicates import signatures
 

@@ -6,9 +6,8 @@ from operator import attrgetter
 import numpy as np
 import polars as pl
 
-from pipelines.job import Job
-from pipelines.records import Part
-from pipelines.shuffle import (
+from pipelines.core.records import Part
+from pipelines.core.shuffle import (
     Scattered,
     Span,
     buckets,
@@ -19,10 +18,11 @@ from pipelines.shuffle import (
     scatter_rows,
     slice_of_each,
 )
-from pipelines.step import Gather, Record, Step, of_type
-from pipelines.work import Work, cached_map
+from pipelines.core.step import Gather, Record, Step, of_type
+from pipelines.core.work import Work, cached_map
+from pipelines.job import Job
 from schemas.errors import UserError
-from transforms.pivot import JOIN, OFFER, guest_schema, joins, offers, take_in
+from transforms.pair.pivot import JOIN, OFFER, guest_schema, joins, offers, take_in
 
 
 class Offered(Record):

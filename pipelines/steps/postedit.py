@@ -6,18 +6,18 @@ from functools import lru_cache, partial
 
 import polars as pl
 
+from pipelines.core.records import Part
+from pipelines.core.step import Record, Step
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Part
-from pipelines.step import Record, Step
-from pipelines.work import Work, cached_map
 from schemas.errors import UserError
 from schemas.settings import Settings
 from schemas.translation import TranslateSettings
 from transforms import storage
 from transforms.filters import loop
 from transforms.filters.base import Cells
-from transforms.normalise import normalise
 from transforms.postedit.editor import Editor
+from transforms.text.normalise import normalise
 
 
 def postedit_steps(job: Job) -> list[Step]:

@@ -10,19 +10,19 @@ from posixpath import dirname
 
 import xxhash
 
+from pipelines.core.records import Used
+from pipelines.core.step import Gather, Record, Step, of_type
+from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.output.ledger import CARD, REPORT, Ledger, checksum, file_version, own_files
 from pipelines.output.lock import Claim, publishing
-from pipelines.records import Used
 from pipelines.report import render_report
 from pipelines.report.card import dataset_card
-from pipelines.step import Gather, Record, Step, of_type
 from pipelines.steps import lexicons
 from pipelines.steps.account import account
 from pipelines.steps.export import Summary
 from pipelines.steps.measure import Learnt
 from pipelines.steps.subwords import SubwordModel
-from pipelines.work import Work
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST, DatasetFile, Manifest
 from transforms import storage

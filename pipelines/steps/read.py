@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from pipelines.core.records import Exclusions, Listed, Note, Part
+from pipelines.core.step import Gather, Record, Step
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Exclusions, Listed, Note, Part
-from pipelines.step import Gather, Record, Step
-from pipelines.work import Work, cached_map
 from schemas.errors import UnreadableError, UserError
 from schemas.manifest import Problem
-from transforms.hashing import Hashes, fractions, hash_texts
+from transforms.arrays.hashing import Hashes, fractions, hash_texts
 from transforms.read.bitext import read_bitext
 from transforms.read.discover import Document, Role, discover
 from transforms.read.document import Facts, describe, read_lecture

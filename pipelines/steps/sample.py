@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from transforms.hashing import hash_texts
+from transforms.arrays.hashing import hash_texts
 
 T = TypeVar("T")
 

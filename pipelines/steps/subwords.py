@@ -5,16 +5,16 @@ from functools import partial
 
 import polars as pl
 
+from pipelines.core.step import Gather, Record, Step
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.step import Gather, Record, Step
 from pipelines.steps.judge import Judged, for_training, in_order
 from pipelines.steps.sample import choose_parts
-from pipelines.work import Work, cached_map
 from schemas.errors import UserError
-from schemas.settings import TOKENISED_FORMATS
+from schemas.export import TOKENISED_FORMATS
 from transforms import storage
-from transforms.hashing import fractions
-from transforms.tokenise import train_subwords
+from transforms.arrays.hashing import fractions
+from transforms.text.tokenise import train_subwords
 
 # Training time grows with the sample, and the pieces hardly change beyond this.
 SAMPLE_SENTENCES = 20_000

@@ -8,10 +8,11 @@ from operator import attrgetter
 
 import polars as pl
 
+from pipelines.core.records import Exclusions, Fillable, Part, TermsChecked
+from pipelines.core.shuffle import KEY_SLICES, Scattered, Span, buckets, collect_rows, scatter_rows, slice_of_each
+from pipelines.core.step import Gather, Group, Map, Record, Step
+from pipelines.core.work import Work, cached_map
 from pipelines.job import Job
-from pipelines.records import Exclusions, Fillable, Part, TermsChecked
-from pipelines.shuffle import KEY_SLICES, Scattered, Span, buckets, collect_rows, scatter_rows, slice_of_each
-from pipelines.step import Gather, Group, Map, Record, Step
 from pipelines.steps.measure import rule_settings
 from pipelines.steps.read import load_exclusions
 from pipelines.steps.translate_batches import (
@@ -23,11 +24,10 @@ from pipelines.steps.translate_batches import (
     priced_batches,
     translate_shift,
 )
-from pipelines.work import Work, cached_map
 from schemas.errors import UserError
 from schemas.manifest import TermRetention
 from schemas.row import conform
-from transforms.terms import Glossary, read_glossary
+from transforms.text.terms import Glossary, read_glossary
 from transforms.translate.gaps import FILLING, GAP, fill, find_gaps, is_missing, reject_copies
 
 

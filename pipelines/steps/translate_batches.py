@@ -12,15 +12,15 @@ from typing import Self
 
 import polars as pl
 
+from pipelines.core.records import Estimate
+from pipelines.core.step import Record
+from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.records import Estimate
-from pipelines.step import Record
-from pipelines.work import Work
 from schemas.errors import UserError
 from schemas.translation import Method, TranslateSettings
 from transforms import storage
-from transforms.cores import available_cores
-from transforms.terms import read_glossary
+from transforms.arrays.cores import available_cores
+from transforms.text.terms import read_glossary
 from transforms.translate import google
 from transforms.translate.desk import Desk
 from transforms.translate.interface import Translator

@@ -12,7 +12,7 @@ from schemas.recipes import Recipe
 from schemas.settings import Settings
 from tests.fakes.buckets import BUCKET
 from tests.test_docs import PAGES
-from transforms.terms import read_glossary
+from transforms.text.terms import read_glossary
 
 # The stand-in models are made once.
 pytestmark = pytest.mark.xdist_group("docs")

@@ -20,7 +20,7 @@ from schemas.errors import UserError
 from schemas.row import row_schema
 from tests.building import COMMAND, EXAMPLES, ROOT, Built, build, run_build, write_files
 from tests.synthetic import bitext_files, lecture_files, parallel
-from transforms.tokenise import train_subwords
+from transforms.text.tokenise import train_subwords
 
 CORPORA = ["en-hi", "en-bn", "hi-bn", "en-hi-bn"]
 pytestmark = pytest.mark.xdist_group("example")

@@ -12,7 +12,7 @@ from unittest import mock
 
 import pytest
 
-from pipelines import work
+from pipelines.core import work
 from pipelines.output.lock import Claim, locked
 from pipelines.steps import publish
 from schemas.errors import UserError
@@ -113,7 +113,8 @@ def test_a_disk_that_fills_at_any_write_leaves_a_whole_dataset(source, out, tmp_
             if (room := room - 1) < 0:
                 raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(storage, "writing", filling)
+    for module in (storage, storage.files):
+        monkeypatch.setattr(module, "writing", filling)
     shutil.copytree(out / ".work", tmp_path / "work")
     for writes in itertools.count():
         room = writes
@@ -127,7 +128,8 @@ def test_a_disk_that_fills_at_any_write_leaves_a_whole_dataset(source, out, tmp_
         assert not [name for name in listing(out) if name.endswith(".partial")]
         shutil.rmtree(out / ".work")
         shutil.copytree(tmp_path / "work", out / ".work")
-    monkeypatch.setattr(storage, "writing", real)
+    for module in (storage, storage.files):
+        monkeypatch.setattr(module, "writing", real)
     build(source, out)
     assert writes > 10
     assert state(out) == expected

@@ -9,7 +9,7 @@ import pytest
 from schemas.errors import UserError
 from tests.building import build, write_files
 from tests.synthetic import bitext_files, lecture_files, parallel
-from transforms.words import duplicate_keys
+from transforms.text.words import duplicate_keys
 
 THREE = ("en", "hi", "bn")
 
@@ -93,7 +93,7 @@ def test_the_best_copy_stays_wherever_it_is(tmp_path):
 
 
 def test_duplicates_are_found_across_parts_and_buckets(tmp_path, monkeypatch):
-    monkeypatch.setattr("pipelines.shuffle.BUCKET_BYTES", 100_000)
+    monkeypatch.setattr("pipelines.core.shuffle.BUCKET_BYTES", 100_000)
     rows = parallel(6000)
     files = bitext_files(rows, "a") | bitext_files(pl.concat([rows[500:], parallel(100, 1)]), "b")
     built = build(write_files(tmp_path / "in", files), tmp_path / "out", "shards.rows=2000", skip="adequacy,ratio")

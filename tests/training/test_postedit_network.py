@@ -4,10 +4,10 @@ import pytest
 from schemas.postedit import PosteditSettings
 from tests.postediting import SUBJECTS, triples
 from training.postedit import train_editor
-from transforms.numbers import find_numbers
 from transforms.postedit.distance import outcome
 from transforms.postedit.editor import Editor
 from transforms.postedit.noise import add_noise
+from transforms.text.numbers import find_numbers
 
 NETWORK = {
     "size": "tiny", "layers": 1, "width": 64, "feed_forward": 128, "vocabulary": 512, "dropout": 0,

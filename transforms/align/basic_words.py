@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from transforms.align.band import Band
 from transforms.align.beads import BEADS, MATCHES
-from transforms.words import Words, find_words
+from transforms.text.words import Words, find_words
 
 # A translation keeps such a word this often. By chance, two sentences share one in this many.
 KEPT, CHANCE = 0.6, 30

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from transforms.align.band import Band, Indexes
-from transforms.compiled import compiled, unsigned
+from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.evidence import add_support, log_ratio, scratch_for
 from transforms.lexicon.tables import Bags, Lexicon, Table
 

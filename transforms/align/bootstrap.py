@@ -5,7 +5,7 @@ import polars as pl
 from transforms.align.pair import Track, align_tracks
 from transforms.lexicon.learn import learn_lexicon
 from transforms.lexicon.tables import Lexicon
-from transforms.words import find_words
+from transforms.text.words import find_words
 
 # The first round has only lengths, times, numbers and names. Small samples gain from a third.
 ROUNDS, SMALL_SAMPLE = 2, 5000

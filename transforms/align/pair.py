@@ -12,7 +12,7 @@ from transforms.align.basic_words import BASIC_LANGUAGES, basic_scores
 from transforms.align.beads import LENGTH_VARIANCE, Text, bead_scores, best_path
 from transforms.align.timing import LEAST_ERROR, Clock, Times, fit_clock, timing_scores
 from transforms.lexicon.tables import Lexicon
-from transforms.words import Words, find_words
+from transforms.text.words import Words, find_words
 
 # Long tracks are aligned in blocks first, and then only near that path, which keeps the cost near-linear.
 MOST_CELLS, BLOCK, MARGIN = 5000, 4, 4

@@ -3,8 +3,8 @@
 import polars as pl
 
 from schemas.languages import LANGUAGES
-from transforms.identity import parse_ids
-from transforms.words import duplicate_keys
+from transforms.arrays.row_ids import parse_ids
+from transforms.text.words import duplicate_keys
 
 # An edit that found its row or a copy. `obstacle` says why it was not applied there, and is null if it was.
 MEETING = pl.Schema({"number": pl.Int64, "obstacle": pl.String})

@@ -8,8 +8,8 @@ from typing import BinaryIO
 import polars as pl
 import pyarrow as pa
 
+from schemas.export import TOKENISED_FORMATS
 from schemas.row import row_schema
-from schemas.settings import TOKENISED_FORMATS
 from transforms.export.arrow import arrow_stream, plain, write_parquet
 from transforms.export.text import write_lines, write_tmx, write_tsv
 from transforms.export.tfrecord import write_tfrecord

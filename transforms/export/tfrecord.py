@@ -15,9 +15,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from transforms.columns import Bytes
-from transforms.compiled import compiled
-from transforms.lists import Offsets
+from transforms.arrays.columns import Bytes
+from transforms.arrays.compiled import compiled
+from transforms.arrays.lists import Offsets
 
 BYTES_LIST, FLOAT_LIST, INT64_LIST = 1, 2, 3
 LENGTH_BYTES, CHECKSUM_BYTES = 8, 4

@@ -11,7 +11,8 @@ from numba import njit
 from schemas.errors import UserError
 from schemas.row import PROVENANCE
 from transforms import storage
-from transforms.columns import Bytes
+from transforms.arrays.columns import Bytes
+from transforms.arrays.lists import Offsets, group
 from transforms.export.tfrecord import (
     BYTES_LIST,
     CHECKSUM_BYTES,
@@ -20,7 +21,6 @@ from transforms.export.tfrecord import (
     LENGTH_BYTES,
     masked,
 )
-from transforms.lists import Offsets, group
 from transforms.read.blocks import cut
 
 BATCH_ROWS = 4000

@@ -11,7 +11,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from schemas.settings import Adequacy
+from schemas.filters import Adequacy
 from transforms.filters.base import Cells
 from transforms.filters.calibration import best_threshold, fit_logistic, noise_share
 from transforms.filters.features import MEANING, Floats, features, sides

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from schemas.languages import LANGUAGES, Language
 from schemas.settings import Settings
-from transforms.characters import NUMBER, SCRIPT_IDS
-from transforms.words import Words, find_words
+from transforms.text.characters import NUMBER, SCRIPT_IDS
+from transforms.text.words import Words, find_words
 
 Scores = NDArray[Any] | pl.Series
 

@@ -9,9 +9,9 @@ import pycld2
 from numpy.typing import NDArray
 
 from schemas.languages import LANGUAGES, LATIN
-from transforms.columns import sparse_texts
+from transforms.arrays.columns import sparse_texts
 from transforms.filters.base import Cells, Rule, Scores
-from transforms.words import find_words
+from transforms.text.words import find_words
 
 # A cell needs no identifier when this many of its words, and this share of them, are the language's commonest.
 VOUCHING_WORDS, VOUCHING_SHARE = 2, 0.1

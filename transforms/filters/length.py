@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from transforms.characters import NUMBER
 from transforms.filters.base import Cells, Rule, Scores
+from transforms.text.characters import NUMBER
 
 # Added to both lengths: "OK." and "ठीक है, चलिए।" are a fair pair.
 RATIO_ALLOWANCE = 10

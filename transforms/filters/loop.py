@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from schemas.settings import Settings
-from transforms.compiled import compiled
+from transforms.arrays.compiled import compiled
 from transforms.filters.base import Cells, Rule, Scores
 
 LONGEST_PHRASE = 16

@@ -8,7 +8,7 @@ import polars as pl
 
 from schemas.errors import UserError, needs_extra
 from schemas.settings import Settings
-from transforms.columns import sparse_texts
+from transforms.arrays.columns import sparse_texts
 from transforms.filters.adequacy import AdequacyModel
 from transforms.filters.base import Cells
 from transforms.filters.rules import passes

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from transforms.columns import sparse_texts
+from transforms.arrays.columns import sparse_texts
 from transforms.filters.base import Cells, Rule, Scores
-from transforms.numbers import number_conflict
+from transforms.text.numbers import number_conflict
 
 
 def measure_pair(first: Cells, second: Cells) -> dict[str, Scores]:

@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from schemas.languages import LATIN
-from transforms.characters import LATIN_ID, OTHER_SCRIPT
 from transforms.filters.base import Cells, Rule, Scores
+from transforms.text.characters import LATIN_ID, OTHER_SCRIPT
 
 # English terms belong in a Hindi lecture. Bengali words do not, so each counts for much more.
 FOREIGN_WEIGHT = 12

@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from transforms.characters import OTHER_SCRIPT
-from transforms.compiled import compiled
+from transforms.arrays.compiled import compiled
 from transforms.filters.base import Cells, Rule, Scores
-from transforms.words import Words
+from transforms.text.characters import OTHER_SCRIPT
+from transforms.text.words import Words
 
 _SLOTS = 1 << 14
 

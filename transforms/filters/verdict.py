@@ -8,7 +8,7 @@ import polars as pl
 from schemas.languages import corpora
 from schemas.part import by_people, counts_in, vouched_for
 from schemas.settings import Settings
-from transforms.columns import sparse_texts
+from transforms.arrays.columns import sparse_texts
 from transforms.filters.rules import Check, checks
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.compiled import compiled, unsigned
+from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.tables import UNKNOWN, Bags, Table
 
 # What a word that sounds the same is worth: at most this lift, and less for a word that is common anyway.

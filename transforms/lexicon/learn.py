@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from transforms.compiled import compiled, unsigned
+from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, Table, Vocabulary
-from transforms.words import Words
+from transforms.text.words import Words
 
 ROUNDS = 4
 # Two pairs that share two words by chance prop each other up, so an entry also gives up one more pair's worth.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from schemas.errors import UserError
 from transforms.lexicon.tables import UNKNOWN, Lexicon, Table, Vocabulary
-from transforms.words import find_words
+from transforms.text.words import find_words
 
 FORMAT_VERSION = 1
 _METADATA_KEY = "edu-corpus"

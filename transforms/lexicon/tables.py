@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from transforms.compiled import compiled
-from transforms.words import Words
+from transforms.arrays.compiled import compiled
+from transforms.text.words import Words
 
 UNKNOWN = 0
 _SLOTS = 1 << 20

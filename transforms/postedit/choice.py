@@ -9,7 +9,7 @@ import regex
 
 from transforms.postedit.guards import Guard
 from transforms.postedit.tokens import LETTERS, Sentences
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 
 _WORD = regex.compile(LETTERS)
 _PIECE = regex.compile(rf"{LETTERS}+|\S")

@@ -17,7 +17,7 @@ from transforms.postedit.proposals import learnt_edits, rewritten_edits
 from transforms.postedit.rewriter import Rewriter
 from transforms.postedit.spelling import retype
 from transforms.postedit.tokens import fits, tidy
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 from transforms.translate.folders import content_hash, local_copy
 
 NETWORK_FOLDER = "network"

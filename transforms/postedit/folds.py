@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from transforms.hashing import fractions
-from transforms.words import duplicate_keys
+from transforms.arrays.hashing import fractions
+from transforms.text.words import duplicate_keys
 
 FOLDS = 5
 # A network's rewrites are slow to make, and a gate needs no more than these.

@@ -7,8 +7,8 @@ from functools import lru_cache
 import regex
 
 from schemas.languages import LANGUAGES, LATIN
-from transforms.numbers import find_numbers, spelt_numbers
-from transforms.terms import Glossary, find_terms, lost_terms
+from transforms.text.numbers import find_numbers, spelt_numbers
+from transforms.text.terms import Glossary, find_terms, lost_terms
 
 # A sign, a unit or an operator is part of a number's meaning.
 _BESIDE_DIGITS = regex.compile(r"(?<![\w-])[-−](?=\d)|(?<=\d ?)[-–:/](?= ?\d)|[%‰°\p{Sc}\p{Sm}\p{No}]")

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from transforms.hashing import hash_texts
-from transforms.words import find_words
+from transforms.arrays.hashing import hash_texts
+from transforms.text.words import find_words
 
 # Tidy text holds neither, so they can stand for its ends.
 START, END = "\t", "\n"

@@ -7,9 +7,9 @@ import polars as pl
 
 from schemas.errors import UnreadableError, UserError
 from transforms.edits.store import read_edits
-from transforms.named_file import named_file
 from transforms.read.blocks import line_blocks, split_lines
 from transforms.read.lines import read_aligned
+from transforms.read.named_file import named_file
 
 
 def aligned_lines(paths: Mapping[str, str]) -> Iterator[pl.DataFrame]:

@@ -11,7 +11,7 @@ from transforms.postedit.distance import outcome, word_errors
 from transforms.postedit.editor import propose
 from transforms.postedit.gate import Gate
 from transforms.postedit.memory import Memory
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 
 THRESHOLDS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 # A higher threshold makes fewer rows worse, which is worth this share of the best gain.

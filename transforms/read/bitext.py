@@ -9,12 +9,12 @@ import polars as pl
 
 from schemas.errors import UnreadableError
 from schemas.limits import MEGABYTE
-from transforms.identity import Ids, parse_ids
-from transforms.normalise import normalise
+from transforms.arrays.row_ids import Ids, parse_ids
 from transforms.read.discover import Document
 from transforms.read.document import Facts, describe
 from transforms.read.lines import read_aligned
 from transforms.read.tables import read_table
+from transforms.text.normalise import normalise
 
 # A smaller file is one batch, and threads would only cost time.
 THREADED_BYTES = MEGABYTE

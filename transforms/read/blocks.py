@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from schemas import limits
 from schemas.errors import UnreadableError
-from transforms.lists import Offsets
+from transforms.arrays.lists import Offsets
 from transforms.read.files import ENCODING_SAMPLE_BYTES, InputFile, encoding_of, open_bytes
 
 # No larger than the line limit, so only a line that crosses into a block can be over it.

@@ -12,8 +12,8 @@ from typing import Any
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST, NotAManifestError, Problem
 from transforms import storage
-from transforms.dataset import read_manifest
 from transforms.read.files import InputFile, open_archive
+from transforms.storage.dataset import read_manifest
 
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX/|~\$)")
 

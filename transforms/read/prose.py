@@ -2,7 +2,7 @@
 
 import re
 
-from transforms.sentences.boundaries import BREAK
+from transforms.text.sentences.boundaries import BREAK
 
 # Stands where an equation or a glyph could not be read. The `glyphs` filter rejects the sentence around it.
 HOLE = "\ufffd"

@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.row import SENTENCES
-from transforms.normalise import normalise
 from transforms.read.captions import spoken_pieces
 from transforms.read.files import InputFile, decode, read_whole
 from transforms.read.pdf.layout import transcript_lines
 from transforms.read.pdf.pages import pdf_pages
 from transforms.read.prose import joined_prose
 from transforms.read.subtitles import parse_timed_cues
-from transforms.sentences.annotations import preamble, without_annotations
-from transforms.sentences.boundaries import BREAK, sentence_starts
-from transforms.sentences.fillers import without_fillers
-from transforms.sentences.pauses import with_pause_cuts
+from transforms.text.normalise import normalise
+from transforms.text.sentences.annotations import preamble, without_annotations
+from transforms.text.sentences.boundaries import BREAK, sentence_starts
+from transforms.text.sentences.fillers import without_fillers
+from transforms.text.sentences.pauses import with_pause_cuts
 
 # In order of preference: times help the aligner, and a PDF loses the most.
 TRACK_FORMATS = ("srt", "vtt", "webvtt", "sbv", "json3", "txt", "pdf")

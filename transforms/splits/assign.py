@@ -8,7 +8,7 @@ import polars as pl
 from schemas.languages import corpora
 from schemas.part import by_people, counts_in
 from schemas.settings import Settings
-from transforms.hashing import fractions, hash_texts
+from transforms.arrays.hashing import fractions, hash_texts
 
 FEWEST_LECTURES = 5
 # People's text can fill dev and test when there are this many lectures or bitext rows of it.

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from schemas.languages import LANGUAGES, corpora
 from schemas.row import ORIGINS, SPLITS
-from transforms.hashing import combine
-from transforms.identity import format_ids
+from transforms.arrays.hashing import combine
+from transforms.arrays.row_ids import format_ids
 
 # `slot` numbers the corpora and then the languages. A greater `rank` is a better copy.
 CLAIM = np.dtype([("key", "<u8"), ("id", "<u8"), ("rank", "<u4"), ("row", "<u4"), ("slot", "u1")])

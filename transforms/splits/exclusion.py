@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from schemas.errors import UnreadableError, UserError
 from schemas.languages import LANGUAGES
 from schemas.settings import Settings
-from transforms.hashing import Hashes
-from transforms.normalise import normalise
+from transforms.arrays.hashing import Hashes
 from transforms.read.files import InputFile
 from transforms.read.lines import read_lines
 from transforms.read.tables import TABLE_FORMATS, read_table
 from transforms.read.track import TRACK_FORMATS, read_track
-from transforms.sentences import split_sentences
-from transforms.words import find_words
+from transforms.text.normalise import normalise
+from transforms.text.sentences import split_sentences
+from transforms.text.words import find_words
 
 # "Yes." in a test set is no reason to drop every longer cell that starts with it.
 FEWEST_INNER_WORDS = 4

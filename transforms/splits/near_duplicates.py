@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.hashing import combine
-from transforms.words import Words
+from transforms.arrays.hashing import combine
+from transforms.text.words import Words
 
 PHRASE_WORDS = 3
 # One hash fills all the bins at once. Bands of two find 99.7% of the pairs that share 0.3 of their phrases.

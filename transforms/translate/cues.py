@@ -10,10 +10,10 @@ import polars as pl
 import regex
 
 from schemas.languages import LANGUAGES
-from transforms.normalise import normalise
 from transforms.read.captions import spoken_pieces
 from transforms.read.subtitles import Cue
-from transforms.sentences import sentence_starts
+from transforms.text.normalise import normalise
+from transforms.text.sentences import sentence_starts
 
 # The usual limit of broadcasters' style guides. A vowel sign takes no column of its own.
 LINE_COLUMNS = 42

@@ -10,8 +10,8 @@ from typing import Literal
 import polars as pl
 
 from schemas.translation import Method, TranslateSettings
-from transforms.normalise import normalise
-from transforms.terms import Glossary, Term, find_terms, lost_terms
+from transforms.text.normalise import normalise
+from transforms.text.terms import Glossary, Term, find_terms, lost_terms
 from transforms.translate.interface import Translator, calls
 from transforms.translate.masking import Masked, mask
 from transforms.translate.noise import add_noise

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import polars as pl
 
 from schemas.settings import Settings
+from transforms.arrays.hashing import Hashes
+from transforms.arrays.row_ids import format_ids
 from transforms.filters.base import Cells
 from transforms.filters.rules import Check, checks, measure
-from transforms.hashing import Hashes
-from transforms.identity import format_ids
 from transforms.splits.deduplicate import merit
 from transforms.splits.exclusion import excluded
-from transforms.terms import Glossary, find_terms
+from transforms.text.terms import Glossary, find_terms
+from transforms.text.words import duplicate_keys
 from transforms.translate.desk import store_key
-from transforms.words import duplicate_keys
 
 # A cell to fill. One with no target is a cell of the user's own dev or test set, which nothing else may repeat.
 GAP = pl.Schema(

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from schemas.errors import UserError, needs_extra
 from schemas.translation import TranslateSettings
-from transforms.cores import available_cores
+from transforms.arrays.cores import available_cores
 from transforms.translate.halves import halves, rejoin
 from transforms.translate.interface import Translator
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
-from transforms.terms import Term
+from transforms.text.terms import Term
 
 # Translators space a placeholder out, change its case and its digits' script, and spell its letters in their own.
 _LOOSE = {"[": r"\[ ?", "]": r" ?\]", "<ID": r"(?:[<\[] ?)?(?:ID|आईडी|আইডি) ?", ">": r"(?: ?[>\]])?"}

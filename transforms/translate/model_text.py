@@ -10,7 +10,7 @@ import sentencepiece
 
 from schemas.errors import needs_extra
 from schemas.languages import DEVANAGARI, LANGUAGES
-from transforms.normalise import where_unclean
+from transforms.text.normalise import where_unclean
 from transforms.translate.local import END
 from transforms.translate.term_tags import TERM_CLOSE, TERM_OPEN
 

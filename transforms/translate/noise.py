@@ -2,7 +2,7 @@
 
 import random
 
-from transforms.terms import Term
+from transforms.text.terms import Term
 
 # The values of Edunov et al. (2018), "Understanding Back-Translation at Scale".
 DROP_CHANCE = 0.1

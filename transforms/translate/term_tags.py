@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from transforms.notation import notation_spans
+from transforms.text.notation import notation_spans
 
 TERM_OPEN, TERM_CLOSE = "<REW>", "</REW>"
 

@@ -14,8 +14,8 @@ from schemas.edits import Review
 from tests.building import ROOT, build, make_job
 from tests.postediting import triples, whims, write_columns
 from transforms.edits.store import EditStore
-from transforms.numbers import find_numbers
 from transforms.postedit.editor import Editor
+from transforms.text.numbers import find_numbers
 
 # The model is trained once.
 pytestmark = pytest.mark.xdist_group("postedit")

@@ -93,8 +93,8 @@ def test_a_bug_shows_the_workers_traceback_alone():
 from apache_beam.options.pipeline_options import PipelineOptions
 from pipelines.engines.local import run_locally
 from pipelines.engines.pool import Pool
-from pipelines.records import Used
-from pipelines.step import Map
+from pipelines.core.records import Used
+from pipelines.core.step import Map
 
 with Pool(1, lambda *state: None) as pool:
     run_locally([Used(files=())], [Map("Fail", Used, int)], pool, PipelineOptions([]))

@@ -1,6 +1,6 @@
 import pytest
 
-from pipelines import shuffle
+from pipelines.core import shuffle
 from schemas.errors import UserError
 from tests.building import build, write_files
 from tests.fakes.google_translate import FakeGoogle, respell

@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from pipelines import shuffle
+from pipelines.core import shuffle
+from pipelines.core.records import Estimate
 from pipelines.plan import plan
-from pipelines.records import Estimate
 from pipelines.steps import translate_batches
 from schemas.errors import UserError
 from tests.building import COMMAND, ROOT, Built, build, make_job, run_build, run_plan, write_files

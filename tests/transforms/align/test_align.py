@@ -11,7 +11,7 @@ from transforms.align import pair
 from transforms.align.bootstrap import bootstrap_lexicon
 from transforms.align.pair import Track, align_tracks
 from transforms.lexicon.learn import learn_lexicon
-from transforms.words import find_words
+from transforms.text.words import find_words
 
 NO_PAIRS = parallel(1).clear()
 

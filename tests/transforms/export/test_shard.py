@@ -13,8 +13,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from schemas.export import Format
 from schemas.row import conform, row_schema
-from schemas.settings import Format
 from transforms import storage
 from transforms.export import shard, write_shard
 from transforms.read.files import InputFile

@@ -8,7 +8,7 @@ from transforms.postedit.differences import differences, replaced_words
 from transforms.postedit.distance import word_errors
 from transforms.postedit.noise import add_noise
 from transforms.postedit.tokens import EDIT, Sentences, tidy
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 
 
 def sentences(*texts):

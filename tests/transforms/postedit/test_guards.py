@@ -1,7 +1,7 @@
 import pytest
 
 from transforms.postedit.guards import Guard
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 
 GLOSSARY = Glossary([{"en": "stack", "hi": "स्टैक"}, {"en": "NumPy"}])
 

@@ -4,7 +4,7 @@ import pytest
 
 from schemas.errors import UserError
 from tests.fakes.google_translate import refusal, respell
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 from transforms.translate.desk import OVER_BUDGET
 
 GLOSSARY = Glossary([{"en": "ReLU"}, {"en": "learning rate", "hi": "अधिगम दर"}])

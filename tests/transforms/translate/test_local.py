@@ -9,7 +9,7 @@ import pytest
 
 from schemas.errors import UserError
 from schemas.translation import TranslateSettings
-from transforms.terms import Glossary
+from transforms.text.terms import Glossary
 from transforms.translate import local
 from transforms.translate.desk import Desk
 from transforms.translate.load import load_translator, require_direction

@@ -7,9 +7,9 @@ from itertools import groupby
 from statistics import mode
 
 from transforms.read.prose import FULL_LINE_SHARE, HOLE, ends_sentence, line_width
-from transforms.sentences.annotations import without_slide_times
-from transforms.sentences.boundaries import script_letters, split_sentences
-from transforms.sentences.word_lists import word_set
+from transforms.text.sentences.annotations import without_slide_times
+from transforms.text.sentences.boundaries import script_letters, split_sentences
+from transforms.text.sentences.word_lists import word_set
 
 # Running heads and page numbers lie within this many lines of a page's top or bottom.
 EDGE_LINES = 2

@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 import polars as pl
 
-from transforms.lists import Offsets
+from transforms.arrays.lists import Offsets
 from transforms.read.blocks import NEWLINE, cut
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from schemas import limits
 from schemas.errors import UnreadableError
-from transforms.lists import Offsets
+from transforms.arrays.lists import Offsets
 from transforms.read.blocks import line_blocks
 from transforms.read.files import InputFile
 from transforms.read.tables.cells import Records, split_records

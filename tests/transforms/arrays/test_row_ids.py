@@ -1,0 +1,28 @@
+import polars as pl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from transforms.arrays.row_ids import Ids, format_ids, parse_ids
+
+
+def ids_of(*batches, document="course/lec1"):
+    ids = Ids(("en", "hi"))
+    frames = (pl.DataFrame({"en": batch, "hi": "कुछ", "document": document}) for batch in batches)
+    return [found for rows in frames for found in format_ids(ids.assign(rows))]
+
+
+def test_ids_are_the_same_in_every_release():
+    """Stored edits are matched by id."""
+    assert ids_of(["Heat flows.", "Heat flows."]) == ["6d59a9ee8eed0f11", "413a546d56e3031d"]
+
+
+@given(st.lists(st.lists(st.sampled_from("abc"), min_size=1, max_size=5), min_size=1, max_size=8))
+def test_ids_are_distinct_and_do_not_depend_on_the_batches(batches):
+    ids = ids_of(*batches)
+    assert ids == ids_of([text for batch in batches for text in batch])
+    assert len(set(ids)) == len(ids)
+    assert format_ids(parse_ids(pl.Series(ids))).to_list() == ids
+
+
+def test_an_id_survives_new_rows_but_belongs_to_its_document():
+    assert ids_of(["New.", "Old."])[1] == ids_of(["Old."])[0] != ids_of(["Old."], document="lec2")[0]

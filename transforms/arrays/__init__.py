@@ -1,0 +1,1 @@
+"""Columns as arrays: hashes, row ids and compiled loops."""

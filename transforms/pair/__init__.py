@@ -1,0 +1,1 @@
+"""Find which documents and rows translate each other."""

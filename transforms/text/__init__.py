@@ -1,0 +1,1 @@
+"""Characters, words, numbers and sentences, in any language."""

@@ -1,0 +1,59 @@
+"""Word tokens: IndicNLP's for Indian languages, and Moses' for the others."""
+
+import string
+from functools import cache
+
+import polars as pl
+
+from schemas.languages import LANGUAGES
+from transforms.text.tokenise.memo import END, MORE, WordMemo, cuts_between
+
+_PRINTABLE_ASCII = bytes(range(0x21, 0x7F))
+# The first byte, in UTF-8, of the letters of all Indian scripts.
+_INDIC = b"\xe0"
+
+
+def word_tokens(texts: pl.Series, language: str) -> pl.Series:
+    """Return the tokens that the language's library gives each whole text, as List[String]."""
+    return _memo(language)(texts)
+
+
+@cache
+def _memo(language: str) -> WordMemo:
+    code = LANGUAGES[language].indicnlp_code
+    return _indicnlp(code) if code else _moses(language)
+
+
+def _indicnlp(code: str) -> WordMemo:
+    from indicnlp.normalize.indic_normalize import IndicNormalizerFactory
+    from indicnlp.tokenize.indic_tokenize import trivial_tokenize
+
+    normaliser = IndicNormalizerFactory().get_normalizer(code)
+
+    def tokenise(words: list[str]) -> list[list[str]]:
+        tokens = (trivial_tokenize(normaliser.normalize(word[:-1]), code) for word in words)
+        return [[] if found == [""] else found for found in tokens]
+
+    # IndicNLP joins `1, 2` across the space. Signs from outside the scripts may vanish and expose such a number.
+    starts = _PRINTABLE_ASCII.translate(None, b"0123456789,.:/") + _INDIC
+    return WordMemo(tokenise, cuts_between(bytes(range(256)), starts), pl.String())
+
+
+def _moses(language: str) -> WordMemo:
+    from sacremoses import MosesTokenizer
+
+    moses = MosesTokenizer(language)
+    # The same tests as the library's, which builds these sets again for every full stop.
+    moses.islower = frozenset(moses.IsLower).issuperset
+    letters = frozenset(moses.IsAlpha)
+    moses.isanyalpha = lambda text: not letters.isdisjoint(text)
+
+    def tokenise(word: str) -> list[str]:
+        # Moses treats the end of a text specially, so a word from the middle gets a stand-in for what follows.
+        tokens: list[str] = moses.tokenize(word + "A" if word.endswith(MORE) else word.removesuffix(END), escape=False)
+        return tokens[:-1] if word.endswith(MORE) else tokens
+
+    # Moses looks at what precedes an apostrophe or a comma, and at whether a small letter or a digit follows a stop.
+    cuts = cuts_between(_PRINTABLE_ASCII, _PRINTABLE_ASCII.translate(None, b"',"))
+    cuts &= ~cuts_between(b".", (string.ascii_lowercase + string.digits).encode())
+    return WordMemo(lambda words: [tokenise(word) for word in words], cuts, pl.String())
