@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from transforms.read.subtitles import Cue
+from transforms.read.reader import Cue
 
 # In rolling captions nearly every cue repeats the one before it; in speech hardly any does.
 ROLLING_SHARE = 0.3
@@ -19,6 +19,8 @@ _TIME_TAG = re.compile(r"<((?:\d{1,4}:)?\d{1,6}:\d\d\.\d{1,3})>")
 
 def spoken_pieces(cues: list[Cue]) -> list[Cue]:
     """Return one-line pieces that do not overlap in time: single words where the track times them."""
+    if not cues:
+        return []
     timed_words = any("<" in cue.text and _TIME_TAG.search(cue.text) for cue in cues)
     if timed_words:
         cues = [Cue(start, end, _CLASS_TAG.sub("", text).strip()) for start, end, text in cues]

@@ -2,7 +2,11 @@
 
 import re
 
-from transforms.text.sentences.boundaries import BREAK
+import polars as pl
+
+from transforms.read.plain_text import plain_text
+from transforms.read.reader import Block, RawFile, Reader
+from transforms.text.normalise import normalise
 
 # Stands where an equation or a glyph could not be read. The `glyphs` filter rejects the sentence around it.
 HOLE = "\ufffd"
@@ -12,7 +16,17 @@ FULL_LINE_SHARE = 0.7
 WIDEST_WRAP = 160
 
 _END = re.compile(r"[.?!।॥৷|…][\"'”’)\]]*\Z")
+# A stop after a short word may belong to an abbreviation.
+_SURE_END = re.compile(r"(?:[^\W\d]{5}\.|[?!।॥৷])[\"'”’)\]]*\Z")
 _STAMP = re.compile(r"\A(?:[\[(]\d{1,2}(?::\d\d){1,2}(?:\.\d+)?[\])] ?|\d{1,2}(?::\d\d){1,2}\Z)")
+
+
+class TextReader(Reader):
+    suffixes = ("txt",)
+    speech = True
+
+    def read(self, file: RawFile) -> list[Block]:
+        return paragraphs(plain_text(file).splitlines())
 
 
 def ends_sentence(line: str) -> bool:
@@ -25,8 +39,9 @@ def line_width(lines: list[str]) -> int:
     return lengths[len(lengths) * 9 // 10] if lengths else 0
 
 
-def joined_prose(lines: list[str]) -> str:
-    """Join normalised lines, with `BREAK` after each heading or paragraph that has no stop of its own."""
+def paragraphs(lines: list[str]) -> list[Block]:
+    """Normalise the lines, and join those of each heading and paragraph."""
+    lines = normalise(pl.Series(lines, dtype=pl.String)).to_list()
     lines = [_STAMP.sub("", line) for line in lines if not _STAMP.fullmatch(line)]
     filled = [line for line in lines if line]
     width = line_width(filled)
@@ -35,7 +50,7 @@ def joined_prose(lines: list[str]) -> str:
     unpunctuated = not any(map(ends_sentence, filled)) and not any(". " in line or "।" in line for line in filled)
     # Lines of uneven length with no stops are a sentence each.
     listed = unpunctuated and any(len(line) < full for line in filled[:-1])
-    parts = []
+    blocks: list[list[str]] = []
     previous, blank, fresh = "", False, True
     for line in lines:
         if not line:
@@ -49,7 +64,11 @@ def joined_prose(lines: list[str]) -> str:
             or previous.endswith((",", ";", "-"))
             or (ends_sentence(previous) and not blank)
         )
-        ended = listed or line.startswith("• ") or (apart and not runs_on)
-        parts += [BREAK if ended else " ", line.removeprefix("• ")]
+        unwrapped = width > WIDEST_WRAP or len(previous) < full
+        closed = unwrapped and not line[0].islower() and bool(_SURE_END.search(previous[-12:]))
+        ended = listed or closed or line.startswith("• ") or (apart and not runs_on)
+        if ended or not blocks:
+            blocks.append([])
+        blocks[-1].append(line.removeprefix("• "))
         previous, blank, fresh = line, False, ended or not previous or ends_sentence(previous)
-    return "".join(parts)
+    return [Block(" ".join(block)) for block in blocks]

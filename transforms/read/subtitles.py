@@ -2,19 +2,12 @@
 
 import json
 import re
-from typing import NamedTuple
 
 import numpy as np
 
 from schemas.errors import UnreadableError
-
-
-class Cue(NamedTuple):
-    start: float
-    end: float
-    # As written, with its markup and line breaks.
-    text: str
-
+from transforms.read.plain_text import head_text, plain_text
+from transforms.read.reader import Cue, RawFile, Reader
 
 # Hours are optional in WebVTT. Editors also leave out milliseconds, or put a colon before them.
 _TIME = r"(?:(\d{1,4}):)?(\d{1,3}):(\d\d?)(?:[.,:] ?(\d{1,9}))?"
@@ -26,6 +19,35 @@ _JSON_START = re.compile(r'\s*+\{\s*+"\w++"\s*+:')
 _VTT_START = re.compile(r"\s*+WEBVTT", re.IGNORECASE)
 _VTT_BLOCK = re.compile(r"\n[ \t]*+\n(?:NOTE|STYLE|REGION)(?=\s|\Z).*(?:\n.+)*+")
 _BROKEN_TIMING = re.compile(r"\n(?:\d++[ \t]*+\n)?[\d:.,? -]{4,30}-->.*")
+
+
+class SubtitleReader(Reader):
+    suffixes = ("srt", "vtt", "webvtt", "sbv")
+    speech = True
+
+    def recognises(self, file: RawFile) -> bool:
+        if file.data.startswith(b"%PDF-") or _is_json(head_text(file)):
+            return False
+        text = "\n" + file.text.replace("\r", "\n")
+        return bool(_TIMING_LINE.search(text) or _SBV_LINE.search(text))
+
+    def read(self, file: RawFile) -> list[Cue]:
+        if cues := _line_cues(plain_text(file)):
+            return cues
+        raise UnreadableError("no subtitle cues with text")
+
+
+class Json3Reader(Reader):
+    suffixes = ("json3",)
+    speech = True
+
+    def recognises(self, file: RawFile) -> bool:
+        return _is_json(head_text(file))
+
+    def read(self, file: RawFile) -> list[Cue]:
+        if cues := parse_timed_cues(plain_text(file)):
+            return cues
+        raise UnreadableError("no subtitle cues with text")
 
 
 def parse_cues(text: str, suffix: str) -> list[Cue]:

@@ -1,91 +1,134 @@
-"""Read one language's track of a lecture as sentences."""
+"""Read a file as cues or blocks, and cut those into one language's sentences."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from schemas import limits
-from schemas.errors import UnreadableError
-from schemas.row import SENTENCES
+from schemas.errors import UnreadableError, UserError
+from schemas.reading import Reading
+from schemas.row import SENTENCES, conform
 from transforms.read.captions import spoken_pieces
-from transforms.read.files import InputFile, decode, read_whole
-from transforms.read.pdf.layout import transcript_lines
-from transforms.read.pdf.pages import pdf_pages
-from transforms.read.prose import joined_prose
-from transforms.read.subtitles import parse_timed_cues
-from transforms.text.normalise import normalise
+from transforms.read.files import InputFile, read_whole
+from transforms.read.reader import Block, Cue, RawFile, Reader
+from transforms.read.registry import reader_named, reader_of, track_formats
+from transforms.text.normalise import normalise, normalise_plain
 from transforms.text.sentences.annotations import preamble, without_annotations
 from transforms.text.sentences.boundaries import BREAK, sentence_starts
 from transforms.text.sentences.fillers import without_fillers
 from transforms.text.sentences.pauses import with_pause_cuts
 
-# In order of preference: times help the aligner, and a PDF loses the most.
-TRACK_FORMATS = ("srt", "vtt", "webvtt", "sbv", "json3", "txt", "pdf")
-# The start of a file shows what it is.
-HEAD_BYTES = 1024
+TRACK_FORMATS = track_formats()
 
-_WEB_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+|<!--[^>]*+>\s*+)*+<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\ufffd]")
+_DEFAULTS = Reading()
 _HAS_CONTENT = re.compile(r"[^\W_]")
 
 
-def read_track(file: InputFile, language: str, *, remove_fillers: bool = True) -> pl.DataFrame:
-    """Return the track's normalised sentences in order, with their times if it has any."""
-    data = read_whole(file, limits.WHOLE_FILE_BYTES if file.suffix == "pdf" else limits.TRACK_BYTES)
-    text, times = _text_and_times(data, file.suffix, language)
-    text = without_annotations(text)
-    if remove_fillers:
-        text = without_fillers(text, language)
-    sentences = _sentences(text, times, language)
+@dataclass(frozen=True)
+class Contents:
+    """A file's cues or its blocks, in whatever languages. Cues are as written, and blocks are normalised."""
+
+    speech: bool
+    cues: list[Cue] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+
+
+def read_track(
+    file: InputFile,
+    language: str,
+    reading: Reading = _DEFAULTS,
+    readers: Sequence[Reader] = (),
+    cache: str | None = None,
+    *,
+    remove_fillers: bool | None = None,
+) -> pl.DataFrame:
+    """Return the normalised sentences of a file in one language, in order."""
+    if remove_fillers is not None:
+        reading = reading.model_copy(update={"remove_fillers": remove_fillers})
+    return cut_sentences(read_contents(file, (language,), reading, readers, cache), language, reading)
+
+
+def read_contents(
+    file: InputFile,
+    languages: tuple[str, ...],
+    reading: Reading = _DEFAULTS,
+    readers: Sequence[Reader] = (),
+    cache: str | None = None,
+) -> Contents:
+    """`languages` are those that the file may be in, the likeliest first. `readers` are the user's own."""
+    data = read_whole(file, reader_named(file.suffix, readers).max_bytes)
+    raw = RawFile(data, file.suffix, languages, reading, cache)
+    reader = reader_of(raw, readers)
+    pieces = _users_pieces(reader, raw) if reader in readers else list(reader.read(raw))
+    cues = [piece for piece in pieces if isinstance(piece, Cue)]
+    blocks = [piece for piece in pieces if isinstance(piece, Block)]
+    if len(pieces) not in (len(cues), len(blocks)):
+        raise UserError(f"{type(reader).__name__}.read must yield only cues or only blocks")
+    texts = normalise_plain(pl.Series([block.text for block in blocks], dtype=pl.String))
+    blocks = [block._replace(text=text) for block, text in zip(blocks, texts, strict=True) if text]
+    return Contents(reader.speech, cues, blocks)
+
+
+def _users_pieces(reader: Reader, file: RawFile) -> list[Cue | Block]:
+    """Whatever a user's reader raises costs only this file."""
+    try:
+        return list(reader.read(file))
+    except UserError:
+        raise
+    except Exception as error:
+        raise UnreadableError(f"{type(reader).__name__} raised {type(error).__name__}: {error}") from None
+
+
+def cut_sentences(contents: Contents, language: str, reading: Reading = _DEFAULTS) -> pl.DataFrame:
+    """Return `SENTENCES`. `paragraph` is the index of a sentence's block."""
+    # The text has a line for each cue or block, and every edit keeps their number.
+    times = None
+    if pieces := spoken_pieces(contents.cues):
+        starts, ends, texts = zip(*pieces, strict=True)
+        text, times = "\n".join(normalise(pl.Series(texts, dtype=pl.String))), np.array([starts, ends]).T
+    else:
+        text = f"\n{BREAK}".join("" if block.kind in ("comment", "title") else block.text for block in contents.blocks)
+    if contents.speech:
+        text = without_annotations(text)
+        if reading.remove_fillers:
+            text = without_fillers(text, language)
+    sentences = _sentences(text, times, language, contents.speech)
     if sentences.is_empty():
-        raise UnreadableError("no speech in it")
-    return sentences
+        raise UnreadableError("no speech in it" if contents.speech else "no text in it")
+    if times is None:
+        recognised = pl.Series("recognised", [block.recognised for block in contents.blocks])
+        sentences = sentences.with_columns(recognised.gather(sentences["paragraph"]))
+    return conform(sentences, SENTENCES)
 
 
-def _text_and_times(data: bytes, suffix: str, language: str) -> tuple[str, NDArray[np.float64] | None]:
-    """Return the normalised text. If it is timed, each line has a row of start and end."""
-    if b"%PDF-" in data[:HEAD_BYTES] and (suffix == "pdf" or data.startswith(b"%PDF-")):
-        lines = transcript_lines(pdf_pages(data), language)
-        return joined_prose(_normalised(lines)), None
-    text = _plain_text(data, suffix)
-    if cues := parse_timed_cues(text):
-        starts, ends, texts = zip(*spoken_pieces(cues), strict=True)
-        return "\n".join(_normalised(list(texts))), np.array([starts, ends]).T
-    if suffix == "txt":
-        return joined_prose(_normalised(text.splitlines())), None
-    raise UnreadableError("not a PDF" if suffix == "pdf" else "no subtitle cues with text")
-
-
-def _plain_text(data: bytes, suffix: str) -> str:
-    if len(data) > limits.TRACK_BYTES:
-        raise UnreadableError("not a PDF")
-    text = decode(data)
-    head = text[:HEAD_BYTES].lstrip("\ufeff")
-    if not text or text.isspace() or not head:
-        raise UnreadableError("empty file")
-    if _WEB_PAGE.match(head):
-        raise UnreadableError(f"a web page saved as .{suffix}")
-    if len(_CONTROL.findall(head)) > len(head) / 20 + 1:
-        raise UnreadableError("not a PDF" if suffix == "pdf" else "binary data, not text")
-    return text
-
-
-def _normalised(lines: list[str]) -> list[str]:
-    return normalise(pl.Series(lines, dtype=pl.String)).to_list()
-
-
-def _sentences(text: str, times: NDArray[np.float64] | None, language: str) -> pl.DataFrame:
+def _sentences(text: str, times: NDArray[np.float64] | None, language: str, speech: bool) -> pl.DataFrame:
+    lengths = np.array([len(line) for line in text.split("\n")])
+    line_ends = np.cumsum(lengths + 1) - 1
     pauses = {}
     if times is not None:
-        lengths = np.array([len(line) for line in text.split("\n")])
-        ends = np.cumsum(lengths + 1) - 1
         spoken = lengths > 0
-        offsets, times = np.column_stack([ends - lengths, ends])[spoken], times[spoken]
+        offsets, times = np.column_stack([line_ends - lengths, line_ends])[spoken], times[spoken]
         pauses = dict(zip(offsets[1:, 0].tolist(), np.maximum(times[1:, 0] - times[:-1, 1], 0).tolist(), strict=True))
-    cuts = with_pause_cuts(text, sentence_starts(text, language), pauses, language)
+    cuts = sentence_starts(text, language)
+    texts, spans = _cut(text, with_pause_cuts(text, cuts, pauses, language) if speech else cuts)
+    if speech:
+        notice = preamble(texts)
+        del texts[notice.start : notice.stop], spans[notice.start : notice.stop]
+    if not texts:
+        return pl.DataFrame()
+    if times is None:
+        return pl.DataFrame({"text": texts, "paragraph": np.searchsorted(line_ends, np.array(spans)[:, 0])})
+    # Within a cue, time passes evenly over the characters.
+    seconds = np.interp(spans, offsets.ravel(), times.ravel()).round(3)
+    return pl.DataFrame({"text": texts, "start": seconds[:, 0], "end": seconds.max(axis=1)})
+
+
+def _cut(text: str, cuts: list[int]) -> tuple[list[str], list[tuple[int, int]]]:
+    """Return the pieces that hold a letter or a digit, and where each starts and ends."""
     flat = text.replace("\n", " ").replace(BREAK, " ")
     texts, spans = [], []
     for start, end in pairwise([*cuts, len(text)]):
@@ -94,10 +137,4 @@ def _sentences(text: str, times: NDArray[np.float64] | None, language: str) -> p
         if _HAS_CONTENT.search(sentence):
             spans.append((end - len(piece), end - len(piece) + len(sentence)))
             texts.append(" ".join(sentence.split()) if "  " in sentence else sentence)
-    notice = preamble(texts)
-    del texts[notice.start : notice.stop], spans[notice.start : notice.stop]
-    if times is None or not texts:
-        return pl.DataFrame({"text": texts, "start": None, "end": None}, SENTENCES).head(len(texts))
-    # Within a cue, time passes evenly over the characters.
-    seconds = np.interp(spans, offsets.ravel(), times.ravel()).round(3)
-    return pl.DataFrame({"text": texts, "start": seconds[:, 0], "end": seconds.max(axis=1)}, SENTENCES)
+    return texts, spans

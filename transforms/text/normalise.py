@@ -31,6 +31,11 @@ def normalise(texts: pl.Series) -> pl.Series:
     return where_unclean(texts, _clean)
 
 
+def normalise_plain(texts: pl.Series) -> pl.Series:
+    """The same for text that a parser has freed of markup: a tag or an entity in it is what the author wrote."""
+    return where_unclean(texts, _clean_plain)
+
+
 def where_unclean(texts: pl.Series, treat: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Apply some part of `normalise`, such as NFC, to only those texts that it could change."""
     dirty = texts.str.contains(_MAY_CHANGE).arg_true()
@@ -45,6 +50,10 @@ def _clean(texts: pl.Series) -> pl.Series:
     escaped = texts.str.contains(_ENTITY).arg_true()
     if not escaped.is_empty():
         texts = texts.scatter(escaped, [re.sub(_ENTITY, _decode_entity, text) for text in texts.gather(escaped)])
+    return _clean_plain(texts)
+
+
+def _clean_plain(texts: pl.Series) -> pl.Series:
     texts = texts.str.replace_all(_INVISIBLE, "").str.replace_all(_SPACE, " ")
     return texts.str.strip_chars(" ").str.normalize("NFC")
 

@@ -9,7 +9,7 @@ import pytest
 from schemas.errors import UnreadableError
 from tests.building import build
 from transforms.read.files import InputFile
-from transforms.read.pdf.layout import transcript_lines
+from transforms.read.pdf.layout import printed_lectures
 from transforms.read.pdf.pages import pdf_reader
 from transforms.read.track import read_track
 
@@ -110,7 +110,7 @@ def test_a_word_is_rejoined_at_any_kind_of_hyphen(hyphen):
         f"The water that runs off the hills in the rainy season carries sedi{hyphen}",
         "ment to the sea.",
     ]
-    assert transcript_lines([lines], "en")[1].endswith("carries sediment to the sea.")
+    assert printed_lectures([lines], ("en",))[0].lines[1].endswith("carries sediment to the sea.")
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from itertools import groupby
 from statistics import mode
+from typing import NamedTuple
 
 from transforms.read.prose import FULL_LINE_SHARE, HOLE, ends_sentence, line_width
 from transforms.text.sentences.annotations import without_slide_times
@@ -21,9 +22,13 @@ _COVER = re.compile(r"about citing these materials|use the following citation fo
 _PAGE_NUMBER = re.compile(
     r"(?:page|पृष्ठ|পৃষ্ঠা)?[\s|(\[–-]*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[\s)\]–-]*(?:\| ?p ?a ?g ?e)?", re.I
 )
-_TITLE_LINE = re.compile(
+_NUMBERED = re.compile(
     r"(?:transcript\W+)?(?:lecture|lec|week|module|व्याख्यान|लेक्चर|सप्ताह|বক্তৃতা|লেকচার)\W*(?:no\W*|number\W*)?\d+(?:\.\d+)?"
-    r"(?: ?[-–—:(].*)?|MITOCW\b.*|(?:indian institute of|department of|भारतीय प्रौद्योगिकी संस्थान)[^.]{0,50}",
+    r"(?: ?[-–—:(].*)?",
+    re.IGNORECASE,
+)
+_TITLE_LINE = re.compile(
+    rf"{_NUMBERED.pattern}|MITOCW\b.*|(?:indian institute of|department of|भारतीय प्रौद्योगिकी संस्थान)[^.]{{0,50}}",
     re.IGNORECASE,
 )
 _GREETING = re.compile(r"(?:Hello|Hi|Welcome|Good|Namaste|So|Today|Let|We|I|In (?:this|the|our))\b")
@@ -44,17 +49,35 @@ _CUT_WORD = re.compile(r"(?<![^\s-])([^\s-]+)([-\xad])\n(\w+)")
 _PREFIXES = word_set("non multi self semi anti post pre co")
 
 
-def transcript_lines(pages: list[list[str]], language: str) -> list[str]:
-    """Return the lines of speech, with `HOLE` wherever something unreadable was."""
+class PrintedLecture(NamedTuple):
+    """One lecture of a PDF. A book has many."""
+
+    # The lines of its title block, the one that numbers the lecture first.
+    title: list[str]
+    # Its speech, with `HOLE` wherever something unreadable was.
+    lines: list[str]
+
+
+def printed_lectures(pages: list[list[str]], languages: tuple[str, ...]) -> list[PrintedLecture]:
     pages = [page for page in pages if len(page) > COVER_LINES or not _COVER.search(" ".join(page))]
     pages = [page for page in _without_running_heads(pages) if page]
     width = line_width([line for page in pages for line in page])
-    pages = [page[_title_length(page, width, language, first=not index) :] for index, page in enumerate(pages)]
-    text = without_slide_times("\n".join(line for page in pages for line in page))
+    lectures: list[PrintedLecture] = []
+    for page in pages:
+        length = _title_length(page, width, languages[0], first=not lectures)
+        if length or not lectures:
+            lectures.append(PrintedLecture(sorted(page[:length], key=lambda line: not _NUMBERED.fullmatch(line)), []))
+        lectures[-1].lines.extend(page[length:])
+    letters = "".join(map(script_letters, languages))
+    return [PrintedLecture(title, _speech(lines, width, letters)) for title, lines in lectures]
+
+
+def _speech(lines: list[str], width: int, letters: str) -> list[str]:
+    text = without_slide_times("\n".join(lines))
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
     text = _SCRAMBLED.sub(HOLE, _SPLIT_LABEL.sub(lambda name: name[0] if name[1][-1] == "." else f"{name[1]} ", text))
     lines = [_UNMAPPED.sub(HOLE, _BULLET.sub("• ", line.strip())) for line in text.split("\n") if line.strip(" .")]
-    return _dehyphenated(_without_equations(lines, width, language))
+    return _dehyphenated(_without_equations(lines, width, letters))
 
 
 def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:
@@ -107,8 +130,8 @@ def _is_speech(line: str, width: int, language: str) -> bool:
     return len(line) > FULL_LINE_SHARE * width and (not like_title or bool(_GREETING.match(line)))
 
 
-def _without_equations(lines: list[str], width: int, language: str) -> list[str]:
-    word = re.compile(rf"(?<![^\s(\[\"“‘'/-])[A-Za-z{script_letters(language)}\u200c\u200d]{{2,}}+(?![(\d_^])")
+def _without_equations(lines: list[str], width: int, letters: str) -> list[str]:
+    word = re.compile(rf"(?<![^\s(\[\"“‘'/-])[A-Za-z{letters}\u200c\u200d]{{2,}}+(?![(\d_^])")
 
     def is_equation(line: str) -> bool:
         names = (name.lower() for name in word.findall(line))

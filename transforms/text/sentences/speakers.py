@@ -47,7 +47,7 @@ def without_speakers(text: str) -> str:
     kept, position = [], 0
     for label in labels:
         if label.text in speakers:
-            kept.append(text[position : label.start])
+            kept.append(text[position : label.start] + "\n" * label.text.count("\n"))
             position = label.colon + 1
     return BREAK.join([*kept, text[position:]])
 

@@ -1,0 +1,27 @@
+"""PDF transcripts as blocks."""
+
+from schemas import limits
+from schemas.errors import UnreadableError
+from transforms.read.pdf.layout import printed_lectures
+from transforms.read.pdf.pages import pdf_pages
+from transforms.read.plain_text import HEAD_BYTES, refuse_web_page
+from transforms.read.prose import paragraphs
+from transforms.read.reader import Block, RawFile, Reader
+
+
+class PdfReader(Reader):
+    suffixes = ("pdf",)
+    speech = True
+    max_bytes = limits.WHOLE_FILE_BYTES
+
+    def recognises(self, file: RawFile) -> bool:
+        return file.data.startswith(b"%PDF-") or (file.suffix == "pdf" and b"%PDF-" in file.data[:HEAD_BYTES])
+
+    def read(self, file: RawFile) -> list[Block]:
+        if not self.recognises(file):
+            refuse_web_page(file)
+            raise UnreadableError("not a PDF" if file.data.strip() else "empty file")
+        blocks = []
+        for title, lines in printed_lectures(pdf_pages(file.data), file.languages):
+            blocks += [Block(" ".join(title), "title", level=1), *paragraphs(lines)]
+        return blocks

@@ -1,0 +1,45 @@
+"""Every format of lectures and documents, and which reader a file gets."""
+
+from collections.abc import Sequence
+
+from schemas.errors import UnreadableError, UserError
+from transforms.read.pdf.reader import PdfReader
+from transforms.read.prose import TextReader
+from transforms.read.reader import RawFile, Reader
+from transforms.read.subtitles import Json3Reader, SubtitleReader
+
+SUBTITLE_READERS: tuple[Reader, ...] = (SubtitleReader(), Json3Reader())
+# In order of preference: times help the aligner, and a PDF loses the most.
+READERS: tuple[Reader, ...] = (*SUBTITLE_READERS, TextReader(), PdfReader())
+
+
+def _suffixes(readers: Sequence[Reader]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(suffix.lower().lstrip(".") for reader in readers for suffix in reader.suffixes))
+
+
+SUBTITLE_FORMATS = _suffixes(SUBTITLE_READERS)
+
+
+def track_formats(readers: Sequence[Reader] = ()) -> tuple[str, ...]:
+    """The suffixes that can be read, the best first. `readers` are the user's own, which outrank ours."""
+    for reader in readers:
+        if not isinstance(reader, Reader):
+            raise UserError(f"{reader!r} is not an instance of a subclass of edu_corpus.Reader")
+        if isinstance(suffixes := getattr(reader, "suffixes", ()), str) or not suffixes:
+            raise UserError(f'{type(reader).__name__} must name its suffixes in a tuple, as in suffixes = ("rst",)')
+    return _suffixes([*readers, *READERS])
+
+
+def reader_named(suffix: str, readers: Sequence[Reader] = ()) -> Reader:
+    for reader in (*readers, *READERS):
+        if suffix in _suffixes([reader]):
+            return reader
+    raise UnreadableError(f"no reader for .{suffix} files")
+
+
+def reader_of(file: RawFile, readers: Sequence[Reader] = ()) -> Reader:
+    """Transcripts are often saved under another format's name, so among ours the content decides."""
+    named = reader_named(file.suffix, readers)
+    if named in readers or not named.speech or named.recognises(file):
+        return named
+    return next((reader for reader in READERS if reader.speech and reader.recognises(file)), named)
