@@ -1,18 +1,15 @@
 """Align two tracks of one lecture."""
 
-from dataclasses import dataclass
-from functools import cached_property
-
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from transforms.align.band import Band, Indexes
 from transforms.align.basic_words import BASIC_LANGUAGES, basic_scores
 from transforms.align.beads import LENGTH_VARIANCE, Text, bead_scores, best_path
 from transforms.align.timing import LEAST_ERROR, Clock, Times, fit_clock, timing_scores
+from transforms.align.track import Track
 from transforms.lexicon.tables import Lexicon
-from transforms.text.words import Words, find_words
+from transforms.text.words import Words
 
 # Long tracks are aligned in blocks first, and then only near that path, which keeps the cost near-linear.
 MOST_CELLS, BLOCK, MARGIN = 5000, 4, 4
@@ -32,23 +29,6 @@ LEAST_MATCHED = 0.25
 Scores = NDArray[np.float32]
 # A path and its score.
 Scored = tuple[Indexes, float]
-
-
-@dataclass(frozen=True)
-class Track:
-    """A lecture's sentences in one language."""
-
-    language: str
-    sentences: pl.DataFrame
-
-    @cached_property
-    def words(self) -> Words:
-        return find_words(pl.concat([pl.Series([""]), self.sentences["text"]]))
-
-    @cached_property
-    def times(self) -> Times | None:
-        times = np.stack([np.append(0.0, self.sentences[edge].to_numpy()) for edge in ("start", "end")])
-        return times if np.isfinite(times).all() else None
 
 
 def align_tracks(lexicon: Lexicon, first: Track, second: Track, *, test_lecture: bool = True) -> Indexes | None:
@@ -129,3 +109,13 @@ def _band(lexicon: Lexicon, ours: Text, theirs: Text, weight: float = 1.0) -> Ba
 def _beads(path: Indexes) -> Indexes:
     beads: Indexes = np.stack([path[:-1, 0], path[1:, 0], path[:-1, 1], path[1:, 1]], axis=1)
     return beads[(beads[:, 1] > beads[:, 0]) & (beads[:, 3] > beads[:, 2])]
+
+
+def lead(lexicon: Lexicon, first: Track, second: Track) -> float:
+    totals = []
+    for track in (second, Track(second.language, second.sentences.reverse())):
+        texts = _texts(lexicon, first.words, track.words)
+        band = _band(lexicon, *texts)
+        totals.append(best_path(band, _with_basic_words(bead_scores(lexicon, *texts, band), first, track, band))[1])
+    shorter = min(len(first.sentences), len(second.sentences))
+    return float((totals[0] - totals[1]) / min(LEAD * np.sqrt(shorter), LEAD_PER_SENTENCE * shorter))
