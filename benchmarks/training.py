@@ -21,13 +21,13 @@ from torch.nn.utils.rnn import pad_sequence
 
 from schemas.options import load_settings
 from schemas.training import SIZES, TrainSettings, required_pair
-from training.batches import PADDING, Batches, encode
-from training.dataset import Dataset
-from training.devices import Devices
-from training.loop import Run
-from training.network import new_network
-from training.recipes import Ingredients
-from training.vocabulary import learn_vocabulary
+from training.data.batches import PADDING, Batches, encode
+from training.data.pairs import DatasetPairs
+from training.data.vocabulary import learn_vocabulary
+from training.loop.devices import Devices
+from training.loop.run import Run
+from training.model.network import new_network
+from training.recipes.ingredients import Ingredients
 from transforms.translate.model_text import SENTENCEPIECE_FILE, Vocabulary
 
 PAD_ID = 1
@@ -112,8 +112,8 @@ def main() -> None:
     settings = load_settings(TrainSettings, None, options.set, {"size": options.size, "threads": 1}).at_size()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        general = Dataset(options.general) if options.general else None
-        ingredients = Ingredients(*required_pair(options.pair), Dataset(options.data), general)
+        general = DatasetPairs(options.general) if options.general else None
+        ingredients = Ingredients(*required_pair(options.pair), DatasetPairs(options.data), general)
         job = ingredients.job("ft-both-mixed" if general else "ft-both", settings, folder)
         (folder / SENTENCEPIECE_FILE).write_bytes(learn_vocabulary(job))
         vocabulary = Vocabulary(folder)

@@ -13,7 +13,7 @@ from pathlib import Path
 from sacrebleu.metrics.chrf import CHRF
 
 from schemas.translation import TranslateSettings
-from training.export import WEIGHTS_FOLDER
+from training.model.export import WEIGHTS_FOLDER
 from transforms.translate.convert import import_transformers
 from transforms.translate.desk import Desk
 from transforms.translate.load import load_translator

@@ -9,7 +9,7 @@ from schemas.options import Section
 Rows = Literal["all", "clean", "synthetic", "back-translated", "forward-translated", "rewritten"]
 
 
-class Part(Section):
+class RecipePart(Section):
     dataset: Literal["lectures", "general", "rewritten"] = "lectures"
     """`--data`, `--general`, or `--rewritten` (which is `--data` unless it is given)."""
     rows: Rows = "all"
@@ -29,7 +29,7 @@ class Part(Section):
 class Recipe(Section):
     parent: str | None = None
     """The recipe whose model this one goes on from, or `pretrained` for the model given as `--pretrained`."""
-    parts: tuple[Part, ...] = Field(min_length=1)
+    parts: tuple[RecipePart, ...] = Field(min_length=1)
     """The first part in each direction gives the tags that are used when translating in it."""
     general_share: float | None = Field(None, gt=0, lt=1)
     """Weight the lectures so that the general corpus is this share of what is drawn."""

@@ -135,7 +135,7 @@ class ExampleCount(Stored):
     too_long: int = 0
 
 
-class Progress(Stored):
+class TrainingProgress(Stored):
     steps: int = 0
     # Of the model's parents, after which the schedule goes on.
     earlier_steps: int = 0
@@ -166,7 +166,7 @@ class ModelRecord(Stored):
     # What it translates, the main pair first.
     directions: tuple[Direction, ...]
     settings: TrainSettings
-    progress: Progress
+    progress: TrainingProgress
     # The checkpoints whose mean the weights are. Step 0 is the parent.
     kept_steps: tuple[int, ...]
     dev_perplexity: float | None

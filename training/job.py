@@ -8,11 +8,11 @@ from pathlib import Path
 import xxhash
 
 from schemas.training import MACHINE_SETTINGS, Direction, TrainSettings, read_record
-from training.examples import Examples
+from training.data.examples import Examples
 
 
 @dataclass(frozen=True)
-class Job:
+class TrainingJob:
     examples: Sequence[Examples]
     output: Path
     # What is not set comes from the size.

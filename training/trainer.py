@@ -1,7 +1,7 @@
 """The one trainer: from any streams of (source text, target text) to a finished model folder.
 
 examples = Examples.of_pairs("edits", Direction(source="hi", target="hi"), lambda: pairs)
-train(Job([examples], Path("model"), TrainSettings(size="tiny")))
+train(TrainingJob([examples], Path("model"), TrainSettings(size="tiny")))
 TrainedTranslator("model", TranslateSettings()).translate(sentences, "hi", "hi")
 """
 
@@ -15,23 +15,23 @@ import torch
 
 from schemas.errors import UserError
 from schemas.training import INHERITED_SETTINGS, RECORD_FILE, ModelRecord, TrainSettings, read_record
-from training.batches import Batches
-from training.checkpoints import CHECKPOINT_FILE, Snapshots
-from training.devices import Devices
-from training.export import WEIGHTS_FOLDER, export
-from training.folder import WORK_FOLDER, claim
-from training.job import Job
-from training.loop import Run
-from training.network import load_network, new_network
-from training.preparation import Prepared, prepare
-from training.pretrained import load_pretrained
+from training.data.batches import Batches
+from training.data.preparation import Prepared, prepare
+from training.job import TrainingJob
+from training.loop.checkpoints import CHECKPOINT_FILE, Snapshots
+from training.loop.devices import Devices
+from training.loop.run import Run
+from training.model.export import WEIGHTS_FOLDER, export
+from training.model.folder import WORK_FOLDER, claim
+from training.model.network import load_network, new_network
+from training.model.pretrained import load_pretrained
 from transforms import storage
 from transforms.translate.model_text import Vocabulary
 
 LIBRARIES = ("edu-corpus", "torch", "transformers", "ctranslate2", "sentencepiece")
 
 
-def train(job: Job) -> ModelRecord:
+def train(job: TrainingJob) -> ModelRecord:
     """Safe to call again: a finished model is left as it is, and an unfinished one goes on from its last checkpoint."""
     directions = job.directions or [part.direction for part in job.examples[:1]]
     job = replace(job, settings=_full_settings(job), directions=directions)
@@ -48,7 +48,7 @@ def train(job: Job) -> ModelRecord:
     return record
 
 
-def _full_settings(job: Job) -> TrainSettings:
+def _full_settings(job: TrainingJob) -> TrainSettings:
     if not job.parent:
         return job.settings.at_size()
     parent, given = read_record(job.parent).settings, job.settings.model_dump(exclude_unset=True)
@@ -59,7 +59,7 @@ def _full_settings(job: Job) -> TrainSettings:
     return TrainSettings.model_validate(given | inherited).at_size()
 
 
-def _network(job: Job) -> Any:
+def _network(job: TrainingJob) -> Any:
     if job.parent:
         return load_network(job.parent / WEIGHTS_FOLDER)
     if job.pretrained:
@@ -67,7 +67,7 @@ def _network(job: Job) -> Any:
     return new_network(len(Vocabulary(job.output).ids), job.settings)
 
 
-def _run(job: Job, prepared: Prepared, devices: Devices) -> ModelRecord:
+def _run(job: TrainingJob, prepared: Prepared, devices: Devices) -> ModelRecord:
     network, work = _network(job), job.output / WORK_FOLDER
     snapshots = Snapshots(work)
     has_dev = any(count.rows > count.too_long for count in prepared.dev)

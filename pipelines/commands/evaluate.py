@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def main(argv: Sequence[str]) -> None:
     options = _parser().parse_args(argv)
     with needs_extra("train"):
-        from training.table import score_table
+        from training.evaluation.table import score_table
     settings = load_settings(Settings, options.config, options.set).translate
     rows = _score_models(options, settings) if options.model else _score_files(options, settings)
     print(json.dumps(rows[0] | {"systems": rows}, ensure_ascii=False, indent=1) if options.json else score_table(rows))
@@ -47,7 +47,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _score_files(options: argparse.Namespace, settings: TranslateSettings) -> list[dict[str, Any]]:
-    from training.scores import References, score_systems
+    from training.evaluation.scores import References, score_systems
     from transforms.text.terms import read_glossary
 
     if options.data:
@@ -64,8 +64,8 @@ def _score_files(options: argparse.Namespace, settings: TranslateSettings) -> li
 
 
 def _score_models(options: argparse.Namespace, settings: TranslateSettings) -> list[dict[str, Any]]:
-    from training.dataset import Dataset
-    from training.evaluation import evaluate_models
+    from training.data.pairs import DatasetPairs
+    from training.evaluation.models import evaluate_models
 
     if options.pair:
         source, target = required_pair(options.pair)
@@ -78,7 +78,7 @@ def _score_models(options: argparse.Namespace, settings: TranslateSettings) -> l
         main = read_record(trained[0]).directions[0]
         source, target = main.source, required_language(options.language or main.target)
     if options.data:
-        dataset = Dataset(options.data)
+        dataset = DatasetPairs(options.data)
         dataset.require(source, target)
         if (pairs := dataset.whole(source, target, options.split)).is_empty():
             raise UserError(f"{options.data} has no {source}-{target} rows in its {options.split} split")

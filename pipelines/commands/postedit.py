@@ -46,7 +46,7 @@ def _train(options: argparse.Namespace) -> None:
     from schemas.languages import required_language
     from schemas.options import load_settings
     from schemas.postedit import PosteditSettings
-    from training.postedit import train_editor
+    from training.postedit.editor import train_editor
 
     settings = load_settings(PosteditSettings, options.config, options.set, {"objective": options.objective})
     language = required_language(options.language)

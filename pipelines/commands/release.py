@@ -112,8 +112,8 @@ def _unhold(store: "Store", options: argparse.Namespace, settings: ReleaseSettin
 def _promote(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     with needs_extra("train"):
         from pipelines.release.promote import find_candidates, promote
-        from training.systems import recipe_names
-        from training.table import score_table
+        from training.evaluation.table import score_table
+        from training.recipes.systems import recipe_names
 
     pair = "-".join(required_pair(options.pair))
     candidates = find_candidates(options.model, recipe_names(options.recipe) if options.recipe else ())

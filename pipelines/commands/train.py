@@ -11,7 +11,7 @@ from schemas.options import load_settings
 from schemas.training import SIZES, TrainSettings, required_pair
 
 if TYPE_CHECKING:
-    from training.job import Job
+    from training.job import TrainingJob
 
 DEFAULT_RECIPE = "one-script"
 COMPARISON_FILE = "comparison.json"
@@ -24,19 +24,19 @@ def main(argv: Sequence[str]) -> None:
     if "://" in options.output:
         raise UserError("--output must be a local folder; copy the model when it is finished")
     with needs_extra("train"):
-        from training.dataset import Dataset
-        from training.evaluation import record_scores
-        from training.systems import recipe_names
-        from training.table import score_table
+        from training.data.pairs import DatasetPairs
+        from training.evaluation.models import record_scores
+        from training.evaluation.table import score_table
+        from training.recipes.systems import recipe_names
 
         jobs = _plan(options, settings)
-        from training.devices import Devices
+        from training.loop.devices import Devices
         from training.trainer import train
 
     record = [train(job) for job in jobs][-1]
     if Devices(settings).rank:
         return
-    output, dataset = Path(options.output), Dataset(options.data)
+    output, dataset = Path(options.output), DatasetPairs(options.data)
     if jobs[-1].output == output:
         rows = [record.scores] if record.scores else record_scores([output], dataset, settings.threads)
     else:
@@ -77,19 +77,21 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _plan(options: argparse.Namespace, settings: TrainSettings) -> "list[Job]":
-    from training.dataset import Dataset
-    from training.recipes import Ingredients, built_in_recipes
-    from training.systems import plan_comparison, plan_system, recipe_names
+def _plan(options: argparse.Namespace, settings: TrainSettings) -> "list[TrainingJob]":
+    from training.data.pairs import DatasetPairs
+    from training.recipes.ingredients import Ingredients, built_in_recipes
+    from training.recipes.systems import plan_comparison, plan_system, recipe_names
 
     source, target = required_pair(options.pair)
-    lectures, general = Dataset(options.data), Dataset(options.general) if options.general else None
+    lectures, general = DatasetPairs(options.data), DatasetPairs(options.general) if options.general else None
     for dataset in filter(None, (lectures, general)):
         dataset.require(source, target)
-    names, rewritten = recipe_names(options.recipe), dict[str, Dataset]()
+    names, rewritten = recipe_names(options.recipe), dict[str, DatasetPairs]()
     for given in options.rewritten:
         name, _, url = given.partition("=")
-        rewritten |= {name: Dataset(url)} if name in built_in_recipes() else dict.fromkeys(names, Dataset(given))
+        rewritten |= (
+            {name: DatasetPairs(url)} if name in built_in_recipes() else dict.fromkeys(names, DatasetPairs(given))
+        )
     output = Path(options.output)
     if len(names) == 1:
         ingredients = Ingredients(source, target, lectures, general, rewritten.get(names[0]))

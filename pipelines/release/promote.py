@@ -12,10 +12,10 @@ from schemas.errors import UserError
 from schemas.release import Decision, ReleaseSettings
 from schemas.training import RECORD_FILE, read_record, required_pair
 from schemas.translation import TranslateSettings
-from training.dataset import Dataset
-from training.evaluation import evaluate_models
-from training.examples import PAIR
-from training.overlap import load_keys, occur_in
+from training.data.examples import PAIR
+from training.data.overlap import load_keys, occur_in
+from training.data.pairs import DatasetPairs
+from training.evaluation.models import evaluate_models
 from transforms import storage
 from transforms.translate.folders import content_hash, local_copy
 from transforms.translate.trained import EXPORT_FOLDER
@@ -37,7 +37,7 @@ def promote(
 ) -> Decision:
     """A retry gets the same answer: a model that has just won is not set against itself."""
     release = store.datasets.find(dataset_name)
-    dataset, (source, target) = Dataset(store.datasets.folder(release)), required_pair(pair)
+    dataset, (source, target) = DatasetPairs(store.datasets.folder(release)), required_pair(pair)
     dataset.require(source, target)
     hashes = {model: content_hash(model / EXPORT_FOLDER) for model in candidates}
     fingerprints = sorted(hashes.values())
@@ -92,7 +92,7 @@ def verdict(scores: Sequence[dict[str, Any]], sentences: int, settings: ReleaseS
     return True, f"{comparison} (p = {chance:.3f})"
 
 
-def _best_on_dev(candidates: Sequence[Path], dataset: Dataset, source: str, target: str) -> Path:
+def _best_on_dev(candidates: Sequence[Path], dataset: DatasetPairs, source: str, target: str) -> Path:
     """Choosing on the test set would give many candidates many chances of a lucky win."""
     if len(candidates) == 1:
         return candidates[0]
@@ -103,7 +103,9 @@ def _best_on_dev(candidates: Sequence[Path], dataset: Dataset, source: str, targ
     return candidates[scores.index(max(scores))]
 
 
-def _unseen(dataset: Dataset, source: str, target: str, split: str, models: Sequence[Path]) -> tuple[pl.DataFrame, int]:
+def _unseen(
+    dataset: DatasetPairs, source: str, target: str, split: str, models: Sequence[Path]
+) -> tuple[pl.DataFrame, int]:
     """The pairs that no model has met, and how many others there are. Machine-made ones would favour their maker."""
     pairs = unseen = pl.concat([PAIR.to_frame(), *dataset.pairs(source, target, split, "clean")])
     for model in models:

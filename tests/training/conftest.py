@@ -9,8 +9,8 @@ import pytest
 
 from schemas.row import conform, row_schema
 from schemas.training import Direction, TrainSettings
-from training.examples import Examples
-from training.job import Job
+from training.data.examples import Examples
+from training.job import TrainingJob
 from transforms.export import write_shard
 
 SUBJECTS = [
@@ -102,7 +102,7 @@ def small_job(examples):
     def make(output, rows=60, dev=None, parent=None, **settings):
         shape = {} if parent else {"layers": 1, "heads": 2, "width": 32, "feed_forward": 64}
         values = {"size": "tiny", "batch_tokens": 256, "warmup_steps": 20, "threads": 1, **shape, **settings}
-        return Job([examples(0, rows)], output, TrainSettings(**values), dev, parent=parent)
+        return TrainingJob([examples(0, rows)], output, TrainSettings(**values), dev, parent=parent)
 
     return make
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from schemas.training import Direction, TrainSettings
-from training import batches as batches_module
-from training.batches import PADDING, Batch, Batches, encode
-from training.examples import Examples
+from training.data import batches as batches_module
+from training.data.batches import PADDING, Batches, PaddedBatch, encode
+from training.data.examples import Examples
 from transforms.translate.model_text import Vocabulary
 
 SETTINGS = TrainSettings(batch_tokens=128, one_script=True)
@@ -57,7 +57,7 @@ def test_every_full_batch_fits_one_of_few_standard_shapes(batch_tokens):
     shapes = set()
     for length in range(1, 257):
         ids = np.ones((max(1, batch_tokens // length), length), np.int64)
-        standard = Batch(ids, ids[:, :1]).in_standard_shape(batch_tokens)
+        standard = PaddedBatch(ids, ids[:, :1]).in_standard_shape(batch_tokens)
         assert standard.target_tokens == len(ids)
         assert standard.source.size <= 1.125 * max(batch_tokens, length)
         shapes.add(standard.source.shape)

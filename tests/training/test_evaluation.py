@@ -7,7 +7,7 @@ import pytest
 
 from pipelines.commands import evaluate
 from schemas.errors import UserError
-from training.overlap import sentence_keys
+from training.data.overlap import sentence_keys
 from training.trainer import train
 
 

@@ -1,7 +1,7 @@
 import polars as pl
 
 from schemas.training import Direction
-from training.examples import Examples
+from training.data.examples import Examples
 
 
 def test_a_sample_does_not_hold_on_to_the_text_that_it_passed_over():

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 import torch
 
-from training import checkpoints
-from training.replay import Replayed
+from training.loop import checkpoints
+from training.loop.replay import Replayed
 from training.trainer import train
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -5,13 +5,13 @@ import pytest
 import torch
 
 from schemas.training import TrainSettings
-from training import loss as loss_module
-from training.batches import PADDING, Batch
-from training.loss import Loss
-from training.network import _dropout, new_network
+from training.data.batches import PADDING, PaddedBatch
+from training.loop import loss as loss_module
+from training.loop.loss import Loss
+from training.model.network import _dropout, new_network
 
 SETTINGS = TrainSettings(layers=2, heads=2, width=16, feed_forward=32, dropout=0)
-BATCH = Batch(
+BATCH = PaddedBatch(
     np.array([[5, 6, 7, 2], [8, 2, PADDING, PADDING]]), np.array([[9, 2, PADDING, PADDING, PADDING], [4, 5, 9, 9, 2]])
 )
 TENSORS = torch.from_numpy(BATCH.source), torch.from_numpy(BATCH.target)
@@ -62,7 +62,7 @@ def test_each_layer_compiles_as_one_graph(monkeypatch):
 
 def test_padding_to_a_standard_shape_changes_neither_loss_nor_gradients():
     plain = new_network(20, SETTINGS)
-    padded, batch = copy.deepcopy(plain), Batch(BATCH.source, np.tile(BATCH.target[1:], (2, 5)))
+    padded, batch = copy.deepcopy(plain), PaddedBatch(BATCH.source, np.tile(BATCH.target[1:], (2, 5)))
     standard = batch.in_standard_shape(128)
     assert standard.source.shape == standard.target.shape == (5, 26)
     losses = [

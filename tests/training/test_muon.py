@@ -1,6 +1,6 @@
 import torch
 
-from training.muon import WEIGHT_DECAY, Muon
+from training.loop.muon import WEIGHT_DECAY, Muon
 
 
 def test_muon_takes_the_librarys_steps():

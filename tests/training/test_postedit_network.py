@@ -3,7 +3,7 @@ import pytest
 
 from schemas.postedit import PosteditSettings
 from tests.postediting import SUBJECTS, triples
-from training.postedit import train_editor
+from training.postedit.editor import train_editor
 from transforms.postedit.distance import outcome
 from transforms.postedit.editor import Editor
 from transforms.postedit.noise import add_noise

@@ -70,6 +70,6 @@ def test_a_tokeniser_that_comes_only_as_sentencepiece_is_read(tmp_path):
     texts = [text for row in SENTENCES for text in row.values()]
     pieces = train_pieces(tmp_path / "spiece.model", texts, pad_id=0, eos_id=1, unk_id=2, bos_id=-1)
     transformers.MT5Config().save_pretrained(tmp_path)
-    script = "from pathlib import Path; from training.pretrained import *; save_tokenizer('.', Path())"
+    script = "from pathlib import Path; from training.model.pretrained import *; save_tokenizer('.', Path())"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     assert set(pieces) <= Vocabulary(tmp_path).ids.keys()

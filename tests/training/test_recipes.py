@@ -6,9 +6,9 @@ import pytest
 from pipelines.commands import train as command
 from schemas.errors import UserError
 from schemas.training import TrainSettings, read_record
-from training.dataset import Dataset
-from training.recipes import Ingredients, built_in_recipes
-from training.systems import PAPER_RECIPES
+from training.data.pairs import DatasetPairs
+from training.recipes.ingredients import Ingredients, built_in_recipes
+from training.recipes.systems import PAPER_RECIPES
 from transforms.translate.model_text import Vocabulary
 
 CLEAN, SYNTHETIC = ("lectures/clean", "hi-bn", 20), ("lectures/synthetic", "hi-bn", 60)
@@ -130,7 +130,7 @@ def test_a_recipe_can_be_a_file(lectures, tmp_path):
 
 
 def test_rewriting_recipes_get_both_versions_of_a_row(lectures, sentences, tmp_path):
-    job = Ingredients("hi", "bn", Dataset(str(lectures))).job("ft-both-ape", TrainSettings(), tmp_path)
+    job = Ingredients("hi", "bn", DatasetPairs(str(lectures))).job("ft-both-ape", TrainSettings(), tmp_path)
     clean, synthetic, rewritten = (pl.concat(part.read()).rows() for part in job.examples)
     hindi, bengali = sentences["hi"][50], sentences["bn"][50]
     assert (hindi, f"উম {bengali}") in synthetic
@@ -144,7 +144,7 @@ def test_any_one_format_gives_the_same_rows(format, sentences, write_dataset, tm
     for shard in tmp_path.glob("*/train-*"):
         if shard.suffix != f".{format}":
             shard.unlink()
-    dataset = Dataset(str(tmp_path))
+    dataset = DatasetPairs(str(tmp_path))
     assert dataset.whole("bn", "hi", "train").rows() == sentences.select("bn", "hi").rows()
 
     shard = min(tmp_path.glob("hi-bn/train-*"))

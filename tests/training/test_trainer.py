@@ -21,11 +21,11 @@ from pipelines.cli import main
 from schemas.errors import UserError
 from schemas.training import Direction, TrainSettings, read_record
 from schemas.translation import TranslateSettings
-from training import checkpoints
-from training.examples import Examples
-from training.folder import claim
-from training.network import load_network
-from training.optimiser import learning_rate
+from training.data.examples import Examples
+from training.loop import checkpoints
+from training.loop.optimiser import learning_rate
+from training.model.folder import claim
+from training.model.network import load_network
 from training.trainer import train
 from transforms.translate.load import load_translator
 from transforms.translate.trained import TrainedTranslator, is_trained_model
@@ -60,7 +60,7 @@ import sys
 from schemas.translation import TranslateSettings
 from transforms.translate.trained import TrainedTranslator
 print(TrainedTranslator({str(learnt)!r}, TranslateSettings()).translate([{sentences["hi"][0]!r}], "hi", "bn")[0])
-import training.evaluation, training.serving, training.systems
+import training.evaluation.models, training.serving, training.recipes.systems
 assert not {{"torch", "transformers"}} & sys.modules.keys()
 import training.trainer
 assert not {{"apache_beam", "pyspark"}} & sys.modules.keys()
@@ -129,7 +129,7 @@ def test_no_thread_of_the_process_group_is_left_at_exit(tmp_path):
     script = """
 import atexit, pathlib, torch
 from schemas.training import TrainSettings
-from training.devices import Devices
+from training.loop.devices import Devices
 atexit.register(lambda: print([path.read_text() for path in pathlib.Path("/proc/self/task").glob("*/comm")]))
 Devices(TrainSettings(device="cpu"))._join()
 torch.optim.Adam([torch.zeros(1)])
@@ -170,7 +170,7 @@ def test_early_stopping_keeps_the_best_checkpoints(small_job, tmp_path):
 def test_averaging_takes_the_mean_of_checkpoints(tmp_path):
     snapshots = checkpoints.Snapshots(tmp_path)
     for step in (1, 2, 6):
-        snapshots.add({"w": torch.tensor([float(step)])}, checkpoints.Progress(steps=step))
+        snapshots.add({"w": torch.tensor([float(step)])}, checkpoints.TrainingProgress(steps=step))
     assert snapshots.mean([1, 2, 6])["w"].item() == 3
     snapshots.keep_only([6])
     assert [path.name for path in tmp_path.iterdir()] == ["step-6.safetensors"]
@@ -240,7 +240,7 @@ def test_unusable_examples_and_divergence_are_named(small_job, examples, tmp_pat
 
 def test_running_out_of_memory_names_the_remedy_which_then_works(small_job, tmp_path, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(UserError, match="batch_tokens below 256"):
-        patch.setattr("training.loop.Run.step", Mock(side_effect=torch.OutOfMemoryError))
+        patch.setattr("training.loop.run.Run.step", Mock(side_effect=torch.OutOfMemoryError))
         train(small_job(tmp_path, steps=1))
     assert train(small_job(tmp_path, steps=1, batch_tokens=128)).progress.steps == 1
 

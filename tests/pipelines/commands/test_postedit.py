@@ -120,7 +120,7 @@ def test_training_from_an_edits_file(tmp_path, apply):
 
 def test_the_default_needs_no_torch(model, tmp_path):
     files = write_columns(pl.DataFrame({"source": [HEAP[0]], "machine": [HEAP[1]]}), tmp_path)
-    code = "import sys, training.postedit, pipelines.cli; pipelines.cli.main()\n"
+    code = "import sys, training.postedit.editor, pipelines.cli; pipelines.cli.main()\n"
     code += "print({'torch', 'ctranslate2'} & sys.modules.keys())"
     command = [sys.executable, "-c", code, "postedit", "apply", f"--model={model}", *files]
     assert subprocess.run(command, capture_output=True, cwd=ROOT).stdout.decode() == f"{MENDED}\nset()\n"

@@ -15,7 +15,7 @@ from schemas.release import ReleaseSettings
 from tests.building import Built, build
 from tests.fakes.buckets import s3_bucket, upload
 from tests.running import bitext
-from training.overlap import KEYS_FILE, sentence_keys
+from training.data.overlap import KEYS_FILE, sentence_keys
 
 pytestmark = pytest.mark.xdist_group("promote")
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST, parse_manifest
 from schemas.recipes import Rows
-from training.examples import FRAME_ROWS, PAIR
+from training.data.examples import FRAME_ROWS, PAIR
 from transforms import storage
 
 # All hold the same rows. The first whose files are all there is read, so a copy with one format is enough.
@@ -18,7 +18,7 @@ FORMATS = ("arrow", "parquet", "tfrecord")
 CLEAN = ("original", "post-edited")
 
 
-class Dataset:
+class DatasetPairs:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
         manifest = f"{self.url}/{MANIFEST}"

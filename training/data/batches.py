@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schemas.training import ExampleCount, TrainSettings
-from training.examples import Examples
+from training.data.examples import Examples
 from transforms.translate.model_text import Vocabulary, to_model_script
 from transforms.translate.term_tags import tag_shared_terms
 
@@ -26,7 +26,7 @@ PADDING = -100
 
 
 @dataclass(frozen=True)
-class Batch:
+class PaddedBatch:
     # Both are (sentences, pieces).
     source: Ints
     target: Ints
@@ -39,7 +39,7 @@ class Batch:
     def tokens(self) -> int:
         return int((self.source != PADDING).sum()) + self.target_tokens
 
-    def in_standard_shape(self, batch_tokens: int) -> "Batch":
+    def in_standard_shape(self, batch_tokens: int) -> "PaddedBatch":
         """Pad to one of a few dozen shapes, each of which gets a CUDA graph. The loss stays the same."""
         longest = max(self.source.shape[1], self.target.shape[1])
         step = 1 << max(0, (longest - 1).bit_length() - LENGTH_BITS)
@@ -50,7 +50,7 @@ class Batch:
             padded[: len(ids), : ids.shape[1]] = ids
         # Attention over no piece at all is undefined.
         source[len(self.source) :, 0] = 0
-        return Batch(source, target)
+        return PaddedBatch(source, target)
 
 
 def encode(
@@ -94,14 +94,14 @@ class Batches:
         self._draws = np.ceil(shares * min(WINDOW_ROWS, self._sizes.sum()) / shares.sum()).astype(np.int64)
         self._settings = settings
 
-    def stream(self, position: tuple[int, int] = (0, 0)) -> Iterator[tuple[Batch, tuple[int, int]]]:
+    def stream(self, position: tuple[int, int] = (0, 0)) -> Iterator[tuple[PaddedBatch, tuple[int, int]]]:
         """Go on for ever, giving each batch with the position after it."""
         for window in count(position[0]):
             groups = self._window(window)
             for index in range(position[1] if window == position[0] else 0, len(groups)):
                 yield self._batch(groups[index]), (window, index + 1)
 
-    def once(self) -> list[Batch]:
+    def once(self) -> list[PaddedBatch]:
         return [self._batch(group) for group in self._group(self._rows)]
 
     def _window(self, window: int) -> list[Ints]:
@@ -137,9 +137,9 @@ class Batches:
             start += fitting
         return groups
 
-    def _batch(self, rows: Ints) -> Batch:
+    def _batch(self, rows: Ints) -> PaddedBatch:
         offsets, sources, targets = rows.T
-        return Batch(self._gather(offsets, sources), self._gather(offsets + sources, targets))
+        return PaddedBatch(self._gather(offsets, sources), self._gather(offsets + sources, targets))
 
     def _gather(self, offsets: Ints, lengths: Ints) -> Ints:
         columns = np.arange(lengths.max())

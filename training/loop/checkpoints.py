@@ -8,24 +8,24 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from schemas.errors import UserError
-from schemas.training import Progress
+from schemas.training import TrainingProgress
 
 # The last weights and the optimiser's state: what a resumed run, or a child, goes on from.
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
 
-def save(path: Path, tensors: dict[str, Tensor], progress: Progress) -> None:
+def save(path: Path, tensors: dict[str, Tensor], progress: TrainingProgress) -> None:
     partial = path.with_suffix(".partial")
     copies = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
     save_file(copies, partial, {"progress": progress.model_dump_json()})
     partial.replace(path)
 
 
-def load(path: Path) -> tuple[dict[str, Tensor], Progress]:
+def load(path: Path) -> tuple[dict[str, Tensor], TrainingProgress]:
     try:
         with safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name) for name in file.offset_keys()}
-            return tensors, Progress.model_validate_json((file.metadata() or {}).get("progress", ""))
+            return tensors, TrainingProgress.model_validate_json((file.metadata() or {}).get("progress", ""))
     except (SafetensorError, ValueError):
         raise UserError(f"{path} is damaged, or is not a checkpoint of `edu-corpus train`") from None
 
@@ -36,7 +36,7 @@ class Snapshots:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def add(self, weights: dict[str, Tensor], progress: Progress) -> None:
+    def add(self, weights: dict[str, Tensor], progress: TrainingProgress) -> None:
         save(self._path(progress.steps), weights, progress)
 
     def __contains__(self, step: int) -> bool:

@@ -9,9 +9,9 @@ import polars as pl
 from schemas.errors import UserError
 from schemas.training import RECORD_FILE, read_record
 from schemas.translation import TranslateSettings
-from training.dataset import Dataset
-from training.overlap import load_keys, occur_in
-from training.scores import References, score_systems
+from training.data.overlap import load_keys, occur_in
+from training.data.pairs import DatasetPairs
+from training.evaluation.scores import References, score_systems
 from transforms import storage
 from transforms.text.terms import read_glossary
 from transforms.translate.interface import Translator, calls
@@ -38,7 +38,7 @@ def evaluate_models(
     return [rows[spec] for spec in specs]
 
 
-def record_scores(folders: Sequence[Path], dataset: Dataset, threads: int | None) -> list[dict[str, Any]]:
+def record_scores(folders: Sequence[Path], dataset: DatasetPairs, threads: int | None) -> list[dict[str, Any]]:
     """Score models on the dataset's test split, if it has one, and keep the scores in their records."""
     main = read_record(folders[0]).directions[0]
     pairs = dataset.whole(main.source, main.target, "test")

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor
 
 from schemas.training import TrainSettings
-from training.devices import Devices
-from training.muon import Muon
-from training.replay import Replayed
+from training.loop.devices import Devices
+from training.loop.muon import Muon
+from training.loop.replay import Replayed
 
 # As in OpenNMT's Transformer, which the paper used.
 ADAM_BETAS = (0.9, 0.998)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from schemas.errors import UserError
 from schemas.training import TrainSettings, read_record
-from training.dataset import Dataset
-from training.folder import PARENT_FOLDER, require_own
-from training.job import Job
-from training.recipes import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
+from training.data.pairs import DatasetPairs
+from training.job import TrainingJob
+from training.model.folder import PARENT_FOLDER, require_own
+from training.recipes.ingredients import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
 
 PAPER_RECIPES = (
     "out-of-domain", "in-domain", "ft-clean", "ft-both", "ft-both-mixed", "source-token-mixing", "target-token-mixing",
@@ -30,7 +30,7 @@ def plan_system(
     output: Path,
     parent: Path | None = None,
     pretrained: str | None = None,
-) -> list[Job]:
+) -> list[TrainingJob]:
     """The jobs in order. Faults in the data or the options show here, before a parent has trained for hours."""
     require_own(output)
     wanted = find_recipe(name).parent
@@ -54,11 +54,11 @@ def plan_comparison(
     ingredients: Ingredients,
     settings: TrainSettings,
     output: Path,
-    rewritten: Mapping[str, Dataset],
+    rewritten: Mapping[str, DatasetPairs],
     pretrained: str | None = None,
-) -> list[Job]:
+) -> list[TrainingJob]:
     """Each recipe goes to `output/NAME`, and a parent is trained once for all its children."""
-    parents, jobs = {recipe.parent for recipe in built_in_recipes().values()}, dict[str, Job]()
+    parents, jobs = {recipe.parent for recipe in built_in_recipes().values()}, dict[str, TrainingJob]()
 
     def add(name: str) -> Path:
         wanted, given = find_recipe(name).parent, settings

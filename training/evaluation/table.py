@@ -5,7 +5,7 @@ from typing import Any
 
 from tabulate import tabulate
 
-from training.scores import METRICS
+from training.evaluation.scores import METRICS
 
 SIGNIFICANT = 0.05
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from training.examples import Examples
+from training.data.examples import Examples
 from transforms.arrays.hashing import Hashes
 from transforms.text.normalise import where_unclean
 from transforms.text.words import duplicate_keys

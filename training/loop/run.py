@@ -10,16 +10,16 @@ from typing import Any
 import torch
 
 from schemas.errors import UserError
-from schemas.training import Progress, TrainSettings
-from training import checkpoints
-from training.batches import Batch, Batches
-from training.checkpoints import CHECKPOINT_FILE, Snapshots
-from training.devices import Devices
-from training.loss import Loss
-from training.monitor import Monitor, monitoring
-from training.network import is_m2m
-from training.optimiser import Optimiser, learning_rate
-from training.replay import Replayed
+from schemas.training import TrainingProgress, TrainSettings
+from training.data.batches import Batches, PaddedBatch
+from training.loop import checkpoints
+from training.loop.checkpoints import CHECKPOINT_FILE, Snapshots
+from training.loop.devices import Devices
+from training.loop.loss import Loss
+from training.loop.monitor import Monitor, monitoring
+from training.loop.optimiser import Optimiser, learning_rate
+from training.loop.replay import Replayed
+from training.model.network import is_m2m
 
 # Reading the loss makes the CPU wait for the GPU, so it is done only this often.
 LOG_STEPS = 50
@@ -28,7 +28,7 @@ DIVERGED_LOSS = 500
 
 
 class Run:
-    def __init__(self, network: Any, dev: Sequence[Batch], settings: TrainSettings, devices: Devices) -> None:
+    def __init__(self, network: Any, dev: Sequence[PaddedBatch], settings: TrainSettings, devices: Devices) -> None:
         self._network, self._dev, self._settings, self._devices = network, dev, settings, devices
         self.optimiser = Optimiser(network, settings, devices)
         self._loss = Loss(network.train(), settings)
@@ -37,7 +37,7 @@ class Run:
         self._learn, self._measure = (
             Replayed(function) if self._replays else function for function in (self._gradients, self._loss.measure)
         )
-        self.progress = Progress()
+        self.progress = TrainingProgress()
 
     def resume(self, folder: Path) -> None:
         state, self.progress = checkpoints.load(folder / CHECKPOINT_FILE)
@@ -45,7 +45,7 @@ class Run:
 
     def continue_from_parent(self, folder: Path) -> None:
         self.resume(folder)
-        self.progress = Progress(earlier_steps=self.progress.earlier_steps + self.progress.steps)
+        self.progress = TrainingProgress(earlier_steps=self.progress.earlier_steps + self.progress.steps)
 
     def train(self, batches: Batches, folder: Path, snapshots: Snapshots) -> None:
         settings, stream = self._settings, batches.stream(self.progress.position)
@@ -59,7 +59,7 @@ class Run:
                     self._report(perplexity, folder, monitor)
                     self._devices.on_first(lambda: self._checkpoint(folder, snapshots))
 
-    def step(self, batches: Sequence[Batch], step: int) -> torch.Tensor:
+    def step(self, batches: Sequence[PaddedBatch], step: int) -> torch.Tensor:
         """Learn from one batch on each device, and return this device's loss."""
         self._devices.seed(self._settings.seed, self.progress.earlier_steps + step)
         loss = self._learn(*self._tensors(batches[self._devices.rank]))
@@ -84,7 +84,7 @@ class Run:
         self.optimiser.load_weights(snapshots.mean(best[:count]))
         return sorted(best[:count]), math.exp(losses[count])
 
-    def _tensors(self, batch: Batch) -> list[torch.Tensor]:
+    def _tensors(self, batch: PaddedBatch) -> list[torch.Tensor]:
         batch = batch.in_standard_shape(self._settings.batch_tokens) if self._replays else batch
         return [self._devices.send(batch.source), self._devices.send(batch.target)]
 
@@ -93,7 +93,7 @@ class Run:
         self.optimiser.take_gradients()
         return loss
 
-    def _take_steps(self, steps: int, stream: Iterator[tuple[Batch, tuple[int, int]]], monitor: Monitor) -> float:
+    def _take_steps(self, steps: int, stream: Iterator[tuple[PaddedBatch, tuple[int, int]]], monitor: Monitor) -> float:
         before, started, cpu_started = self.progress, time.perf_counter(), time.process_time()
         loss, tokens, target_tokens = torch.zeros((), device=self._devices.device), 0, 0
         for step in range(before.steps + 1, before.steps + steps + 1):

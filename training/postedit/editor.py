@@ -92,7 +92,7 @@ def _learn_network(
     folder: Path,
 ) -> tuple[Memory | None, Tuned]:
     with needs_extra("train"):
-        from training.postedit_network import train_network
+        from training.postedit.objectives import train_network
     language = languages[1]
     taught, held_out = hold_out(triples)
     if taught.is_empty() or held_out.is_empty():

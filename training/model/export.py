@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from ctranslate2.converters import transformers as converters
 
-from training.network import load_network
+from training.model.network import load_network
 from transforms.translate.local import END
 from transforms.translate.model_text import Vocabulary
 from transforms.translate.trained import EXPORT_FOLDER

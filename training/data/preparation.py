@@ -7,14 +7,14 @@ from pydantic import BaseModel
 
 from schemas.errors import UserError
 from schemas.training import RECORD_FILE, Direction, ExampleCount, ModelRecord, read_record
-from training.batches import encode
-from training.checkpoints import CHECKPOINT_FILE
-from training.examples import DEV_ROWS, Examples, hold_out
-from training.folder import WORK_FOLDER
-from training.job import Job
-from training.overlap import save_keys
-from training.pretrained import save_tokenizer, with_language_tags
-from training.vocabulary import learn_vocabulary
+from training.data.batches import encode
+from training.data.examples import DEV_ROWS, Examples, hold_out
+from training.data.overlap import save_keys
+from training.data.vocabulary import learn_vocabulary
+from training.job import TrainingJob
+from training.loop.checkpoints import CHECKPOINT_FILE
+from training.model.folder import WORK_FOLDER
+from training.model.pretrained import save_tokenizer, with_language_tags
 from transforms import storage
 from transforms.translate.model_text import SENTENCEPIECE_FILE, TOKENIZER_FILE, Vocabulary
 
@@ -28,7 +28,7 @@ class Prepared(BaseModel):
     directions: list[Direction]
 
 
-def prepare(job: Job) -> Prepared | ModelRecord:
+def prepare(job: TrainingJob) -> Prepared | ModelRecord:
     """Return the record if the folder already holds this very model. Never overwrite another one."""
     fingerprint, saved = job.fingerprint(), job.output / WORK_FOLDER / PREPARED_FILE
     found: Prepared | ModelRecord | None = None
@@ -47,7 +47,7 @@ def prepare(job: Job) -> Prepared | ModelRecord:
     return prepared
 
 
-def _encode(job: Job, fingerprint: str) -> Prepared:
+def _encode(job: TrainingJob, fingerprint: str) -> Prepared:
     examples, directions = list(job.examples), job.directions
     if not any(part.has_rows() for part in examples):
         raise UserError("there are no examples to train on")
@@ -68,7 +68,7 @@ def _encode(job: Job, fingerprint: str) -> Prepared:
     )
 
 
-def _vocabulary(job: Job) -> Vocabulary:
+def _vocabulary(job: TrainingJob) -> Vocabulary:
     for name in (SENTENCEPIECE_FILE, TOKENIZER_FILE):
         (job.output / name).unlink(missing_ok=True)
     if job.parent:

@@ -8,8 +8,8 @@ from torch.nn import functional
 from torch.nn.attention import sdpa_kernel
 
 from schemas.training import TrainSettings
-from training.batches import PADDING
-from training.network import ATTENTION_KERNELS, compile_layers, is_m2m, tune_kernels
+from training.data.batches import PADDING
+from training.model.network import ATTENTION_KERNELS, compile_layers, is_m2m, tune_kernels
 
 # Scores of the output layer held at once: what stays in a CPU's cache, and what keeps a GPU busy.
 SCORES_AT_ONCE = {"cpu": 1 << 21, "cuda": 1 << 28}

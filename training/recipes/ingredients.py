@@ -11,12 +11,12 @@ import polars as pl
 
 from schemas.errors import UserError
 from schemas.options import load_settings
-from schemas.recipes import Part, Recipe
+from schemas.recipes import Recipe, RecipePart
 from schemas.training import Direction, TrainSettings
-from training.dataset import Dataset
-from training.examples import Examples
-from training.job import Job
-from training.overlap import occur_in, pair_keys
+from training.data.examples import Examples
+from training.data.overlap import occur_in, pair_keys
+from training.data.pairs import DatasetPairs
+from training.job import TrainingJob
 from transforms.arrays.hashing import Hashes
 
 # As a recipe's parent: the model given as `--pretrained`.
@@ -31,7 +31,7 @@ HINTS = {
 
 @cache
 def built_in_recipes() -> dict[str, Recipe]:
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    tables = tomllib.loads(Path(__file__).with_name("built_in.toml").read_text(encoding="utf-8"))
     return {name: Recipe.model_validate(table) for name, table in tables.items()}
 
 
@@ -51,11 +51,11 @@ def find_recipe(name: str) -> Recipe:
 class Ingredients:
     source: str
     target: str
-    lectures: Dataset
-    general: Dataset | None = None
-    rewritten: Dataset | None = None
+    lectures: DatasetPairs
+    general: DatasetPairs | None = None
+    rewritten: DatasetPairs | None = None
 
-    def job(self, name: str, settings: TrainSettings, output: Path) -> Job:
+    def job(self, name: str, settings: TrainSettings, output: Path) -> TrainingJob:
         """The job lacks only its parent."""
         recipe = find_recipe(name)
         parts = [(part, self._examples(part)) for part in recipe.parts]
@@ -69,7 +69,7 @@ class Ingredients:
         main = next(iter(directions.values()))
         used = {part.dataset: dataset for part, _ in filled if (dataset := self._dataset(part))}
         judge = used["general"] if used.keys() == {"general"} else self.lectures
-        return Job(
+        return TrainingJob(
             examples=_weighted(filled, recipe.general_share),
             output=output,
             settings=settings,
@@ -80,7 +80,7 @@ class Ingredients:
             datasets={role: dataset.url for role, dataset in used.items()},
         )
 
-    def _has_rows(self, name: str, part: Part, examples: Examples) -> bool:
+    def _has_rows(self, name: str, part: RecipePart, examples: Examples) -> bool:
         if examples.has_rows():
             return True
         if not part.required:
@@ -95,14 +95,14 @@ class Ingredients:
         """All the rows that this recipe and its children draw on, whatever their origin."""
         children = [child for child in built_in_recipes().values() if child.parent == name]
         parts = [part for member in (recipe, *children) for part in member.parts if part.dataset != "rewritten"]
-        whole = dict.fromkeys(Part(dataset=part.dataset, direction=part.direction) for part in parts)
+        whole = dict.fromkeys(RecipePart(dataset=part.dataset, direction=part.direction) for part in parts)
         return [examples for examples in map(self._examples, whole) if examples.has_rows()]
 
-    def _dataset(self, part: Part) -> Dataset | None:
+    def _dataset(self, part: RecipePart) -> DatasetPairs | None:
         by_role = {"lectures": self.lectures, "general": self.general, "rewritten": self.rewritten or self.lectures}
         return by_role[part.dataset]
 
-    def _examples(self, part: Part) -> Examples:
+    def _examples(self, part: RecipePart) -> Examples:
         source, target = {
             "pair": (self.source, self.target),
             "reversed": (self.target, self.source),
@@ -138,7 +138,7 @@ def recipe_settings(name: str, given: TrainSettings) -> TrainSettings:
     return load_settings(TrainSettings, None, (), values | given.model_dump(exclude_unset=True))
 
 
-def _weighted(parts: list[tuple[Part, Examples]], general_share: float | None) -> list[Examples]:
+def _weighted(parts: list[tuple[RecipePart, Examples]], general_share: float | None) -> list[Examples]:
     drawn = {True: 0.0, False: 0.0}
     for part, examples in parts if general_share else ():
         drawn[part.dataset == "general"] += examples.count() * examples.weight

@@ -8,8 +8,8 @@ import polars as pl
 
 from schemas.postedit import PosteditSettings
 from schemas.training import Direction
-from training.examples import Examples
-from training.job import Job
+from training.data.examples import Examples
+from training.job import TrainingJob
 from training.trainer import train
 from transforms.postedit.noise import add_noise
 from transforms.postedit.rewriter import network_input
@@ -35,7 +35,7 @@ def train_network(
     if settings.objective != "ape":
         examples.append(Examples("noised", direction, partial(_noised, triples, copies, settings)))
     held_out = Examples("dev", direction, lambda: [_pairs(dev.head(DEV_ROWS))])
-    train(Job(examples, folder, settings.train, held_out, recipe=settings.objective))
+    train(TrainingJob(examples, folder, settings.train, held_out, recipe=settings.objective))
 
 
 def _noised(triples: pl.DataFrame, copies: int, settings: PosteditSettings) -> Iterator[pl.DataFrame]:

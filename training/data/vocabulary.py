@@ -7,7 +7,7 @@ import sentencepiece
 
 from schemas.errors import UserError
 from schemas.languages import LANGUAGES
-from training.job import Job
+from training.job import TrainingJob
 from transforms.translate.model_text import INLINE_SYMBOLS, to_model_script
 
 # Always reserved, so that any model can be the parent of any built-in recipe.
@@ -16,7 +16,7 @@ STANDARD_TAGS = ("##2GEN", "##2EDU", "##SYN", "##BT", *(f"##2{code.upper()}" for
 THREADS = 8
 
 
-def learn_vocabulary(job: Job) -> bytes:
+def learn_vocabulary(job: TrainingJob) -> bytes:
     """Each stream gives an equal share of the sentences, so a large general corpus does not crowd out the lectures."""
     examples, settings, texts = job.family or job.examples, job.settings, []
     tags = [tag for part in job.examples for tag in part.direction.source_tags + part.direction.target_tags]

@@ -7,8 +7,8 @@ from typing import Any
 from schemas.errors import UserError
 from schemas.languages import LANGUAGES
 from schemas.training import Direction
-from training.export import LOADERS
-from training.network import load_network
+from training.model.export import LOADERS
+from training.model.network import load_network
 from transforms.translate.convert import reading_model
 from transforms.translate.model_text import TOKENIZER_FILE, Vocabulary
 

@@ -1,0 +1,1 @@
+"""What a model trains on: pairs of texts, their vocabulary, and batches of ids."""

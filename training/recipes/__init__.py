@@ -1,0 +1,1 @@
+"""Recipes: which rows a model trains on, in which stages."""
