@@ -15,6 +15,11 @@ def before_edit(language: str) -> str:
     return f"{language}_before_edit"
 
 
+def recognised(language: str) -> str:
+    """Whether any of a cell was read from a picture."""
+    return f"{language}_recognised"
+
+
 def tokens(language: str) -> str:
     return f"{language}_tokens"
 

@@ -25,8 +25,11 @@ PROVENANCE = pl.Schema(
     }
 )
 
-# One track of a lecture. Times are in seconds, and null in prose and PDFs.
-SENTENCES = pl.Schema({"text": pl.String, "start": pl.Float64, "end": pl.Float64})
+# One track of a lecture. Times are in seconds, and null in prose and PDFs; paragraphs are null in subtitles.
+# A sentence is `recognised` if it was read from a picture.
+SENTENCES = pl.Schema(
+    {"text": pl.String, "start": pl.Float64, "end": pl.Float64, "paragraph": pl.Int32, "recognised": pl.Boolean}
+)
 
 
 def row_schema(languages: tuple[str, ...]) -> pl.Schema:
