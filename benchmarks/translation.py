@@ -48,7 +48,7 @@ def generate(translator: LocalTranslator, source: str, target: str, batch_size: 
         assert isinstance(translator, PretrainedTranslator)
         weights, mbart25 = translator.name, translator.description.family == "mbart25"
         ids = transformers.AutoTokenizer.from_pretrained(weights).get_vocab()
-    dtype = translator.gpu_types[0] if translator.gpus else "float32"
+    dtype = translator.gpu_type if translator.gpus else "float32"
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(weights, dtype=dtype).to(translator.device).eval()
     pieces, prefix = {index: piece for piece, index in ids.items()}, translator.target_prefix(target)
     forced = {"decoder_start_token_id" if mbart25 else "forced_bos_token_id": ids[prefix[0]]} if prefix else {}

@@ -28,6 +28,8 @@ class TranslateSettings(Section):
     """How often a request is repeated. The waits double from one second, so six outlast a per-minute quota."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where a local model runs. `auto` takes a GPU when there is one."""
+    precision: Literal["auto", "int8", "float32"] = "auto"
+    """Of a local model. `auto` is half on a GPU and int8 on a CPU, but float32 for a small model without VNNI."""
     threads: int | None = Field(None, ge=1)
     """CPU threads of each copy of a local model. By default the copies on one machine share its cores."""
     batch_tokens: int | None = Field(None, ge=1)

@@ -1,25 +1,28 @@
 """What all models on CTranslate2 share: the device, batches sorted by length, and never cutting a sentence."""
 
-import ctypes
 import re
-import sys
-import threading
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from functools import cache, cached_property
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import platformdirs
 import xxhash
-from filelock import FileLock
 
 from schemas.errors import UserError, needs_extra
 from schemas.translation import TranslateSettings
 from transforms.arrays.cores import available_cores
 from transforms.translate.halves import halves, rejoin
 from transforms.translate.interface import Translator
+from transforms.translate.runtime import (
+    Loading,
+    cpu_compute_type,
+    gpu_compute_type,
+    load_cublas,
+    loaded_model,
+    weight_bytes,
+)
 
 END = "</s>"
 BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
@@ -33,10 +36,6 @@ OUTPUT_SLACK = 32
 
 _BYTE = re.compile(r"<0x[0-9A-F]{2}>")
 
-# One model in a process, whatever the number of its threads and translators.
-_loaded: dict[tuple[object, ...], Any] = {}
-_lock = threading.Lock()
-
 
 class LocalTranslator(Translator):
     """A subclass finds the model, and turns text into pieces and back."""
@@ -46,8 +45,8 @@ class LocalTranslator(Translator):
     max_source_pieces = 200
     # The decoder's position table must be longer than this.
     max_output_pieces = 500
-    # The first that the GPU has is used.
-    gpu_types: tuple[str, ...] = ("float16",)
+    # A GPU that lacks it uses float32.
+    gpu_type = "float16"
     # Whether the weights leave the GPU after each call, for another process's turn.
     shares_gpu = True
 
@@ -105,7 +104,7 @@ class LocalTranslator(Translator):
         beam, top_k = (1, self.settings.top_k) if sample else (self.settings.beam, 1)
         seed = xxhash.xxh32_intdigest(repr(sources).encode()) >> 1 if sample else None
         folder = self.model_folder(source, target)
-        with self._turn(folder, seed) as model:
+        with self._model(folder, seed) as model:
             pending: dict[int, Any] = {}
             for batch in self._batches(sources, self.settings.batch_tokens or self._default_batch_tokens(folder)):
                 results = model.translate_batch(
@@ -131,7 +130,7 @@ class LocalTranslator(Translator):
         return {i: pieces[len(prefix) : -1] for i, pieces in found.items() if pieces[-1:] == [END]}
 
     def _default_batch_tokens(self, folder: Path) -> int:
-        small = self.gpus and (folder / "model.bin").stat().st_size < SMALL_MODEL_BYTES
+        small = self.gpus and weight_bytes(folder) < SMALL_MODEL_BYTES
         return BATCH_TOKENS[self.device] * (SMALL_MODEL_FACTOR if small else 1)
 
     def _batches(self, sources: dict[int, list[str]], tokens: int) -> Iterator[list[int]]:
@@ -144,63 +143,23 @@ class LocalTranslator(Translator):
             start = end
 
     @contextmanager
-    def _turn(self, folder: Path, seed: int | None) -> Iterator[Any]:
-        """A machine's processes take turns on its GPUs, whose memory would not hold a copy for each."""
-        with (
-            _lock,
-            FileLock(Path(platformdirs.user_cache_dir("edu-corpus"), "gpu.lock")) if self.gpus else nullcontext(),
-        ):
-            model = self._model(folder, seed)
-            model.load_model()
-            try:
-                yield model
-            except (RuntimeError, MemoryError) as error:
-                raise UserError(
-                    f"{self.name} failed ({error}). If memory ran out, lower translate.batch_tokens"
-                ) from None
-            finally:
-                if self.gpus and self.shares_gpu:
-                    model.unload_model(to_cpu=True)
-
-    def _model(self, folder: Path, seed: int | None) -> Any:
-        import ctranslate2
-
+    def _model(self, folder: Path, seed: int | None) -> Iterator[Any]:
         if self.settings.device == "cuda" and not self.gpus:
             raise UserError("translate.device is cuda, but CTranslate2 finds no GPU")
-        compute_type = "int8"
-        if self.gpus:
+        compute_type: str = self.settings.precision
+        if compute_type == "auto":
+            compute_type = gpu_compute_type(self.gpu_type) if self.gpus else cpu_compute_type(folder)
+        elif self.gpus:
             load_cublas()
-            available = ctranslate2.get_supported_compute_types("cuda")
-            compute_type = next((name for name in self.gpu_types if name in available), "float32")
         # Each thread takes whole batches: sharing a batch's small matrices among threads is slower than using one.
         # Which thread takes a batch is chance, so sampling has a single one.
         threads = 1 if self.gpus or seed is not None else self.settings.threads or available_cores()
-        key = (folder, self.fingerprint(), compute_type, threads)
-        # CTranslate2 reads its seed once for each model's thread, so only a fresh model samples reproducibly.
-        if key not in _loaded or seed is not None:
-            _loaded.clear()
-            if seed is not None:
-                ctranslate2.set_random_seed(seed)
-            try:
-                _loaded[key] = ctranslate2.Translator(
-                    str(folder),
-                    device=self.device,
-                    device_index=list(range(self.gpus or 1)),
-                    compute_type=compute_type,
-                    inter_threads=threads,
-                    intra_threads=1,
-                )
-            except (RuntimeError, ValueError, MemoryError) as error:
-                raise UserError(f"cannot load the model in {folder}: {error}") from None
-        return _loaded[key]
-
-
-@cache
-def load_cublas() -> None:
-    """CTranslate2 asks for cuBLAS 12 by name, which finds the copy from pip only once it is loaded. PyTorch's is 13."""
-    for folder in sys.path:
-        for library in Path(folder).glob("nvidia/cublas/lib/libcublas.so.12"):
-            ctypes.CDLL(str(library))
+        loading = Loading(folder, self.fingerprint(), compute_type, self.gpus, threads)
+        try:
+            with loaded_model(loading, seed, self.shares_gpu) as model:
+                yield model
+        except (RuntimeError, MemoryError) as error:
+            raise UserError(f"{self.name} failed ({error}). If memory ran out, lower translate.batch_tokens") from None
 
 
 def _best(result: Any) -> list[str]:

@@ -34,7 +34,7 @@ class PretrainedTranslator(LocalTranslator):
             self.max_output_pieces = min(self.max_output_pieces, positions - 2)
         if self.description.family == "t5":
             # Its activations overflow float16.
-            self.gpu_types = ("bfloat16",)
+            self.gpu_type = "bfloat16"
 
     def fingerprint(self) -> str:
         return f"{self._identity} {self.description.revision} beam={self.settings.beam}"

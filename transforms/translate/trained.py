@@ -30,7 +30,7 @@ class TrainedTranslator(LocalTranslator):
         self.max_source_pieces = self.record.settings.max_pieces
         if self.record.architecture.endswith("t5"):
             # Its activations overflow float16.
-            self.gpu_types = ("bfloat16",)
+            self.gpu_type = "bfloat16"
 
     def fingerprint(self) -> str:
         return f"{content_hash(self.folder / EXPORT_FOLDER)} beam={self.settings.beam}"

@@ -10,7 +10,7 @@ import pytest
 from schemas.errors import UserError
 from schemas.translation import TranslateSettings
 from transforms.text.terms import Glossary
-from transforms.translate import local
+from transforms.translate import local, runtime
 from transforms.translate.desk import Desk
 from transforms.translate.load import load_translator, require_direction
 
@@ -30,7 +30,7 @@ def test_sentences_come_back_in_order(load):
     assert "Schwester" in sister
     assert "Dank" in thanks or "danke" in thanks
     load().translate(sentences[:1], "en", "fr")
-    assert len(local._loaded) == 1
+    assert len(runtime._loaded) == 1
 
 
 def test_a_long_text_is_translated_to_its_end(load):
@@ -86,7 +86,7 @@ def test_threads_change_neither_translations_nor_samples(load):
 def test_the_extra_brings_the_cublas_that_ctranslate2_asks_for():
     script = r"""
 import ctypes, importlib.metadata, re
-from transforms.translate.local import load_cublas
+from transforms.translate.runtime import load_cublas
 (library,) = (file for file in importlib.metadata.files("ctranslate2") if file.name.startswith("libctranslate2"))
 load_cublas()
 print(ctypes.CDLL(re.search(rb"libcublas\.so\.\d+", library.read_binary())[0].decode()).cublasGemmEx.__name__)
