@@ -1,4 +1,4 @@
-"""Every reason for which a row can leave a corpus, in the order in which a row meets them."""
+"""The reasons for which a row can leave a corpus, in order, beside those that the filters bring with them."""
 
 from typing import NamedTuple
 
@@ -11,13 +11,26 @@ class Reason(NamedTuple):
     skippable: bool = False
 
 
-REASONS = {
+BEFORE_FILTERS = {
+    "malformed": Reason("its record in the file is broken, such as by a stray tab"),
     "other-lecture": Reason("the two tracks are not the same lecture", skippable=True),
     "unaligned": Reason("no sentence of the other track matches it"),
+    "uncertain": Reason("the aligner is not sure where the pair begins and ends", skippable=True),
     "translation-failed": Reason("the translator gave no whole translation"),
     "term": Reason("the translation lost a protected term"),
     "round-trip": Reason("translating it back gave another sentence"),
     "reviewer": Reason("a reviewer rejected it"),
+}
+AFTER_FILTERS = {
+    "adequacy": Reason("the cells do not mean the same", ("adequacy.strictness", "adequacy.threshold"), True),
+    "excluded": Reason("a cell is in a set given to --exclude", ("exclude",)),
+    "machine-held-out": Reason("machine-made, and people's rows fill dev and test", ("split.dev", "split.test")),
+    "duplicate": Reason("a better or earlier copy was kept", skippable=True),
+    "leak": Reason("a cell also occurs in dev or test", ("split.dev", "split.test", "dev", "test")),
+}  # fmt: skip
+
+REASONS = {
+    **BEFORE_FILTERS,
     "empty": Reason("a cell has no words"),
     "length": Reason("a cell's length is off", ("length.min_words", "length.max_words", "length.max_letters"), True),
     "untranslated": Reason("one cell is a copy of the other", ("untranslated.max_share",), True),
@@ -27,11 +40,7 @@ REASONS = {
     "language": Reason("two identifiers agree that a cell is in another language", ("language.min_words",), True),
     "ratio": Reason("one cell is much longer than the other", ("ratio.max",), True),
     "numbers": Reason("the cells have different numbers", skippable=True),
-    "adequacy": Reason("the cells do not mean the same", ("adequacy.strictness", "adequacy.threshold"), True),
-    "excluded": Reason("a cell is in a set given to --exclude", ("exclude",)),
-    "machine-held-out": Reason("machine-made, and people's rows fill dev and test", ("split.dev", "split.test")),
-    "duplicate": Reason("a better or earlier copy was kept", skippable=True),
-    "leak": Reason("a cell also occurs in dev or test", ("split.dev", "split.test", "dev", "test")),
+    **AFTER_FILTERS,
 }  # fmt: skip
 
 SKIPPABLE = tuple(name for name, reason in REASONS.items() if reason.skippable)

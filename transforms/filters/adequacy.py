@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from schemas.filters import Adequacy
-from transforms.filters.base import Cells
 from transforms.filters.calibration import best_threshold, fit_logistic, noise_share
+from transforms.filters.cells import Cells
 from transforms.filters.features import MEANING, Floats, features, sides
-from transforms.filters.length import RATIO_ALLOWANCE
+from transforms.filters.ratio import RATIO_ALLOWANCE
 from transforms.filters.untranslated import shared_words
 from transforms.lexicon.learn import learn_lexicon
 from transforms.lexicon.store import load_lexicon, save_lexicon

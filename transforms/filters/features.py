@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.filters.base import Cells
+from transforms.filters.cells import Cells
 from transforms.lexicon.evidence import Spans, evidence, spans_of
 from transforms.lexicon.tables import Bags, Lexicon, Table
 

@@ -1,5 +1,6 @@
 """Cells in another language of the same script. CLD2 looks first, and langid must agree before a cell is dropped."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -7,14 +8,16 @@ import numpy as np
 import polars as pl
 import pycld2
 from numpy.typing import NDArray
+from pydantic import PositiveInt
 
 from schemas.languages import LANGUAGES, LATIN
 from transforms.arrays.columns import sparse_texts
-from transforms.filters.base import Cells, Rule, Scores
+from transforms.filters.base import Fault, Filter, Scores, Values
+from transforms.filters.cells import Cells
 from transforms.text.words import find_words
 
 # A cell needs no identifier when this many of its words, and this share of them, are the language's commonest.
-VOUCHING_WORDS, VOUCHING_SHARE = 2, 0.1
+TELLING_WORDS, TELLING_SHARE = 2, 0.1
 # Identifiers say nothing useful about less.
 FEWEST_WORDS = 2
 # How far langid's log-probability for the other language must lie above that for the expected one. A short
@@ -23,18 +26,31 @@ LANGID_MARGIN, SHORT_MARGIN = 8.0, 90.0
 _SLOTS = 1 << 16
 
 
-def measure(cells: Cells) -> dict[str, Scores]:
-    hashes = cells.words.hashes
-    common = cells.words.per_cell(_common_words(cells.code)[hashes.astype(np.uint16)] == hashes)
-    vouched = common >= np.maximum(VOUCHING_WORDS, VOUCHING_SHARE * cells.own_words)
-    doubtful = np.flatnonzero(~vouched & (cells.own_words >= FEWEST_WORDS) & bool(cells.language.identifier_code))
-    texts = cells.texts.gather(doubtful)
-    if cells.language.script != LATIN:
-        texts = texts.str.replace_all("[A-Za-z]+", "")
-    others = sparse_texts(len(cells.texts), doubtful, (_other_language(text, cells.code) for text in texts))
-    # Lone Latin letters are maths, which identifiers take for Welsh.
-    variables = cells.words.per_cell(cells.words.lengths == 1) if cells.language.script == LATIN else 0
-    return {"language": others, "own_words": cells.own_words - variables}
+class LanguageFilter(Filter):
+    """Two identifiers agree that a cell is in another language."""
+
+    reason = "language"
+    yields_to_people = True
+
+    min_words: PositiveInt = 5
+    """Shorter cells are judged by script alone: both identifiers are unreliable on them."""
+
+    def score_cell(self, cells: Cells) -> dict[str, Values]:
+        hashes = cells.words.hashes
+        common = cells.words.per_cell(_common_words(cells.code)[hashes.astype(np.uint16)] == hashes)
+        plain = common >= np.maximum(TELLING_WORDS, TELLING_SHARE * cells.own_words)
+        doubtful = np.flatnonzero(~plain & (cells.own_words >= FEWEST_WORDS) & bool(cells.language.identifier_code))
+        texts = cells.texts.gather(doubtful)
+        if cells.language.script != LATIN:
+            texts = texts.str.replace_all("[A-Za-z]+", "")
+        others = sparse_texts(len(cells.texts), doubtful, (_other_language(text, cells.code) for text in texts))
+        # Lone Latin letters are maths, which identifiers take for Welsh.
+        variables = cells.words.per_cell(cells.words.lengths == 1) if cells.language.script == LATIN else 0
+        return {"other": others, "words": cells.own_words - variables}
+
+    def decide_cell(self, scores: Scores) -> Iterator[Fault]:
+        fails = scores["other"].is_not_null() & (scores["words"] >= self.min_words)
+        yield Fault(fails, pl.format("identified as {}", scores["other"]))
 
 
 @cache
@@ -65,12 +81,3 @@ def _langid() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
     return LanguageIdentifier.from_model_file(MODEL_FILE)
-
-
-RULES = (
-    Rule(
-        "language",
-        lambda score, settings: score("language").is_not_null() & (score("own_words") >= settings.language.min_words),
-        lambda score: pl.format("identified as {}", score("language")),
-    ),
-)

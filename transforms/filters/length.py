@@ -1,45 +1,30 @@
-"""Cells that are empty, too short, too long, or out of proportion to each other."""
+from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 import polars as pl
+from pydantic import Field, PositiveInt
 
-from transforms.filters.base import Cells, Rule, Scores
-from transforms.text.characters import NUMBER
-
-# Added to both lengths: "OK." and "ठीक है, चलिए।" are a fair pair.
-RATIO_ALLOWANCE = 10
+from transforms.filters.base import Fault, Filter, Scores, Values
+from transforms.filters.cells import Cells
 
 
-def measure(cells: Cells) -> dict[str, Scores]:
-    words = cells.words
-    letters_in_words = words.lengths * (words.scripts != NUMBER)
-    return {
-        "words": words.counts.astype(np.int32),
-        "longest": words.per_cell(letters_in_words, np.maximum, np.uint8),
-    }
+class LengthFilter(Filter):
+    """A cell's length is off."""
 
+    reason = "length"
 
-def measure_pair(first: Cells, second: Cells) -> dict[str, Scores]:
-    ratio = (first.words.letters + RATIO_ALLOWANCE) / (second.words.letters + RATIO_ALLOWANCE)
-    return {"ratio": np.maximum(ratio, 1 / ratio).astype(np.float32)}
+    min_words: PositiveInt = 1
+    """Fewest words in a cell. One-word answers are real speech."""
+    max_words: PositiveInt = 150
+    """Most words in a cell; longer ones are run-on paragraphs."""
+    max_letters: Annotated[int, Field(gt=0, lt=255)] = 50
+    """Most characters in a word; longer ones are lost spaces or a stuck key."""
 
+    def score_cell(self, cells: Cells) -> dict[str, Values]:
+        return {"words": cells.words.counts.astype(np.int32), "longest": cells.longest_word}
 
-RULES = (
-    Rule("empty", lambda score, _: score("longest") == 0, lambda _: pl.lit("no words")),
-    Rule(
-        "length",
-        lambda score, settings: ~score("words").is_between(settings.length.min_words, settings.length.max_words),
-        lambda score: pl.format("{} words", score("words")),
-    ),
-    Rule(
-        "length",
-        lambda score, settings: score("longest") > settings.length.max_letters,
-        lambda score: pl.format("a word of {} letters", score("longest")),
-    ),
-    Rule(
-        "ratio",
-        lambda score, settings: score("ratio") > settings.ratio.max,
-        lambda score: pl.format("length ratio {}", score("ratio").round(1)),
-        on_pair=True,
-    ),
-)
+    def decide_cell(self, scores: Scores) -> Iterator[Fault]:
+        words, longest = scores["words"], scores["longest"]
+        yield Fault(~words.is_between(self.min_words, self.max_words), pl.format("{} words", words))
+        yield Fault(longest > self.max_letters, pl.format("a word of {} letters", longest))

@@ -1,27 +1,55 @@
-"""Translations and transcripts that got stuck on a phrase."""
-
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
+from pydantic import PositiveInt
 
-from schemas.settings import Settings
 from transforms.arrays.compiled import compiled
-from transforms.filters.base import Cells, Rule, Scores
+from transforms.filters.base import Fault, Filter, Scores, Values
+from transforms.filters.cells import Cells
 
 LONGEST_PHRASE = 16
 
 
-def measure(cells: Cells) -> dict[str, Scores]:
+class LoopFilter(Filter):
+    """A phrase repeats over and over."""
+
+    reason = "loop"
+    yields_to_people = True
+
+    max_words: PositiveInt = 4
+    """Most words that a phrase said three times or more may add to a cell, when the other cell does not repeat."""
+    max_words_alone: PositiveInt = 24
+    """The same, whatever the other cell does, and in a monolingual corpus."""
+
+    def score_cell(self, cells: Cells) -> dict[str, Values]:
+        return {"repeated": repeated_words(cells)}
+
+    def decide_cell(self, scores: Scores) -> Iterator[Fault]:
+        yield Fault(scores["repeated"] > self.max_words_alone, pl.format("{} repeated words", scores["repeated"]))
+
+    def decide_pair(self, scores: Scores) -> Iterator[Fault]:
+        # A speaker who says "plus one plus one plus one" does so in both languages.
+        sides = [side["repeated"] for side in scores.sides]
+        most, least = pl.max_horizontal(sides), pl.min_horizontal(sides)
+        yield Fault((most > self.max_words) & (most > 3 * least), pl.format("{} repeated words against {}", *sides))
+
+
+def repeated_words(cells: Cells) -> NDArray[np.int32]:
+    """The most words that a phrase adds to each cell by being said three times or more in a row."""
     surplus = np.zeros(len(cells.texts), np.int32)
     _repeated_words(cells.words.offsets, cells.words.hashes, surplus)
-    return {"repeated": surplus}
+    return surplus
+
+
+def measure(cells: Cells) -> dict[str, Values]:
+    return {"repeated": repeated_words(cells)}
 
 
 @compiled
 def _repeated_words(offsets: Any, words: Any, surplus: Any) -> None:
-    """The most words that a phrase adds by being said three times or more in a row."""
     for cell in range(len(surplus)):
         start, end = offsets[cell], offsets[cell + 1]
         for period in range(1, min(LONGEST_PHRASE, (end - start) // 3) + 1):
@@ -37,26 +65,3 @@ def _repeated_words(offsets: Any, words: Any, surplus: Any) -> None:
                     if probe - first >= 2 * period:
                         surplus[cell] = max(surplus[cell], probe - first)
                 probe += 2 * period
-
-
-def _one_side_loops(score: Callable[..., pl.Expr], settings: Settings) -> pl.Expr:
-    # A speaker who says "plus one plus one plus one" does so in both languages.
-    sides = score("repeated", 0), score("repeated", 1)
-    return (pl.max_horizontal(sides) > settings.loop.max_words) & (
-        pl.max_horizontal(sides) > 3 * pl.min_horizontal(sides)
-    )
-
-
-RULES = (
-    Rule(
-        "loop",
-        lambda score, settings: score("repeated") > settings.loop.max_words_alone,
-        lambda score: pl.format("{} repeated words", score("repeated")),
-    ),
-    Rule(
-        "loop",
-        _one_side_loops,
-        lambda score: pl.format("{} repeated words against {}", score("repeated", 0), score("repeated", 1)),
-        on_pair=True,
-    ),
-)

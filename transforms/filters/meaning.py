@@ -1,5 +1,6 @@
 """Apply the adequacy filter to a part, with a sentence encoder's second opinion if the user asked for one."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -7,11 +8,14 @@ import numpy as np
 import polars as pl
 
 from schemas.errors import UserError, needs_extra
+from schemas.filters import Adequacy
 from schemas.settings import Settings
 from transforms.arrays.columns import sparse_texts
 from transforms.filters.adequacy import AdequacyModel
-from transforms.filters.base import Cells
-from transforms.filters.rules import passes
+from transforms.filters.base import Filter
+from transforms.filters.cells import Cells
+from transforms.filters.checks import passes
+from transforms.filters.rules import from_settings
 
 ENCODERS = {"labse": "sentence-transformers/LaBSE"}
 # Scores between these are doubtful. Hardly a right pair lies below them, or a wrong one above.
@@ -21,8 +25,19 @@ DOUBTFUL = 0.15, 0.55
 def judge_meaning(
     rows: pl.DataFrame, first: Cells, second: Cells, model: AdequacyModel | None, settings: Settings
 ) -> pl.DataFrame:
+    return judge_pair(rows, first, second, model, settings.adequacy, from_settings(settings))
+
+
+def judge_pair(
+    rows: pl.DataFrame,
+    first: Cells,
+    second: Cells,
+    model: AdequacyModel | None,
+    adequacy: Adequacy,
+    filters: Sequence[Filter],
+) -> pl.DataFrame:
     """Return `PAIR.adequacy`, the score, and `PAIR.inadequate`, which explains a failure. Either may be null."""
-    pair, adequacy = f"{first.code}-{second.code}", settings.adequacy
+    pair = f"{first.code}-{second.code}"
     scores = pl.repeat(None, len(rows), dtype=pl.Float32, eager=True)
     explanations = scores.cast(pl.String)
     if model and model.calibration.threshold is not None:
@@ -33,7 +48,7 @@ def judge_meaning(
         found = [f"{pair}: score {score:.3f}, below {threshold:.3f}" for score in scores.gather(failed)]
         explanations = sparse_texts(len(rows), failed, found)
     if model and adequacy.model:
-        usable = rows.select(passes((first.code, second.code), settings) & ~pl.col("given")).to_series()
+        usable = rows.select(passes((first.code, second.code), filters) & ~pl.col("given")).to_series()
         # Where the lexicon abstains, every row is doubtful.
         doubtful = (usable & scores.is_between(*DOUBTFUL).fill_null(True)).arg_true()
         cosines = _cosines(

@@ -1,17 +1,24 @@
-"""Pairs whose numbers differ."""
+from collections.abc import Iterator
 
 import numpy as np
 
 from transforms.arrays.columns import sparse_texts
-from transforms.filters.base import Cells, Rule, Scores
+from transforms.filters.base import Fault, Filter, Scores, Values
+from transforms.filters.cells import Cells
 from transforms.text.numbers import number_conflict
 
 
-def measure_pair(first: Cells, second: Cells) -> dict[str, Scores]:
-    # Only the few pairs whose digits differ are read closely.
-    suspects = np.flatnonzero((first.numbers != second.numbers) & (first.numbers != 0) & (second.numbers != 0))
-    found = map(number_conflict, first.texts.gather(suspects), second.texts.gather(suspects))
-    return {"numbers": sparse_texts(len(first.texts), suspects, found)}
+class NumbersFilter(Filter):
+    """The cells have different numbers."""
 
+    reason = "numbers"
+    yields_to_people = True
 
-RULES = (Rule("numbers", lambda score, _: score("numbers").is_not_null(), lambda score: score("numbers"), True),)
+    def score_pair(self, first: Cells, second: Cells) -> dict[str, Values]:
+        # Only the few pairs whose digits differ are read closely.
+        suspects = np.flatnonzero((first.numbers != second.numbers) & (first.numbers != 0) & (second.numbers != 0))
+        found = map(number_conflict, first.texts.gather(suspects), second.texts.gather(suspects))
+        return {"conflict": sparse_texts(len(first.texts), suspects, found)}
+
+    def decide_pair(self, scores: Scores) -> Iterator[Fault]:
+        yield Fault(scores["conflict"].is_not_null(), scores["conflict"])

@@ -1,38 +1,39 @@
-"""Cells in the wrong script, or with the broken characters that PDF fonts and wrong encodings leave."""
+from collections.abc import Iterator
 
 import numpy as np
 import polars as pl
 
 from schemas.languages import LATIN
-from transforms.filters.base import Cells, Rule, Scores
+from schemas.options import Share
+from transforms.filters.base import Fault, Filter, Scores, Values
+from transforms.filters.cells import Cells
 from transforms.text.characters import LATIN_ID, OTHER_SCRIPT
 
 # English terms belong in a Hindi lecture. Bengali words do not, so each counts for much more.
 FOREIGN_WEIGHT = 12
 
 
-def measure(cells: Cells) -> dict[str, Scores]:
-    words, own = cells.words, cells.own_words
-    foreign = words.per_cell(words.scripts >= OTHER_SCRIPT) - own
-    terms = np.zeros_like(own)
-    if cells.language.script != LATIN:
-        latin = words.scripts == LATIN_ID
-        foreign -= words.per_cell(latin)
-        # Single letters are maths.
-        terms = words.per_cell(latin & (words.lengths > 1))
-    share = own / np.maximum(own + terms + FOREIGN_WEIGHT * foreign, 1)
-    return {"script": share.astype(np.float32), "faults": words.faults}
+class ScriptFilter(Filter):
+    """A cell is in the wrong script."""
 
+    reason = "script"
+    yields_to_people = True
 
-RULES = (
-    Rule(
-        "script",
-        lambda score, settings: score("script") < settings.script.min_share,
-        lambda score: pl.format("share of its own script {}", score("script").round(2)),
-    ),
-    Rule(
-        "glyphs",
-        lambda score, settings: score("faults") > settings.glyphs.max_faults,
-        lambda score: pl.format("{} broken or misplaced", score("faults")),
-    ),
-)
+    min_share: Share = 0.2
+    """Least share of words in the language's own script. It is low because lectures mix in English terms."""
+
+    def score_cell(self, cells: Cells) -> dict[str, Values]:
+        words, own = cells.words, cells.own_words
+        foreign = words.per_cell(words.scripts >= OTHER_SCRIPT) - own
+        terms = np.zeros_like(own)
+        if cells.language.script != LATIN:
+            latin = words.scripts == LATIN_ID
+            foreign -= words.per_cell(latin)
+            # Single letters are maths.
+            terms = words.per_cell(latin & (words.lengths > 1))
+        share = own / np.maximum(own + terms + FOREIGN_WEIGHT * foreign, 1)
+        return {"share": share.astype(np.float32)}
+
+    def decide_cell(self, scores: Scores) -> Iterator[Fault]:
+        share = scores["share"]
+        yield Fault(share < self.min_share, pl.format("share of its own script {}", share.round(2)))

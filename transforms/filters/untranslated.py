@@ -1,21 +1,35 @@
-"""Pairs in which one cell is a copy of the other."""
-
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from schemas.options import Share
 from transforms.arrays.compiled import compiled
-from transforms.filters.base import Cells, Rule, Scores
+from transforms.filters.base import Fault, Filter, Scores, Values
+from transforms.filters.cells import Cells
 from transforms.text.characters import OTHER_SCRIPT
 from transforms.text.words import Words
 
 _SLOTS = 1 << 14
 
 
-def measure_pair(first: Cells, second: Cells) -> dict[str, Scores]:
-    return {"copied": shared_words(first.words, second.words)}
+class UntranslatedFilter(Filter):
+    """One cell is a copy of the other."""
+
+    reason = "untranslated"
+    yields_to_people = True
+
+    max_share: Share = 0.85
+    """Greatest share of words that two cells may have in common."""
+
+    def score_pair(self, first: Cells, second: Cells) -> dict[str, Values]:
+        return {"copied": shared_words(first.words, second.words)}
+
+    def decide_pair(self, scores: Scores) -> Iterator[Fault]:
+        copied = scores["copied"]
+        yield Fault(copied > self.max_share, pl.format("share of words copied {}", copied.round(2)))
 
 
 def shared_words(ours: Words, theirs: Words) -> NDArray[np.float32]:
@@ -35,13 +49,3 @@ def _mark_shared(offsets: Any, words: Any, other_offsets: Any, other_words: Any,
             seen[words[at] % _SLOTS] = cell << 32 | words[at]
         for at in range(other_offsets[cell], other_offsets[cell + 1]):
             found[at] = seen[other_words[at] % _SLOTS] == cell << 32 | other_words[at]
-
-
-RULES = (
-    Rule(
-        "untranslated",
-        lambda score, settings: score("copied") > settings.untranslated.max_share,
-        lambda score: pl.format("share of words copied {}", score("copied").round(2)),
-        on_pair=True,
-    ),
-)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from tests.building import build, write_files
 from tests.synthetic import bitext_files
-from transforms.filters import loop
-from transforms.filters.base import Cells
+from transforms.filters.cells import Cells
+from transforms.filters.loop import repeated_words
 
 HEAT = "Heat always flows from the warmer body to the colder one."
 HEAT_HI = "ऊष्मा हमेशा गर्म वस्तु से ठंडी वस्तु की ओर बहती है।"
@@ -102,4 +102,4 @@ def test_the_loop_search_misses_no_run(words):
         for length in range(3 * period, len(words) - start + 1)
         if words[start : start + length - period] == words[start + period : start + length]
     ]
-    assert loop.measure(Cells("en", pl.Series([" ".join(words)])))["repeated"][0] == max(runs, default=0)
+    assert repeated_words(Cells("en", pl.Series([" ".join(words)])))[0] == max(runs, default=0)

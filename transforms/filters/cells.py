@@ -1,0 +1,50 @@
+"""A column of text, with what the filters find out about it. Each finding is made once, whoever asks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from schemas.languages import LANGUAGES, Language
+from transforms.text.characters import NUMBER, SCRIPT_IDS
+from transforms.text.words import Words, find_words
+
+
+@dataclass(frozen=True)
+class Cells:
+    """One language's column of a part."""
+
+    code: str
+    texts: pl.Series
+
+    @property
+    def language(self) -> Language:
+        return LANGUAGES[self.code]
+
+    def take(self, rows: NDArray[Any]) -> "Cells":
+        """The cells at these places, or where this mask is true."""
+        if rows.dtype != np.bool_:
+            return Cells(self.code, self.texts.gather(rows))
+        return self if rows.all() else Cells(self.code, self.texts.filter(rows))
+
+    @cached_property
+    def words(self) -> Words:
+        return find_words(self.texts)
+
+    @cached_property
+    def own_words(self) -> NDArray[np.int32]:
+        """How many words of each cell are in the language's script."""
+        return self.words.per_cell(self.words.scripts == SCRIPT_IDS[self.language.script])
+
+    @cached_property
+    def numbers(self) -> NDArray[np.uint32]:
+        """A hash of each cell's runs of digits, in any order; zero if it has none."""
+        return self.words.per_cell(self.words.hashes * (self.words.scripts == NUMBER), dtype=np.uint32)
+
+    @cached_property
+    def longest_word(self) -> NDArray[np.uint8]:
+        """The letters in each cell's longest word. Numbers are not words."""
+        return self.words.per_cell(self.words.lengths * (self.words.scripts != NUMBER), np.maximum, np.uint8)
