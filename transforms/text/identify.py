@@ -1,0 +1,139 @@
+"""Which language a text is in: by its script, then by its commonest words, then by CLD2."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import polars as pl
+import pycld2
+from numpy.typing import NDArray
+
+from schemas.languages import BUILT_IN_LANGUAGES, LATIN, Language, Script, get_language
+from schemas.languages.cldr import tag_code
+from transforms.text.characters import LATIN_ID, OTHER_SCRIPT
+from transforms.text.words import Words, find_words
+
+# A lecture in Hindi may be mostly English terms, so a word in another script counts for this many Latin ones.
+OWN_SCRIPT_WEIGHT = 4
+# A language's commonest words settle the matter when they are this many, this share of the words, and this many
+# times those of any look-alike.
+FEWEST_COMMON, LEAST_COMMON_SHARE, COMMON_LEAD = 2, 0.04, 2
+# CLD2 is not believed on fewer words, when it names a language that was not asked about.
+FEWEST_WORDS = 5
+# More says no more.
+LONGEST_SAMPLE = 4000
+_REFUSED_BY_CLD2 = r"[\p{Cc}\p{Noncharacter_Code_Point}]"
+
+
+def identify(text: str, candidates: Sequence[str]) -> str | None:
+    """The candidate that the text is in, or None if it is in none of them or has no words."""
+    found: str | None = identify_each(pl.Series([text]), candidates)[0]
+    return found
+
+
+def identify_each(texts: pl.Series, candidates: Sequence[str]) -> pl.Series:
+    """`identify` for each text. Where nothing tells two candidates apart, the earlier is taken."""
+    texts = texts.cast(pl.String).str.head(LONGEST_SAMPLE).str.replace_all(_REFUSED_BY_CLD2, " ").str.normalize("NFC")
+    words = find_words(texts)
+    languages = [get_language(code) for code in candidates]
+    scripts = list(dict.fromkeys(language.script for language in languages))
+    main_scripts = _main_scripts(words, scripts)
+    found = pl.Series(values=[None] * len(texts), dtype=pl.String)
+    for place, script in enumerate(scripts):
+        if len(rows := np.flatnonzero(main_scripts == place)):
+            sharing = [language for language in languages if language.script == script]
+            found.scatter(rows, _within_script(texts.gather(rows), sharing))
+    return found
+
+
+def likely_language(text: str) -> str | None:
+    """Any language that a few sentences or more seem to be in; None if unsure."""
+    sample = pl.Series([text[:LONGEST_SAMPLE]]).str.replace_all(_REFUSED_BY_CLD2, " ")
+    guess = cld2_language(sample[0])
+    return identify(text, list(dict.fromkeys(filter(None, (guess, *BUILT_IN_LANGUAGES)))))
+
+
+def cld2_language(text: str) -> str | None:
+    """CLD2's guess, as one of our codes."""
+    return _our_code(pycld2.detect(text, isPlainText=True)[2][0][1])
+
+
+def cld2_knows(language: Language) -> bool:
+    return language.identifier_code is not None and _bare(language.identifier_code) in _cld2_languages()
+
+
+def common_word_counts(words: Words, language: Language) -> NDArray[np.int32]:
+    """How many words of each cell are among the language's commonest."""
+    return words.per_cell(_common_words(language)[words.hashes.astype(np.uint16)] == words.hashes)
+
+
+def _main_scripts(words: Words, scripts: list[Script]) -> NDArray[np.intp]:
+    """For each cell, the place in the list of the script that most of it is in; past the end if that is not listed."""
+    # Single Latin letters are maths.
+    weights = np.where(
+        words.scripts == LATIN_ID, words.lengths > 1, OWN_SCRIPT_WEIGHT * (words.scripts >= OTHER_SCRIPT)
+    )
+    masks = [words.in_script(script) for script in scripts]
+    totals = [words.per_cell(weights * mask) for mask in masks]
+    # The half makes this the winner where there are no words, and the loser of a tie.
+    unlisted = words.per_cell(weights * ~np.any(masks, axis=0))
+    return np.asarray(np.argmax([*totals, np.maximum(unlisted - 0.5, 0.5)], axis=0))
+
+
+def _within_script(texts: pl.Series, candidates: list[Language]) -> list[str | None]:
+    script = candidates[0].script
+    if script != LATIN:
+        texts = texts.str.replace_all("[A-Za-z]+", "")
+    words = find_words(texts)
+    look_alikes = (get_language(code) for language in candidates for code in language.look_alikes)
+    rivals = list(dict.fromkeys([*candidates, *look_alikes]))
+    counts = np.array([np.zeros(len(texts)), *(common_word_counts(words, language) for language in rivals)])
+    runner_up, best = np.sort(counts, axis=0)[-2:]
+    settled = best >= np.maximum(np.maximum(FEWEST_COMMON, LEAST_COMMON_SHARE * words.counts), COMMON_LEAD * runner_up)
+    found: list[str | None] = []
+    for row, text in enumerate(texts):
+        leader = rivals[counts[1:, row].argmax()]
+        # English's commonest words turn up in the long texts of languages that have no list.
+        if settled[row] and (script != LATIN or best[row] >= 3 * LEAST_COMMON_SHARE * words.counts[row]):
+            found.append(leader.code if leader in candidates else None)
+        else:
+            likeliest_first = sorted(candidates, key=lambda language: -counts[1 + rivals.index(language), row])
+            found.append(_by_cld2(text, words.counts[row], likeliest_first))
+    return found
+
+
+def _by_cld2(text: str, word_count: int, candidates: list[Language]) -> str | None:
+    guess = cld2_language(text)
+    known = [language for language in candidates if cld2_knows(language)]
+    agreeing = [language for language in known if _bare(language.identifier_code or "") == guess]
+    if agreeing:
+        return agreeing[0].code
+    if guess is None or word_count < FEWEST_WORDS:
+        return candidates[0].code
+    # It takes a language that it does not know for a neighbour, but English is nobody's neighbour.
+    unknown = [language.code for language in candidates if language not in known]
+    return unknown[0] if unknown and guess != "en" else None
+
+
+@cache
+def _common_words(language: Language) -> NDArray[np.uint32]:
+    hashes = find_words(pl.Series([language.common_words])).hashes
+    table = np.zeros(1 << 16, np.uint32)
+    table[hashes.astype(np.uint16)] = hashes
+    return table
+
+
+@cache
+def _our_code(code: str) -> str | None:
+    """CLD2 calls Maithili, Bhojpuri and Magahi `bh`, which is no one language."""
+    return None if code in ("un", "bh") else _bare(code)
+
+
+@cache
+def _bare(code: str) -> str | None:
+    return tag_code(code.partition("-")[0])
+
+
+@cache
+def _cld2_languages() -> frozenset[str | None]:
+    return frozenset(_our_code(code) for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES)
