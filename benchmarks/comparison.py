@@ -1,4 +1,4 @@
-"""The paper's comparison of recipes at a size that a CPU can train, from raw files to the table.
+"""The paper's comparison of recipes, from raw files to the table. The default size is one that a CPU can train.
 
     python -m benchmarks.comparison --general BITEXT --lectures FOLDER --bengali-edits TSV --hindi-edits STEM \\
         --output DIR
@@ -17,6 +17,7 @@ import polars as pl
 from pipelines.cli import main as edu_corpus
 from schemas.manifest import MANIFEST
 from schemas.postedit import EDITOR_FILE
+from schemas.training import SIZES
 
 # Of every thirty lectures in order of name, which ones have which role.
 CYCLE = 30
@@ -92,7 +93,8 @@ def main() -> None:
     parser.add_argument("--bengali-edits", required=True, type=Path, metavar="TSV")
     parser.add_argument("--hindi-edits", required=True, type=Path, metavar="STEM")
     parser.add_argument("--output", required=True, type=Path, metavar="DIR")
-    parser.add_argument("--steps", type=int, default=1500, help="of a parent, and of a child")
+    parser.add_argument("--size", choices=list(SIZES), default="tiny")
+    parser.add_argument("--steps", type=int, default=1500, help="the most of a parent, and of a child")
     options = parser.parse_args()
     general = build(options.output / "general", "--input", options.general, "--languages", "hi,bn")
     lectures = build(options.output / "lectures", *lecture_options(options.lectures))
@@ -100,7 +102,8 @@ def main() -> None:
     edu_corpus(
         [
             "train", f"--data={lectures}", f"--general={general}", *rewritten, "--pair=hi-bn", f"--recipe={RECIPES}",
-            "--size=tiny", f"--set=max_steps={options.steps}", "--set=threads=1", f"--output={options.output}/models",
+            f"--size={options.size}", f"--set=max_steps={options.steps}", "--set=threads=1",
+            f"--output={options.output}/models",
         ]
     )  # fmt: skip
 

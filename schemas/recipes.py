@@ -35,5 +35,7 @@ class Recipe(Section):
     """Weight the lectures so that the general corpus is this share of what is drawn."""
     settings: dict[str, Any] = Field(default_factory=dict)
     """Values for settings that the user has not set."""
+    lora_settings: dict[str, Any] = Field(default_factory=dict)
+    """Values that take their place when `lora_rank` is set."""
     vocabulary_share: float = Field(1, gt=0, le=1)
     """Of the size's vocabulary."""

@@ -9,8 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from schemas.errors import UserError
 from schemas.languages import required_language
 from schemas.options import S, Section
+from schemas.versions import check_format_version
 
-MODEL_FORMAT = 1
+# Version 2 added `lora_rank`, and reads version 1 as it is.
+MODEL_FORMAT = 2
 # Written last: a folder that has one is complete.
 RECORD_FILE = "model.json"
 # The length of the position table, which bounds a sentence in training and in translation.
@@ -40,6 +42,8 @@ class TrainSettings(Section):
     """Write all Indian languages in Devanagari inside the model, so that related words share pieces."""
     term_tags: bool = False
     """Mark maths, code and addresses with `<REW>` tags, so that the model learns to copy them."""
+    lora_rank: int | None = Field(None, ge=1, exclude_if=lambda rank: rank is None)
+    """Fine-tune with LoRA adapters of this rank, which are merged into the finished model."""
     dropout: float = Field(0.1, ge=0, le=0.9)
     """On the embeddings and on the output of each block."""
     label_smoothing: float = Field(0.1, ge=0, lt=1)
@@ -193,8 +197,7 @@ def read_stored(record: type[S], path: Path, newest_format: int, command: str) -
         raise UserError(f"{path.parent} is not a finished model of `edu-corpus {command}`: it has no {path.name}")
     try:
         values = json.loads(path.read_bytes())
-        if values["format_version"] > newest_format:
-            raise UserError(f"{path.parent} was trained by a newer release of edu-corpus: upgrade to use it")
+        check_format_version(values["format_version"], newest_format, str(path.parent))
         return record.model_validate(values)
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{path} is damaged, or was not written by `edu-corpus {command}`") from None

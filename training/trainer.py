@@ -21,8 +21,9 @@ from training.job import TrainingJob
 from training.loop.checkpoints import CHECKPOINT_FILE, Snapshots
 from training.loop.devices import Devices
 from training.loop.run import Run
-from training.model.export import WEIGHTS_FOLDER, export
+from training.model.export import WEIGHTS_FOLDER, export, with_weights
 from training.model.folder import WORK_FOLDER, claim
+from training.model.lora import add_adapters, merge_adapters
 from training.model.network import load_network, new_network
 from training.model.pretrained import load_pretrained
 from transforms import storage
@@ -49,6 +50,8 @@ def train(job: TrainingJob) -> ModelRecord:
 
 
 def _full_settings(job: TrainingJob) -> TrainSettings:
+    if job.settings.lora_rank and not (job.parent or job.pretrained):
+        raise UserError("lora_rank needs a model to adapt: use a recipe that has a parent, such as ft-pretrained")
     if not job.parent:
         return job.settings.at_size()
     parent, given = read_record(job.parent).settings, job.settings.model_dump(exclude_unset=True)
@@ -67,8 +70,23 @@ def _network(job: TrainingJob) -> Any:
     return new_network(len(Vocabulary(job.output).ids), job.settings)
 
 
+def _may_keep_parent(parent: ModelRecord, settings: TrainSettings, prepared: Prepared) -> bool:
+    """Dev perplexity would not show that the parent lacks one of the child's other directions, or its tags."""
+    alike = set(prepared.directions) <= set(parent.directions) and parent.settings.term_tags == settings.term_tags
+    return alike and not settings.steps
+
+
+def _final_network(job: TrainingJob, network: Any, weights: dict[str, torch.Tensor]) -> Any:
+    if job.settings.lora_rank:
+        # Loaded afresh, because training may have rounded the frozen weights to bfloat16.
+        return merge_adapters(_network(job), weights, job.settings)
+    return with_weights(network, weights)
+
+
 def _run(job: TrainingJob, prepared: Prepared, devices: Devices) -> ModelRecord:
     network, work = _network(job), job.output / WORK_FOLDER
+    if job.settings.lora_rank:
+        add_adapters(network, job.settings)
     snapshots = Snapshots(work)
     has_dev = any(count.rows > count.too_long for count in prepared.dev)
     run = Run(
@@ -77,16 +95,14 @@ def _run(job: TrainingJob, prepared: Prepared, devices: Devices) -> ModelRecord:
     if devices.on_first((job.output / CHECKPOINT_FILE).exists):
         run.resume(job.output)
     elif job.parent:
-        parent = read_record(job.parent)
-        # Dev perplexity would not show that the parent lacks one of the child's other directions, or its tags.
-        if set(prepared.directions) <= set(parent.directions) and parent.settings.term_tags == job.settings.term_tags:
+        if has_dev and _may_keep_parent(read_record(job.parent), job.settings, prepared):
             devices.on_first(lambda: snapshots.add(run.optimiser.weights, run.progress))
         run.continue_from_parent(job.parent)
     run.train(Batches(work / "train", prepared.examples, job.settings), job.output, snapshots)
     kept_steps, dev_perplexity = run.choose_weights(snapshots)
 
     def publish() -> ModelRecord:
-        export(network, run.optimiser.weights, job.output)
+        export(_final_network(job, network, run.optimiser.weights), job.output)
         record = ModelRecord(
             fingerprint=prepared.fingerprint,
             architecture=network.config.model_type,

@@ -1,11 +1,13 @@
 """Fine-tune a small model of each architecture, made here with random weights."""
 
+import re
 import subprocess
 import sys
 
 import pytest
 import torch
 import transformers
+from safetensors.torch import load_file
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
 from pipelines.commands import train as command
@@ -40,8 +42,8 @@ def make_pretrained(folder, family, texts, tags=None):
     return folder
 
 
-def fine_tune(data, pretrained, output):
-    settings = ("steps=150", "learning_rate=0.01", "warmup_steps=20", "cooldown=0.5", "threads=1", "dropout=0")
+def fine_tune(data, pretrained, output, *more):
+    settings = ("steps=150", "learning_rate=0.01", "warmup_steps=20", "cooldown=0.5", "threads=1", "dropout=0", *more)
     options = ["--data", data, "--pair", "hi-bn", "--recipe", "ft-pretrained", "--pretrained", pretrained]
     command.main([*map(str, options), "--output", str(output), *(f"--set={setting}" for setting in settings)])
 
@@ -55,6 +57,21 @@ def test_a_fine_tuned_model_translates(family, sentences, write_dataset, tmp_pat
     assert record.parent == str(pretrained)
     assert [*record.directions[0].source_tags, *record.directions[0].target_tags] == FAMILIES[family][2]
     assert TrainedTranslator(tmp_path / "model", TranslateSettings(threads=1)).translate(hindi, "hi", "bn") == bengali
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_lora_changes_only_the_layers_matrices_by_its_rank(family, sentences, write_dataset, tmp_path):
+    hindi, bengali = sentences["hi"][:3].to_list(), sentences["bn"][:3].to_list()
+    pretrained, model = make_pretrained(tmp_path / family, family, hindi + bengali), tmp_path / "model"
+    fine_tune(write_dataset(tmp_path / "data", {"train": sentences[:3]}), pretrained, model, "lora_rank=8")
+    assert TrainedTranslator(model, TranslateSettings(threads=1)).translate(hindi, "hi", "bn") == bengali
+    before, after = (load_file(folder / "model.safetensors") for folder in (pretrained, model / "transformers"))
+    assert before.keys() == after.keys()
+    for name, weight in before.items():
+        if weight.ndim == 2 and re.search(r"\.(layers|block)\.", name) and "relative_attention_bias" not in name:
+            assert 0 < torch.linalg.matrix_rank(after[name] - weight, atol=1e-4) <= 8, name
+        else:
+            assert torch.equal(after[name], weight), name
 
 
 def test_a_model_that_will_not_do_is_named(lectures, tmp_path):

@@ -203,6 +203,36 @@ def test_a_child_that_only_gets_worse_keeps_its_parents_weights(learnt, small_jo
     assert 0 not in train(replace(job, output=tmp_path / "wider", directions=both_ways)).kept_steps
 
 
+def test_a_child_with_fixed_steps_keeps_no_copy_of_its_parent(learnt, small_job, examples, tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints.Snapshots, "add", add := Mock())
+    train(small_job(tmp_path, parent=learnt, dev=examples(0, 60), steps=1, term_tags=True))
+    add.assert_not_called()
+
+
+def test_a_lora_child_saves_only_adapters_and_can_be_a_parent(learnt, small_job, tmp_path):
+    train(small_job(tmp_path / "adapted", parent=learnt, steps=2, lora_rank=2))
+    assert all("lora_" in name for name in checkpoints.load(tmp_path / "adapted/checkpoint.safetensors")[0])
+    record = train(small_job(tmp_path / "child", parent=tmp_path / "adapted", steps=1, learning_rate=1e-9))
+    assert record.progress.earlier_steps == 502
+    torch.testing.assert_close(weights(tmp_path / "child"), weights(tmp_path / "adapted"))
+    with pytest.raises(UserError, match="needs a model to adapt"):
+        train(small_job(tmp_path / "scratch", steps=1, lora_rank=2))
+
+
+def test_a_slow_run_logs_between_checkpoints(small_job, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("training.loop.monitor.LOG_SECONDS", 0)
+    train(small_job(tmp_path, steps=3))
+    assert "step 2, " in capsys.readouterr().err
+
+
+def test_a_cpu_without_bfloat16_never_computes_in_it(small_job, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    with torch.profiler.profile(record_shapes=True) as profile:
+        train(small_job(tmp_path, steps=1, optimiser="muon", device="cpu"))
+    types = {name for event in profile.events() for name in event.input_dtypes}
+    assert "float" in types and "c10::BFloat16" not in types
+
+
 def test_the_papers_size_follows_its_noam_schedule():
     paper = TrainSettings(size="paper").at_size()
     for step in (1, 8000, 100_000):
@@ -224,8 +254,8 @@ def test_a_pickle_is_not_loaded_and_a_newer_model_is_refused(learnt, small_job, 
     with pytest.raises(UserError, match="is not a checkpoint"):
         train(small_job(tmp_path / "child", parent=parent, steps=1))
     assert not (tmp_path / "sprung").exists()
-    (parent / "model.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(UserError, match="newer release"):
+    (parent / "model.json").write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(UserError, match="newer edu-corpus"):
         TrainedTranslator(parent, TranslateSettings())
 
 

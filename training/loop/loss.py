@@ -39,7 +39,7 @@ class Loss:
             return functional.cross_entropy(scores.detach(), labels, reduction="sum")
         weight = self._network.lm_head.weight
         loss, gradients = output_layer_gradients(outputs, weight, labels, self._smoothing)
-        torch.autograd.backward([outputs, weight], gradients)
+        torch.autograd.backward([outputs, weight] if weight.requires_grad else [outputs], gradients)
         return loss
 
     @torch.no_grad()
@@ -69,11 +69,13 @@ def output_layer_gradients(
     """The output layer, cross-entropy and their backward pass in one, a few rows at a time.
 
     Autograd would write half a dozen (tokens, vocabulary) matrices. The gradient of the scores is simply the
-    probabilities less the smoothed labels, so two will do.
+    probabilities less the smoothed labels, so two will do. The gradients are the states', and the weight's unless
+    it is frozen.
     """
     present = (labels != PADDING)[:, None]
     states, labels = states * present, labels.clamp(min=0)[:, None]
-    state_gradient, weight_gradient = torch.empty_like(states), torch.zeros_like(weight)
+    state_gradient = torch.empty_like(states)
+    weight_gradients = [torch.zeros_like(weight)] if weight.requires_grad else []
     likelihoods = states.new_empty(labels.shape)
     rows = max(FEWEST_ROWS, SCORES_AT_ONCE[states.device.type] // len(weight))
     for start in range(0, len(states), rows):
@@ -83,6 +85,7 @@ def output_layer_gradients(
         gradient.scatter_(1, labels[chunk], (likelihoods[chunk].float() - (1 - smoothing)).to(gradient.dtype))
         gradient -= smoothing / len(weight)
         torch.mm(gradient, weight, out=state_gradient[chunk])
-        weight_gradient.addmm_(gradient.T, states[chunk])
+        if weight_gradients:
+            weight_gradients[0].addmm_(gradient.T, states[chunk])
     loss = -(likelihoods.float().clamp(min=torch.finfo(torch.float32).tiny).log() * present).sum()
-    return loss, [state_gradient * present, weight_gradient]
+    return loss, [state_gradient * present, *weight_gradients]

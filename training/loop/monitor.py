@@ -1,10 +1,10 @@
-"""What a run shows of itself: a progress bar, a line at each checkpoint, and TensorBoard's event files."""
+"""What a run shows of itself: a progress bar, lines of log, and TensorBoard's event files."""
 
 import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +13,26 @@ from rich.progress import MofNCompleteColumn, Progress, TaskID
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.summary.writer.record_writer import RecordWriter
 
+# The longest that a run stays silent, however slow its steps.
+LOG_SECONDS = 30
 
-@dataclass(frozen=True)
+
+@dataclass
 class Monitor:
     _bar: Progress
     _task: TaskID
     _events: RecordWriter
+    _last_line: float = field(default_factory=time.monotonic)
+
+    def line_is_due(self) -> bool:
+        return time.monotonic() - self._last_line >= LOG_SECONDS
 
     def advance(self) -> None:
         self._bar.advance(self._task)
 
     def say(self, line: str) -> None:
         self._bar.console.print(line, markup=False, highlight=False, soft_wrap=True)
+        self._last_line = time.monotonic()
 
     def plot(self, step: int, values: dict[str, float]) -> None:
         self.record(step=step, summary={"value": [{"tag": tag, "simple_value": values[tag]} for tag in values]})

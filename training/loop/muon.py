@@ -16,8 +16,10 @@ POLYNOMIAL, ROUNDS = (3.4445, -4.7750, 2.0315), 5
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor], lr: Tensor) -> None:
+    def __init__(self, matrices: Iterable[Tensor], lr: Tensor, dtype: torch.dtype) -> None:
+        """It orthogonalises in `dtype`. bfloat16 is enough, but very slow on a CPU that has to emulate it."""
         super().__init__(matrices, {"lr": lr})
+        self._dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -31,7 +33,7 @@ class Muon(torch.optim.Optimizer):
             gradients = [matrix.grad for matrix in matrices]
             momenta = [self.state[matrix]["momentum_buffer"] for matrix in matrices]
             torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
-            directions = _orthogonalise(torch.stack(torch._foreach_lerp(gradients, momenta, MOMENTUM)))
+            directions = _orthogonalise(torch.stack(torch._foreach_lerp(gradients, momenta, MOMENTUM)).to(self._dtype))
             steps = directions.float() * (group["lr"] * STEP_RMS * max(shape) ** 0.5)
             torch._foreach_mul_(matrices, 1 - group["lr"] * WEIGHT_DECAY)
             torch._foreach_sub_(matrices, steps.unbind())
@@ -42,7 +44,7 @@ def _orthogonalise(matrices: Tensor) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalise(matrices.mT).mT.contiguous()
     linear, cubic, quintic = POLYNOMIAL
-    matrices = torch.nn.functional.normalize(matrices.bfloat16(), dim=(1, 2), eps=1e-7)  # type: ignore[arg-type]
+    matrices = torch.nn.functional.normalize(matrices, dim=(1, 2), eps=1e-7)  # type: ignore[arg-type]
     for _ in range(ROUNDS):
         gram = matrices @ matrices.mT
         matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=cubic, alpha=quintic), matrices, beta=linear)

@@ -28,7 +28,7 @@ class Optimiser:
     """Weights and gradients each lie in one flat tensor, so casting, clipping and summing over devices are one call."""
 
     def __init__(self, network: Any, settings: TrainSettings, devices: Devices) -> None:
-        named = dict(network.named_parameters())
+        named = {name: value for name, value in network.named_parameters() if value.requires_grad}
         self._devices, self._parameters = devices, list(named.values())
         self._weights = torch.cat([value.detach().flatten() for value in self._parameters]).to(devices.device)
         self._gradients = torch.zeros_like(self._weights)
@@ -52,7 +52,7 @@ class Optimiser:
         )
         self._optimisers["adam"] = adam, names
         if names := sorted(by_muon):
-            self._optimisers["muon"] = Muon(map(self.weights.__getitem__, names), self._rate), names
+            self._optimisers["muon"] = Muon(map(self.weights.__getitem__, names), self._rate, devices.dtype), names
         self._update = Replayed(self._apply_gradients) if devices.graphs else self._apply_gradients
 
     @torch.no_grad()

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from schemas.errors import UserError
-from schemas.training import TrainingProgress, TrainSettings
+from schemas.training import TrainingProgress, TrainSettings, read_record
 from training.data.batches import Batches, PaddedBatch
 from training.loop import checkpoints
 from training.loop.checkpoints import CHECKPOINT_FILE, Snapshots
@@ -44,8 +44,11 @@ class Run:
         self.optimiser.load_state(state)
 
     def continue_from_parent(self, folder: Path) -> None:
-        self.resume(folder)
-        self.progress = TrainingProgress(earlier_steps=self.progress.earlier_steps + self.progress.steps)
+        parent = read_record(folder)
+        # Adapters and whole weights cannot share an optimiser's state. The network has the parent's final weights.
+        if not (parent.settings.lora_rank or self._settings.lora_rank):
+            self.resume(folder)
+        self.progress = TrainingProgress(earlier_steps=parent.progress.earlier_steps + parent.progress.steps)
 
     def train(self, batches: Batches, folder: Path, snapshots: Snapshots) -> None:
         settings, stream = self._settings, batches.stream(self.progress.position)
@@ -102,6 +105,8 @@ class Run:
             tokens += sum(batch.tokens for batch in batches)
             target_tokens += sum(batch.target_tokens for batch in batches)
             monitor.advance()
+            if monitor.line_is_due():
+                monitor.say(f"step {step}, {tokens / (time.perf_counter() - started):,.0f} tokens/s")
         perplexity = math.exp(self._mean(loss, target_tokens))
         seconds = time.perf_counter() - started
         self.progress = before.model_copy(

@@ -23,10 +23,15 @@ LOADERS = {
 
 
 @torch.no_grad()
-def export(network: Any, weights: dict[str, torch.Tensor], folder: Path) -> None:
+def with_weights(network: Any, weights: dict[str, torch.Tensor]) -> Any:
     for name, parameter in network.named_parameters():
         parameter.data = weights[name].to("cpu", copy=True)
-    network.to("cpu", torch.float32).save_pretrained(folder / WEIGHTS_FOLDER)
+    return network.to("cpu", torch.float32)
+
+
+@torch.no_grad()
+def export(network: Any, folder: Path) -> None:
+    network.save_pretrained(folder / WEIGHTS_FOLDER)
 
     network, vocabulary = load_network(folder / WEIGHTS_FOLDER), Vocabulary(folder)
     # The converter asks mBART for this field, which only older checkpoints have.

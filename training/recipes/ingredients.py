@@ -132,7 +132,7 @@ class Ingredients:
 def recipe_settings(name: str, given: TrainSettings) -> TrainSettings:
     """Put the recipe's values under those that the user gave."""
     recipe = find_recipe(name)
-    values = dict(recipe.settings)
+    values = recipe.settings | (recipe.lora_settings if given.lora_rank else {})
     if recipe.vocabulary_share < 1:
         values["vocabulary"] = int(given.at_size().vocabulary * recipe.vocabulary_share)
     return load_settings(TrainSettings, None, (), values | given.model_dump(exclude_unset=True))

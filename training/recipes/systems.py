@@ -46,7 +46,10 @@ def plan_system(
     if wanted in (None, PRETRAINED) or parent:
         return [replace(job, parent=parent, pretrained=pretrained)]
     parent = output / PARENT_FOLDER
-    return [*plan_system(str(wanted), ingredients, settings, parent, None, pretrained), replace(job, parent=parent)]
+    return [
+        *plan_system(str(wanted), ingredients, _without_lora(settings), parent, None, pretrained),
+        replace(job, parent=parent),
+    ]
 
 
 def plan_comparison(
@@ -61,12 +64,13 @@ def plan_comparison(
     parents, jobs = {recipe.parent for recipe in built_in_recipes().values()}, dict[str, TrainingJob]()
 
     def add(name: str) -> Path:
-        wanted, given = find_recipe(name).parent, settings
+        wanted = find_recipe(name).parent
+        given = settings if wanted else _without_lora(settings)
         parent = add(wanted) if wanted and wanted != PRETRAINED else None
         if not parent and name not in parents:
             # A child has its parent's steps as well as its own, so a recipe of one stage gets both.
             limit = "steps" if settings.steps else "max_steps"
-            given = settings.model_copy(update={limit: 2 * getattr(settings.at_size(), limit)})
+            given = given.model_copy(update={limit: 2 * getattr(settings.at_size(), limit)})
         if name not in jobs:
             own = replace(ingredients, rewritten=rewritten.get(name))
             start = pretrained if wanted == PRETRAINED else None
@@ -79,3 +83,8 @@ def plan_comparison(
     for name in names:
         add(name)
     return list(jobs.values())
+
+
+def _without_lora(settings: TrainSettings) -> TrainSettings:
+    """For a model from scratch, whose children are the ones to adapt it."""
+    return settings.model_copy(update={"lora_rank": None})
