@@ -6,7 +6,8 @@ from pydantic import PositiveInt
 
 from schemas.options import Section
 
-Format = Literal["parquet", "arrow", "tfrecord", "text", "tsv", "jsonl", "tmx"]
+Format = Literal["parquet", "arrow", "tfrecord", "text", "tsv", "jsonl", "tmx", "chat"]
+Compression = Literal["none", "gzip"]
 TOKENISED_FORMATS: tuple[Format, ...] = ("arrow", "tfrecord")
 
 
@@ -20,3 +21,7 @@ class Subwords(Section):
 class Shards(Section):
     rows: PositiveInt = 50_000
     """Most rows in a shard. Small corpora get smaller shards, so that several workers can write them."""
+    tfrecord_compression: Compression = "none"
+    """`gzip` writes `.tfrecord.gz`, which TensorFlow reads with `compression_type="GZIP"`."""
+    join_text: bool = False
+    """Write the `text` format as one file for each split and language, such as `en-hi/train.hi`."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
 
 import polars as pl
 import xxhash
@@ -23,9 +22,8 @@ from schemas.part import by_people
 from schemas.row import SPLITS, row_schema
 from transforms import storage
 from transforms.arrays.row_ids import format_ids
-from transforms.export import WrittenFile, write_shard, write_table
+from transforms.export import WrittenFile, write_corpora, write_table
 from transforms.splits.deduplicate import LOSS, apply_losses
-from transforms.text.tokenise import subword_ids, word_tokens
 
 REJECTED = "rejected"
 # A corpus is cut into about this many shards, so that several workers write it, unless they would be tiny.
@@ -134,19 +132,12 @@ def export(work: Work, shard: Shard) -> Iterator[Record]:
 
     models = {code: work.get(file) for code, file in shard.subwords.items()}
     kept = {name: rows.filter(f"{name}.kept").with_columns(score=f"{name}.score") for name in corpora(languages)}
-    for (corpus, members), split in product(corpora(languages).items(), SPLITS):
-        tokenise = partial(_tokens, members, models)
-        for number, piece in enumerate(kept[corpus].filter(split=split).iter_slices(settings.shards.rows)):
-            name = f"{stem}-{corpus}-{split}-{number}"
-            files = write_shard(piece, members, ("parquet", *settings.formats), work.url(name), tokenise)
-            yield from staged(name, corpus, split, number, files)
+    formats = ("parquet", *settings.formats)
+    for piece in write_corpora(rows, corpora(languages), work.url(stem), formats, models, settings.shards):
+        name = stem + piece.stem.removeprefix(work.url(stem))
+        yield from staged(name, piece.corpus, piece.split, piece.number, piece.files)
     yield Summary(file=work.put(summarise(kept, rejected, languages), "summary"), order=order)
     yield _tally(shard, rows, kept, rejected, languages)
-
-
-def _tokens(languages: tuple[str, ...], models: dict[str, bytes], rows: pl.DataFrame) -> pl.DataFrame:
-    tokens = {f"{code}_tokens": word_tokens(rows[code], code) for code in languages}
-    return pl.DataFrame(tokens | {f"{code}_ids": subword_ids(rows[code], models[code]) for code in languages})
 
 
 def _tally(

@@ -3,15 +3,16 @@
 import json
 import random
 from itertools import product
+from pathlib import Path
 
 import polars as pl
 import pytest
 
 from schemas.row import conform, row_schema
 from schemas.training import Direction, TrainSettings
+from tests.transforms.export.writing import write_shard
 from training.data.examples import Examples
 from training.job import TrainingJob
-from transforms.export import write_shard
 
 SUBJECTS = [
     ("The teacher", "शिक्षक", "শিক্ষক"), ("The student", "छात्र", "ছাত্র"), ("The writer", "लेखक", "লেখক"),
@@ -47,15 +48,13 @@ def write_dataset():
         corpora = {}
         for corpus in ("en-hi", "en-bn", "hi-bn"):
             languages = tuple(corpus.split("-"))
-            # Ids of some other vocabulary, which the trainer must not take for its own.
-            tokens = {f"{code}_tokens": pl.col(code).str.split(" ") for code in languages}
-            tokens |= {f"{code}_ids": pl.lit([10**6], pl.List(pl.Int32)) for code in languages}
             files = corpora.setdefault(corpus, {"files": []})["files"]
             for (split, rows), format in product(splits.items(), formats):
-                shards = list(conform(rows, row_schema(languages)).with_columns(**tokens).iter_slices(100))
+                shards = list(conform(rows, row_schema(languages)).iter_slices(100))
                 for index, shard in enumerate(shards):
                     stem = f"{corpus}/{split}-{index:05}-of-{len(shards):05}"
-                    (file,) = write_shard(shard, languages, [format], f"{folder}/{stem}")
+                    ((url, file),) = write_shard(shard, languages, [format], folder / stem).items()
+                    Path(url).rename(f"{folder}/{stem}.{format}")
                     files.append({"path": f"{stem}.{format}", "size": file.size, "sha256": file.sha256})
         manifest = {"format_version": 1, "languages": ["en", "hi", "bn"], "documents": {}, "corpora": corpora}
         (folder / "manifest.json").write_text(json.dumps(manifest))

@@ -1,77 +1,77 @@
 """Read the shards that `build` wrote, a batch at a time, and choose rows by their origin."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from schemas import columns
 from schemas.errors import UserError
-from schemas.manifest import MANIFEST, parse_manifest
 from schemas.recipes import Rows
 from training.data.examples import FRAME_ROWS, PAIR
 from transforms import storage
+from transforms.storage.dataset import Dataset
 
 # All hold the same rows. The first whose files are all there is read, so a copy with one format is enough.
-FORMATS = ("arrow", "parquet", "tfrecord")
+SUFFIXES = ("parquet", "arrow", "tfrecord", "tfrecord.gz")
 CLEAN = ("original", "post-edited")
 
 
 class DatasetPairs:
     def __init__(self, url: str) -> None:
-        self.url = url.rstrip("/")
-        manifest = f"{self.url}/{MANIFEST}"
-        if not storage.exists(manifest):
-            raise UserError(f"{url} is not a finished dataset of `edu-corpus build`: it has no {MANIFEST}")
-        self._corpora = parse_manifest(storage.read_bytes(manifest), manifest).corpora
+        self.url, self._dataset = url.rstrip("/"), Dataset(url)
 
     def corpus(self, source: str, target: str) -> str | None:
-        return next((name for name in (f"{source}-{target}", f"{target}-{source}") if name in self._corpora), None)
+        """The smallest that has both languages: their own pair, unless the build made only a many-way one."""
+        holding = [name for name, languages in self._dataset.corpora.items() if {source, target} <= set(languages)]
+        return min(holding, key=len, default=None) if source != target else None
 
     def require(self, source: str, target: str) -> None:
         if not self.corpus(source, target):
-            raise UserError(f"{self.url} has no {source}-{target} corpus, only {', '.join(self._corpora)}")
+            raise UserError(f"{self.url} has no {source}-{target} corpus, only {', '.join(self._dataset.corpora)}")
 
     def pairs(self, source: str, target: str, split: str, rows: Rows = "all") -> Iterator[pl.DataFrame]:
         """Frames of `source` and `target`. There are none if the dataset lacks the corpus or the split."""
-        columns = [language + suffix for language in (source, target) for suffix in ("", "_origin", "_before_edit")]
-        for url in self._shards(self.corpus(source, target), split):
-            for frame in _frames(url, columns):
+        names = [name for code in (source, target) for name in (code, columns.origin(code), columns.before_edit(code))]
+        corpus = self.corpus(source, target)
+        for url in self._shards(corpus, split) if corpus else ():
+            for frame in _frames(url, pl.Schema(dict.fromkeys(names, pl.String()))):
                 yield _choose(frame, source, target, rows)
 
     def whole(self, source: str, target: str, split: str) -> pl.DataFrame:
         return pl.concat([PAIR.to_frame(), *self.pairs(source, target, split)])
 
-    def _shards(self, corpus: str | None, split: str) -> list[str]:
-        paths = sorted(PurePosixPath(file.path) for file in self._corpora[corpus].files) if corpus else []
-        paths = [path for path in paths if path.name.startswith(f"{split}-")]
-        for name in FORMATS:
-            urls = [f"{self.url}/{path}" for path in paths if path.suffix == f".{name}"]
-            if not paths or (urls and all(map(storage.exists, urls))):
+    def _shards(self, corpus: str, split: str) -> list[str]:
+        listed = [[shard.url for shard in self._dataset.shards(corpus, split, suffix)] for suffix in SUFFIXES]
+        for urls in filter(None, listed):
+            if all(map(storage.exists, urls)):
                 return urls
-        raise UserError(f"{self.url}/{corpus} lacks some of the {split} shards that its manifest lists")
+        if any(listed):
+            raise UserError(f"{self.url}/{corpus} lacks some of the {split} shards that its manifest lists")
+        return []
 
 
-def _frames(url: str, columns: list[str]) -> Iterator[pl.DataFrame]:
-    if url.endswith(".tfrecord"):
+def _frames(url: str, schema: pl.Schema) -> Iterator[pl.DataFrame]:
+    if not url.endswith((".arrow", ".parquet")):
         from transforms.export.tfrecord_reader import read_tfrecord
 
-        yield from read_tfrecord(url)
+        yield from read_tfrecord(url, schema)
         return
     with storage.filesystem(url).open(url, "rb") as file:
         try:
             if url.endswith(".arrow"):
-                yield from (pl.DataFrame(batch.select(columns)) for batch in pa.ipc.open_stream(file))
+                batches = (batch.select(schema.names()) for batch in pa.ipc.open_stream(file))
             else:
-                yield from map(pl.DataFrame, pq.ParquetFile(file).iter_batches(FRAME_ROWS, columns=columns))
+                batches = pq.ParquetFile(file).iter_batches(FRAME_ROWS, columns=schema.names())
+            yield from (pl.DataFrame(batch).cast(schema) for batch in batches)
         except (pa.ArrowException, OSError) as error:
             raise UserError(f"cannot read {url}: {error}") from None
 
 
 def _choose(frame: pl.DataFrame, source: str, target: str, rows: Rows) -> pl.DataFrame:
-    clean_source, clean_target = (pl.col(f"{side}_origin").is_in(CLEAN) for side in (source, target))
-    rewritten = {side: pl.col(f"{side}_origin") == "auto-edited" for side in (source, target)}
+    clean_source, clean_target = (pl.col(columns.origin(side)).is_in(CLEAN) for side in (source, target))
+    rewritten = {side: pl.col(columns.origin(side)) == "auto-edited" for side in (source, target)}
     chosen = {
         "all": pl.lit(True),
         "clean": clean_source & clean_target,
@@ -85,6 +85,6 @@ def _choose(frame: pl.DataFrame, source: str, target: str, rows: Rows) -> pl.Dat
         """Synthetic rows are what the machine wrote. Its rewritten version is a row of another kind."""
         if rows in ("all", "rewritten"):
             return pl.col(side)
-        return pl.coalesce(pl.when(rewritten[side]).then(f"{side}_before_edit"), side)
+        return pl.coalesce(pl.when(rewritten[side]).then(columns.before_edit(side)), side)
 
     return frame.filter(chosen).select(source=text(source), target=text(target)).drop_nulls()

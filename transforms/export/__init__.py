@@ -1,6 +1,6 @@
-"""Write a shard of a corpus in each output format."""
+"""Write the shards of a dataset in each output format."""
 
-from transforms.export.shard import write_shard, write_table
-from transforms.export.written import WrittenFile
+from transforms.export.corpora import WrittenShard, write_corpora, write_table
+from transforms.export.written import WrittenFile, join_files
 
-__all__ = ["WrittenFile", "write_shard", "write_table"]
+__all__ = ["WrittenFile", "WrittenShard", "join_files", "write_corpora", "write_table"]

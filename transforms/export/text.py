@@ -4,6 +4,7 @@ from typing import BinaryIO
 
 import polars as pl
 
+from schemas.languages import get_language
 from transforms.read.tables.columns import FORMULA
 from transforms.read.tables.tmx import PROPERTY_PREFIX
 
@@ -34,8 +35,9 @@ def write_tmx(languages: tuple[str, ...], rows: pl.DataFrame, file: BinaryIO) ->
         for name in rows.columns
         if name not in languages
     ]
-    variants = [_element(f'<tuv xml:lang="{language}"><seg>', language, "</seg></tuv>") for language in languages]
-    file.write(_TMX_HEAD.format(languages[0]).encode())
+    tags = {code: get_language(code).tag for code in languages}
+    variants = [_element(f'<tuv xml:lang="{tag}"><seg>', code, "</seg></tuv>") for code, tag in tags.items()]
+    file.write(_TMX_HEAD.format(tags[languages[0]]).encode())
     unit = pl.concat_str(pl.lit("<tu>"), *properties, *variants, pl.lit("</tu>"), ignore_nulls=True)
     write_lines(rows.select(unit), file)
     file.write(b"</body>\n</tmx>\n")

@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, BinaryIO, cast
@@ -44,12 +45,12 @@ class ShardFiles:
     """Files of the same rows, whose names differ in their suffix."""
 
     def __init__(self, stem: str, rows: int) -> None:
-        self._stem, self._rows = stem, rows
+        self.stem, self._rows = stem, rows
         self.written: list[WrittenFile] = []
 
     @contextmanager
     def open(self, suffix: str) -> Iterator[BinaryIO]:
-        with storage.writing(f"{self._stem}.{suffix}") as file:
+        with storage.writing(f"{self.stem}.{suffix}") as file:
             hashing = _Hashing(file)
             try:
                 yield cast(BinaryIO, hashing)
@@ -58,3 +59,13 @@ class ShardFiles:
                 if hashing.failure:
                     raise hashing.failure
         self.written.append(WrittenFile(suffix, self._rows, hashing.size, hashing.digest.hexdigest()))
+
+
+def join_files(urls: Sequence[str], rows: int, stem: str, suffix: str) -> WrittenFile:
+    """Write these files, which hold so many rows in all, end to end as `stem.suffix`."""
+    files = ShardFiles(stem, rows)
+    with files.open(suffix) as joined:
+        for url in urls:
+            with storage.filesystem(url).open(url, "rb") as part:
+                shutil.copyfileobj(part, joined)
+    return files.written[0]

@@ -18,9 +18,4 @@ def rows():
         "start": [0.0, None, 12.5],
         "score": [-0.25, None, 1.0],
     }
-    return conform(pl.DataFrame(columns), row_schema(("hi", "bn"))).with_columns(
-        hi_tokens=pl.Series([["ऊष्मा", "बहती", "है", "।"], [], ["क" * 6000]]),
-        bn_tokens=pl.Series([["তাপ"], ["NA", ""], ["খ"] * 50]),
-        hi_ids=pl.Series([[0, 127, 128, 16384], [], [5] * 200], dtype=pl.List(pl.Int32)),
-        bn_ids=pl.Series([[-1], [2**31 - 1], [3]], dtype=pl.List(pl.Int32)),
-    )
+    return conform(pl.DataFrame(columns), row_schema(("hi", "bn")))

@@ -8,13 +8,14 @@ import polars as pl
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from schemas.errors import UserError
-from schemas.languages import LANGUAGES
 from transforms.text.tokenise.memo import WordMemo, cuts_between
 
 # SentencePiece's sign for a space.
 SPACE_MARK = "\u2581"
 # The trainer skips sentences over 4,192 bytes, so longer ones are cut.
 TRAINING_CHARACTERS = 1000
+# That a process keeps loaded, each with its memo. A build has one for each language.
+MOST_MODELS = 64
 
 
 def train_subwords(sentences: Sequence[str], vocabulary_size: int) -> bytes:
@@ -57,7 +58,7 @@ def subword_ids(texts: pl.Series, model: bytes) -> pl.Series:
     return _memo(model)(texts)
 
 
-@lru_cache(maxsize=len(LANGUAGES))
+@lru_cache(maxsize=MOST_MODELS)
 def _memo(model: bytes) -> WordMemo:
     processor = SentencePieceProcessor()
     try:
