@@ -150,7 +150,7 @@ def test_faults_in_training_are_named(options, message, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("file", "content", "message"),
     [
-        ("postedit.json", '{"format_version": 99}', "newer release"),
+        ("postedit.json", '{"format_version": 99}', "newer edu-corpus"),
         ("postedit.json", "[", "is damaged"),
         ("gate.json", "{", "missing or damaged"),
         ("pairs.parquet", "", "missing or damaged"),
