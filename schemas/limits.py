@@ -8,6 +8,8 @@ TRACK_BYTES = 64 * MEGABYTE
 WHOLE_FILE_BYTES = 1024 * MEGABYTE
 # One line, record or translation unit of a bitext.
 LINE_BYTES = MEGABYTE
+# Their names are all held in memory.
+ARCHIVE_FILES = 2_000_000
 # Text shrinks about fivefold and verbose XML about thirtyfold. Small files may shrink by any amount.
 EXPANSION_RATIO = 200
 EXPANSION_FREE_BYTES = 64 * MEGABYTE

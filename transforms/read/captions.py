@@ -3,7 +3,9 @@
 import re
 from itertools import pairwise
 
+from transforms.read.prose import ends_sentence
 from transforms.read.reader import Cue
+from transforms.read.subtitles.base import clock_seconds
 
 # In rolling captions nearly every cue repeats the one before it; in speech hardly any does.
 ROLLING_SHARE = 0.3
@@ -14,6 +16,12 @@ WORD_SECONDS = 0.25
 CHARACTER_SECONDS = 0.07
 
 _CLASS_TAG = re.compile(r"</?c(?:\.[\w.-]{0,80})?>")
+_STYLE = re.compile(r"</?(?:[biu]|font|span|c|em|strong)(?:[ .][^<>]{0,80})?>|\{\\[^{}]{0,80}\}", re.IGNORECASE)
+# SubStation's hard space and line break, which converters leave in. Paths and LaTeX's commands match so that they stay.
+_ESCAPE = re.compile(r"\b[A-Z]:\\\S++|\\(?:h(?:at|bar|line|space|ref|uge|fill|box|om)|Nu)(?![a-z])|\\([hN])")
+# After a comma, as in "1, 2, ...", dots are part of what is said.
+_LINK_OUT = re.compile(r"(?<![,+.\s-]) ?(?:\.\.\.?|\. \. \.|…|--)\Z")
+_LINK_IN = re.compile(r"(?:\.\.\.?|\. \. \.|…|--) ?(?=[^\s.,-])")
 _TIME_TAG = re.compile(r"<((?:\d{1,4}:)?\d{1,6}:\d\d\.\d{1,3})>")
 
 
@@ -22,7 +30,10 @@ def spoken_pieces(cues: list[Cue]) -> list[Cue]:
     if not cues:
         return []
     timed_words = any("<" in cue.text and _TIME_TAG.search(cue.text) for cue in cues)
-    if timed_words:
+    cues = [Cue(start, end, _unescaped(text) if "\\" in text else text) for start, end, text in cues]
+    if not timed_words:
+        cues = _without_highlights(cues)
+    else:
         cues = [Cue(start, end, _CLASS_TAG.sub("", text).strip()) for start, end, text in cues]
     shown = [_TIME_TAG.sub("", cue.text) for cue in cues] if timed_words else [cue.text for cue in cues]
     if _is_rolling(shown):
@@ -37,6 +48,52 @@ def spoken_pieces(cues: list[Cue]) -> list[Cue]:
         piece = Cue(start, max(start, end), text.replace("\n", " "))
         pieces += _words(piece) if timed_words else [piece]
     return pieces
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: {"h": " ", "N": "\n"}.get(escape[1], escape[0]), text).strip()
+
+
+def _without_highlights(cues: list[Cue]) -> list[Cue]:
+    """A line that is shown again with another word highlighted is said once."""
+    if not any("<" in cue.text or "{" in cue.text for cue in cues):
+        return cues
+    merged: list[Cue] = []
+    words: list[str] = []
+    forms: set[str] = set()
+    for cue in cues:
+        plain = _STYLE.sub("", cue.text)
+        # Between two words the line may be shown with no highlight. A highlight that comes again is a repetition.
+        is_new_form = cue.text not in forms or (plain == cue.text and len(forms) > 1)
+        if plain.split() == words and is_new_form and merged:
+            merged[-1] = Cue(merged[-1].start, max(merged[-1].end, cue.end), plain)
+        else:
+            merged.append(cue)
+            words, forms = plain.split(), set()
+        forms.add(cue.text)
+    return merged
+
+
+def without_links(texts: list[str]) -> list[str]:
+    """Remove the dots or dashes that only say that a sentence goes on in the next cue."""
+    tails = [_LINK_OUT.search(text[-8:]) if text.endswith((".", "…", "-")) else None for text in texts]
+    heads = [_LINK_IN.match(text) for text in texts]
+    if not any(tails) and not any(heads):
+        return texts
+    # A track that marks only the first of the two cues does so wherever a sentence goes on.
+    unmarked = sum(not tail and not ends_sentence(text) for text, tail in zip(texts, tails, strict=True))
+    is_habit = sum(bool(tail and "-" not in tail[0]) for tail in tails) > max(unmarked, 1)
+    linked = list(texts)
+    for index, (tail, head) in enumerate(zip(tails, heads[1:], strict=False)):
+        dots_out, dots_in = tail and "-" not in tail[0], head and "-" not in head[0]
+        following = texts[index + 1][head.end() if head else 0 :]
+        runs_on = not following[:1].isupper() or following.startswith(("I ", "I'"))
+        if tail and ((head and (dots_in or runs_on)) or (dots_out and is_habit and runs_on)):
+            linked[index] = linked[index][: -len(tail[0])]
+            linked[index + 1] = following
+        elif dots_in and not ends_sentence(texts[index]):
+            linked[index + 1] = following
+    return linked
 
 
 def _is_rolling(shown: list[str]) -> bool:
@@ -74,8 +131,7 @@ def _words(cue: Cue) -> list[Cue]:
     starts, words = [cue.start], [first]
     for stamp, word in zip(rest[::2], rest[1::2], strict=True):
         if word[:1].isspace() or not words[-1][-1:].strip():
-            seconds = sum(float(part) * 60**power for power, part in enumerate(reversed(stamp.split(":"))))
-            starts.append(max(seconds, starts[-1]))
+            starts.append(max(clock_seconds(stamp), starts[-1]))
             words.append("")
         words[-1] += word
     ends = [*starts[1:], max(cue.end, starts[-1])]

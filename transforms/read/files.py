@@ -1,23 +1,31 @@
 """Open an input file, wherever it lies and however it is packed or encoded."""
 
-import gzip
-import io
+import os
+import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import IO, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from schemas import limits
 from schemas.errors import UnreadableError
 from transforms import storage
+from transforms.read.compression import compression_named, naming_damage, unpacked, unpacked_name
+from transforms.read.tar import Extent, open_entry
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 ENCODING_SAMPLE_BYTES = 4 * limits.MEGABYTE
 # Windows-1252 spells a UTF-8 character only by rare chance, as in "CAFÉ’S": far below one for this many stray bytes.
 STRAY_BYTES_PER_CHARACTER = 10
+
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def readable(path: str) -> str:
+    """A path that is not UTF-8 comes with its bytes escaped, and cannot be stored. Read them as Windows-1252."""
+    return _STRAY_BYTE.sub(lambda byte: os.fsencode(byte[0]).decode("cp1252", "backslashreplace"), path)
 
 
 @dataclass(frozen=True)
@@ -29,36 +37,23 @@ class InputFile:
     size: int
     # Changes when the content does.
     version: str = ""
-    # Its path inside the zip file at `url`.
+    # Its path inside the archive at `url`.
     member: str | None = None
+    # Where it starts in a tar archive.
+    offset: int | None = None
+
+    def __post_init__(self) -> None:
+        if not self.name.isascii():
+            object.__setattr__(self, "name", readable(self.name))
 
     @property
-    def gzipped(self) -> bool:
-        return (self.member or self.url).lower().endswith(".gz")
+    def compression(self) -> str | None:
+        return compression_named(self.member or self.url)
 
     @property
     def suffix(self) -> str:
         """The format, such as `srt`."""
-        return self.name.lower().removesuffix(".gz").rpartition(".")[2]
-
-
-class _Bounded(io.RawIOBase):
-    """Unpacked bytes, refused as soon as there are implausibly many."""
-
-    def __init__(self, stream: IO[bytes] | gzip.GzipFile, stored_size: int) -> None:
-        self._stream = stream
-        self._left = max(limits.EXPANSION_FREE_BYTES, stored_size * limits.EXPANSION_RATIO)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._stream.read(len(buffer))
-        self._left -= len(data)
-        if self._left < 0:
-            raise UnreadableError(f"unpacks to over {limits.EXPANSION_RATIO} times its size, which is the limit")
-        buffer[: len(data)] = data
-        return len(data)
+        return unpacked_name(self.name).lower().rpartition(".")[2]
 
 
 def open_archive(url: str) -> zipfile.ZipFile:
@@ -74,20 +69,22 @@ def _archive(url: str, version: str) -> zipfile.ZipFile:
 @contextmanager
 def open_bytes(file: InputFile) -> Iterator[BinaryIO]:
     """Stream the unpacked bytes. The stream can seek only if the file is not packed."""
-    with ExitStack() as stack:
+    with naming_damage(), ExitStack() as stack:
         try:
-            if file.member:
-                stream: Any = stack.enter_context(open_archive(file.url).open(file.member))
-            else:
-                stream = stack.enter_context(storage.filesystem(file.url).open(file.url, "rb"))
-        except (OSError, KeyError, RuntimeError, zipfile.BadZipFile) as error:
+            stream = stack.enter_context(_open_stored(file))
+        except (OSError, KeyError, RuntimeError) as error:
             raise UnreadableError(getattr(error, "strerror", None) or str(error)) from None
-        if file.gzipped:
-            stream = gzip.GzipFile(fileobj=stream)
-        try:
-            yield io.BufferedReader(_Bounded(stream, file.size)) if file.member or file.gzipped else stream
-        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
-            raise UnreadableError(f"damaged archive: {error}") from None
+        yield unpacked(stream, file.compression, file.size) if file.member or file.compression else stream
+
+
+def _open_stored(file: InputFile) -> Any:
+    if not file.member:
+        return storage.filesystem(file.url).open(file.url, "rb")
+    if file.offset is not None:
+        return open_entry(file.url, Extent(file.offset, file.size))
+    if unpacked_name(file.url).lower().endswith(".tar"):
+        raise UnreadableError("a link or special file inside an archive, which is not opened")
+    return open_archive(file.url).open(file.member)
 
 
 def read_whole(file: InputFile, limit: int) -> bytes:

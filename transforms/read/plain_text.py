@@ -19,10 +19,13 @@ def plain_text(file: RawFile) -> str:
     if not text or text.isspace():
         raise UnreadableError("empty file")
     refuse_web_page(file)
-    head = text[:HEAD_BYTES]
-    if len(_CONTROL.findall(head)) > len(head) / 20 + 1:
+    if is_binary(text[:HEAD_BYTES]):
         raise UnreadableError("binary data, not text")
     return text
+
+
+def is_binary(head: str) -> bool:
+    return len(_CONTROL.findall(head)) > len(head) / 20 + 1
 
 
 def refuse_web_page(file: RawFile) -> None:

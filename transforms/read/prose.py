@@ -4,9 +4,13 @@ import re
 
 import polars as pl
 
+from schemas.languages import get_language
+from transforms.read.credits import without_credit_lines
 from transforms.read.plain_text import plain_text
 from transforms.read.reader import Block, RawFile, Reader
+from transforms.read.stamps import without_stamps
 from transforms.text.normalise import normalise
+from transforms.text.segment import join_text
 
 # Stands where an equation or a glyph could not be read. The `glyphs` filter rejects the sentence around it.
 HOLE = "\ufffd"
@@ -14,11 +18,17 @@ HOLE = "\ufffd"
 FULL_LINE_SHARE = 0.7
 # Text is not wrapped wider than this; longer lines are whole paragraphs.
 WIDEST_WRAP = 160
+LONGEST_HEADING = 70
+# Of a line in another script, with fewer words than this, one cannot tell that it is no term or formula.
+FEWEST_OWN_WORDS = 3
 
 _END = re.compile(r"[.?!।॥৷|…][\"'”’)\]]*\Z")
 # A stop after a short word may belong to an abbreviation.
 _SURE_END = re.compile(r"(?:[^\W\d]{5}\.|[?!।॥৷])[\"'”’)\]]*\Z")
-_STAMP = re.compile(r"\A(?:[\[(]\d{1,2}(?::\d\d){1,2}(?:\.\d+)?[\])] ?|\d{1,2}(?::\d\d){1,2}\Z)")
+_SMALL_WORD = re.compile(r" (?:the|a|an|is|are|to|we|this|that) ")
+_LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
+# Greek is left out, because formulas use it.
+_OTHER_SCRIPT = re.compile("[\u0400-\u1cff\u3040-\ud7af]{2}")
 
 
 class TextReader(Reader):
@@ -26,7 +36,7 @@ class TextReader(Reader):
     speech = True
 
     def read(self, file: RawFile) -> list[Block]:
-        return paragraphs(plain_text(file).splitlines())
+        return paragraphs(plain_text(file).splitlines(), file.languages)
 
 
 def ends_sentence(line: str) -> bool:
@@ -39,10 +49,9 @@ def line_width(lines: list[str]) -> int:
     return lengths[len(lengths) * 9 // 10] if lengths else 0
 
 
-def paragraphs(lines: list[str]) -> list[Block]:
+def paragraphs(lines: list[str], languages: tuple[str, ...]) -> list[Block]:
     """Normalise the lines, and join those of each heading and paragraph."""
-    lines = normalise(pl.Series(lines, dtype=pl.String)).to_list()
-    lines = [_STAMP.sub("", line) for line in lines if not _STAMP.fullmatch(line)]
+    lines = without_credit_lines(without_stamps(normalise(pl.Series(lines, dtype=pl.String)).to_list()))
     filled = [line for line in lines if line]
     width = line_width(filled)
     full = FULL_LINE_SHARE * min(width, WIDEST_WRAP)
@@ -50,6 +59,11 @@ def paragraphs(lines: list[str]) -> list[Block]:
     unpunctuated = not any(map(ends_sentence, filled)) and not any(". " in line or "।" in line for line in filled)
     # Lines of uneven length with no stops are a sentence each.
     listed = unpunctuated and any(len(line) < full for line in filled[:-1])
+    heading_pattern = lecture_heading(languages)
+
+    def is_heading(line: str) -> bool:
+        return len(line) < LONGEST_HEADING and not line[:1].islower() and bool(heading_pattern.fullmatch(line))
+
     blocks: list[list[str]] = []
     previous, blank, fresh = "", False, True
     for line in lines:
@@ -66,9 +80,39 @@ def paragraphs(lines: list[str]) -> list[Block]:
         )
         unwrapped = width > WIDEST_WRAP or len(previous) < full
         closed = unwrapped and not line[0].islower() and bool(_SURE_END.search(previous[-12:]))
-        ended = listed or closed or line.startswith("• ") or (apart and not runs_on)
+        turned = bool(previous) and _changes_script(previous, line, unwrapped or blank)
+        numbered = (fresh and is_heading(previous)) or (is_heading(line) and (blank or ends_sentence(previous)))
+        ended = listed or closed or turned or numbered or line.startswith("• ") or (apart and not runs_on)
         if ended or not blocks:
             blocks.append([])
         blocks[-1].append(line.removeprefix("• "))
         previous, blank, fresh = line, False, ended or not previous or ends_sentence(previous)
-    return [Block(" ".join(block)) for block in blocks]
+    return [Block(join_text(block, languages[0])) for block in blocks]
+
+
+def lecture_heading(languages: tuple[str, ...]) -> re.Pattern[str]:
+    """A line such as "Lecture - 12" or "Week 2: Rivers", in English or one of these languages."""
+    words = "|".join(re.escape(word) for code in ("en", *languages) for word in get_language(code).headings.lecture)
+    words = words or "lecture"
+    return re.compile(
+        rf"(?:transcript\W+)?(?:{words})\W*(?:no\W*|number\W*)?\d+(?:\.\d+)?(?: ?[-–—:(].*)?", re.IGNORECASE
+    )
+
+
+def _changes_script(previous: str, line: str, may_end: bool) -> bool:
+    """In a bilingual file a translation follows its English. In wrapped Hindi, a line may be all English terms."""
+    if previous.isascii() and line.isascii():
+        return False
+    kinds = [_script_kind(text) for text in (previous, line)]
+    if None in kinds or kinds[0] == kinds[1]:
+        return False
+    # A line that starts a sentence and has the small words of English is no run of terms.
+    english = previous if kinds[0] == "Latin" else line
+    is_clause = english[0].isupper() and bool(_SMALL_WORD.search(english))
+    return ends_sentence(previous) or is_clause or (may_end and not line[0].islower())
+
+
+def _script_kind(line: str) -> str | None:
+    if _OTHER_SCRIPT.search(line):
+        return "other"
+    return "Latin" if len(_LATIN_WORD.findall(line)) >= FEWEST_OWN_WORDS else None

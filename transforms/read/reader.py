@@ -69,7 +69,3 @@ class Reader(ABC):
     @abstractmethod
     def read(self, file: RawFile) -> Iterable[Cue] | Iterable[Block]:
         """Yield cues or blocks, in order. Raise `UnreadableError` with the cause if the file is not of this format."""
-
-    def recognises(self, file: RawFile) -> bool:
-        """Whether the content is surely of this format, whatever the file is called."""
-        return False

@@ -6,18 +6,21 @@ from schemas.errors import UnreadableError, UserError
 from transforms.read.pdf.reader import PdfReader
 from transforms.read.prose import TextReader
 from transforms.read.reader import RawFile, Reader
-from transforms.read.subtitles import Json3Reader, SubtitleReader
+from transforms.read.subtitles import BY_CONTENT, SUBTITLE_READERS
+from transforms.read.written import WRITTEN_READERS
 
-SUBTITLE_READERS: tuple[Reader, ...] = (SubtitleReader(), Json3Reader())
+_PDF = PdfReader()
 # In order of preference: times help the aligner, and a PDF loses the most.
-READERS: tuple[Reader, ...] = (*SUBTITLE_READERS, TextReader(), PdfReader())
+READERS: tuple[Reader, ...] = (*SUBTITLE_READERS, TextReader(), *WRITTEN_READERS, _PDF)
+# Most files with these suffixes are something else, so `sniff.kind_of` looks inside.
+SHARED_FORMATS = ("xml", "json", "tsv")
 
 
 def _suffixes(readers: Sequence[Reader]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(suffix.lower().lstrip(".") for reader in readers for suffix in reader.suffixes))
 
 
-SUBTITLE_FORMATS = _suffixes(SUBTITLE_READERS)
+SUBTITLE_FORMATS = tuple(suffix for suffix in _suffixes(SUBTITLE_READERS) if suffix not in SHARED_FORMATS)
 
 
 def track_formats(readers: Sequence[Reader] = ()) -> tuple[str, ...]:
@@ -30,16 +33,19 @@ def track_formats(readers: Sequence[Reader] = ()) -> tuple[str, ...]:
     return _suffixes([*readers, *READERS])
 
 
+def named_by(suffix: str, readers: Sequence[Reader]) -> Reader | None:
+    return next((reader for reader in readers if suffix in _suffixes([reader])), None)
+
+
 def reader_named(suffix: str, readers: Sequence[Reader] = ()) -> Reader:
-    for reader in (*readers, *READERS):
-        if suffix in _suffixes([reader]):
-            return reader
+    if reader := named_by(suffix, [*readers, *READERS]):
+        return reader
     raise UnreadableError(f"no reader for .{suffix} files")
 
 
 def reader_of(file: RawFile, readers: Sequence[Reader] = ()) -> Reader:
     """Transcripts are often saved under another format's name, so among ours the content decides."""
     named = reader_named(file.suffix, readers)
-    if named in readers or not named.speech or named.recognises(file):
+    if named in readers or not named.speech:
         return named
-    return next((reader for reader in READERS if reader.speech and reader.recognises(file)), named)
+    return next((reader for reader in (_PDF, *BY_CONTENT) if reader.recognises(file)), named)

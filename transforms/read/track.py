@@ -10,19 +10,22 @@ import polars as pl
 from numpy.typing import NDArray
 
 from schemas.errors import UnreadableError, UserError
+from schemas.languages import get_language
 from schemas.reading import Reading
 from schemas.row import SENTENCES, conform
-from transforms.read.captions import spoken_pieces
+from transforms.read.captions import spoken_pieces, without_links
+from transforms.read.credits import without_credits
 from transforms.read.files import InputFile, read_whole
 from transforms.read.reader import Block, Cue, RawFile, Reader
-from transforms.read.registry import reader_named, reader_of, track_formats
+from transforms.read.registry import SHARED_FORMATS, reader_named, reader_of, track_formats
 from transforms.text.normalise import normalise, normalise_plain
+from transforms.text.segment import join_text
 from transforms.text.sentences.annotations import preamble, without_annotations
 from transforms.text.sentences.boundaries import BREAK, sentence_starts
 from transforms.text.sentences.fillers import without_fillers
 from transforms.text.sentences.pauses import with_pause_cuts
 
-TRACK_FORMATS = track_formats()
+TRACK_FORMATS = tuple(suffix for suffix in track_formats() if suffix not in SHARED_FORMATS)
 
 _DEFAULTS = Reading()
 _HAS_CONTENT = re.compile(r"[^\W_]")
@@ -70,7 +73,7 @@ def read_contents(
         raise UserError(f"{type(reader).__name__}.read must yield only cues or only blocks")
     texts = normalise_plain(pl.Series([block.text for block in blocks], dtype=pl.String))
     blocks = [block._replace(text=text) for block, text in zip(blocks, texts, strict=True) if text]
-    return Contents(reader.speech, cues, blocks)
+    return Contents(reader.speech, without_credits(cues) if reader.speech else cues, blocks)
 
 
 def _users_pieces(reader: Reader, file: RawFile) -> list[Cue | Block]:
@@ -89,7 +92,8 @@ def cut_sentences(contents: Contents, language: str, reading: Reading = _DEFAULT
     times = None
     if pieces := spoken_pieces(contents.cues):
         starts, ends, texts = zip(*pieces, strict=True)
-        text, times = "\n".join(normalise(pl.Series(texts, dtype=pl.String))), np.array([starts, ends]).T
+        text = "\n".join(without_links(normalise(pl.Series(texts, dtype=pl.String)).to_list()))
+        times = np.array([starts, ends]).T
     else:
         text = f"\n{BREAK}".join("" if block.kind in ("comment", "title") else block.text for block in contents.blocks)
     if contents.speech:
@@ -114,7 +118,7 @@ def _sentences(text: str, times: NDArray[np.float64] | None, language: str, spee
         offsets, times = np.column_stack([line_ends - lengths, line_ends])[spoken], times[spoken]
         pauses = dict(zip(offsets[1:, 0].tolist(), np.maximum(times[1:, 0] - times[:-1, 1], 0).tolist(), strict=True))
     cuts = sentence_starts(text, language)
-    texts, spans = _cut(text, with_pause_cuts(text, cuts, pauses, language) if speech else cuts)
+    texts, spans = _cut(text, with_pause_cuts(text, cuts, pauses, language) if speech else cuts, language)
     if speech:
         notice = preamble(texts)
         del texts[notice.start : notice.stop], spans[notice.start : notice.stop]
@@ -127,14 +131,17 @@ def _sentences(text: str, times: NDArray[np.float64] | None, language: str, spee
     return pl.DataFrame({"text": texts, "start": seconds[:, 0], "end": seconds.max(axis=1)})
 
 
-def _cut(text: str, cuts: list[int]) -> tuple[list[str], list[tuple[int, int]]]:
+def _cut(text: str, cuts: list[int], language: str) -> tuple[list[str], list[tuple[int, int]]]:
     """Return the pieces that hold a letter or a digit, and where each starts and ends."""
     flat = text.replace("\n", " ").replace(BREAK, " ")
+    spaced = get_language(language).spaced
     texts, spans = [], []
     for start, end in pairwise([*cuts, len(text)]):
         piece = flat[start:end].lstrip(" ,;")
         sentence = piece.rstrip()
         if _HAS_CONTENT.search(sentence):
             spans.append((end - len(piece), end - len(piece) + len(sentence)))
-            texts.append(" ".join(sentence.split()) if "  " in sentence else sentence)
+            if not spaced:
+                sentence = join_text(map(str.strip, text[slice(*spans[-1])].split("\n")), language)
+            texts.append(" ".join(sentence.split()) if "  " in sentence or not spaced else sentence)
     return texts, spans

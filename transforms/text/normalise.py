@@ -1,4 +1,4 @@
-"""Stored text: NFC, with white space collapsed and markup removed, and otherwise as written."""
+"""Stored text: NFC, with white space collapsed, markup removed and garbling undone, and otherwise as written."""
 
 import html
 import re
@@ -11,10 +11,25 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?"""
 _INLINE_MARKUP = (
     rf"(?i)</?(?:a|b|i|u|s|em|strong|font|span|sub|sup|tt|big|small|ruby|rt){_ATTRIBUTES}>"
     r"|</?c(?:\.[\w.-]+)?>|<(?:v|lang)(?:\.[\w.-]+)? [^<>]{1,40}>|</(?:v|lang)>"
-    r"|<\d+:\d\d[\d:.]*>|\{\\(?:an?\d|[ibus][01]|pos\()[^{}]*\}|\x1b\[[\d;]*m"
+    r"|<\d+:\d\d[\d:.]*>|\x1b\[[\d;]*m"
+    r"|\{\\(?:(?:an?|[ibus]|fs|fsc[xy]|k[fo]?|bord|shad|blur)\d|(?:pos|move|fade?)\(|\d?[ca]&H|fn)[^{}]*\}|\{\\r\}"
 )
 _BREAKING_MARKUP = rf"(?i)</?(?:br|p|div|li){_ATTRIBUTES}>"
 _ENTITY = r"&(?:amp;)*(#?\w+;)"
+# What tokenisers leave: Moses's hyphen and number marks, BPE's joins, the Penn Treebank's brackets, and cut entities.
+_TOKENISED = r"@[-,./@]|-[LR][RSC]B-|& ?#? ?\w+ ?;"
+_TOKENISER_REPAIRS = (
+    (r" ?@([-,./])@ ?", "$1"),
+    (r"(\w)@@ \b", "$1"),
+    (r"& ?(?:amp ?; ?)*(?:(apos|quot|lt|gt|nbsp|amp)|(#) ?(\d{2,5}|x[\da-fA-F]{2,4})) ?;", "&$1$2$3;"),
+    (r"(\w) &(?:apos|#39); (s|t|d|m|re|ve|ll)\b", "$1'$2"),
+)
+_BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
+# UTF-8 that was read as Windows-1252, Latin-1 or Mac OS Roman. ftfy decides whether it really was.
+_CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_MOJIBAKE = rf"[Â-ð]{_CONTINUATION}|‚Ä|‡[§•¶ß]|¬∞|[a-z]√[©®§∂º±]"
+# The same, after a byte was lost. No language writes these.
+_LOST_BYTE = r"â€|‚Ä[ôúùìî]|à[¤¥¦§]|ï¿½"
 # Soft hyphens, zero-width spaces, direction marks, controls and non-characters. The two joiners are spelling.
 _INVISIBLE = r"[[\p{Cf}\p{Cc}\p{Noncharacter_Code_Point}]--[\s\u200c\u200d\x1c-\x1f]]"
 _SPACE = r"[\s\x1c-\x1f]+"
@@ -22,7 +37,8 @@ _SPACE = r"[\s\x1c-\x1f]+"
 # Matches every text that the full treatment would change. Most text is clean already, and NFC is slow.
 _MAY_CHANGE = (
     r"[^ -%'-;=-z|-~\u00a1-\u00ac\u00ae-\u02ff\u0900-\u0950\u0960-\u09db\u09e0-\u09fd\u200c\u200d\u2010-\u2027\u20b9]"
-    r"|  |^ | $|[&{]|[\u0928\u0930\u0933\u094d\u09cd][\u093c\u09bc]|\u09c7[\u09be\u09d7]"
+    r"|  |^ | $|[&{]|[\u0928\u0930\u0933\u094d\u09cd][\u093c\u09bc]|\u09c7[\u09be\u09d7]|@[-,./@]|B-"
+    rf"|{_MOJIBAKE}"
 )
 
 
@@ -38,7 +54,11 @@ def normalise_plain(texts: pl.Series) -> pl.Series:
 
 def where_unclean(texts: pl.Series, treat: Callable[[pl.Series], pl.Series]) -> pl.Series:
     """Apply some part of `normalise`, such as NFC, to only those texts that it could change."""
-    dirty = texts.str.contains(_MAY_CHANGE).arg_true()
+    return _where(texts, _MAY_CHANGE, treat)
+
+
+def _where(texts: pl.Series, pattern: str, treat: Callable[[pl.Series], pl.Series]) -> pl.Series:
+    dirty = texts.str.contains(pattern).arg_true()
     if dirty.is_empty():
         return texts
     return texts.clone().scatter(dirty, treat(texts.gather(dirty)))
@@ -47,15 +67,33 @@ def where_unclean(texts: pl.Series, treat: Callable[[pl.Series], pl.Series]) -> 
 def _clean(texts: pl.Series) -> pl.Series:
     # Tags go before entities are decoded: an escaped tag is text.
     texts = texts.str.replace_all(_BREAKING_MARKUP, " ").str.replace_all(_INLINE_MARKUP, "")
-    escaped = texts.str.contains(_ENTITY).arg_true()
-    if not escaped.is_empty():
-        texts = texts.scatter(escaped, [re.sub(_ENTITY, _decode_entity, text) for text in texts.gather(escaped)])
-    return _clean_plain(texts)
+    texts = _where(texts, _TOKENISED, _detokenised)
+    return _clean_plain(_where(texts, _ENTITY, _unescaped))
 
 
 def _clean_plain(texts: pl.Series) -> pl.Series:
+    texts = _where(texts, _MOJIBAKE, _reencoded)
     texts = texts.str.replace_all(_INVISIBLE, "").str.replace_all(_SPACE, " ")
     return texts.str.strip_chars(" ").str.normalize("NFC")
+
+
+def _detokenised(texts: pl.Series) -> pl.Series:
+    for pattern, repair in _TOKENISER_REPAIRS:
+        texts = texts.str.replace_all(pattern, repair)
+    return texts.str.replace_many(_BRACKETS)
+
+
+def _reencoded(texts: pl.Series) -> pl.Series:
+    """What cannot be restored becomes U+FFFD, for which the `glyphs` filter rejects the row."""
+    import ftfy
+
+    # ftfy would take the space after a lost byte for the last byte of a dagger.
+    texts = texts.str.replace_all("â€( |$)", "\ufffd$1")
+    return pl.Series([ftfy.fix_encoding(text) for text in texts]).str.replace_all(_LOST_BYTE, "\ufffd")
+
+
+def _unescaped(texts: pl.Series) -> pl.Series:
+    return pl.Series([re.sub(_ENTITY, _decode_entity, text) for text in texts])
 
 
 def _decode_entity(entity: re.Match[str]) -> str:

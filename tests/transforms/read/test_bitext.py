@@ -15,9 +15,9 @@ ROWS = 45_000
 TABLE = "en\thi\n" + "".join(f"Line{' ' * (1 + n % 7)}{n % 30_000}.\tपंक्ति {n}।\n" for n in range(ROWS))
 
 
-def read(folder, table):
+def read(folder, table, role="corpus"):
     (folder / "pairs.tsv").write_text(table, encoding="utf-8")
-    (document,), _ = discover([(list_files(str(folder)), Source(input=str(folder)))], "corpus", LANGUAGES)
+    (document,), _ = discover([(list_files(str(folder)), Source(input=str(folder)))], role, LANGUAGES)
     assert document.size > bitext.MEGABYTE
     return pl.concat(bitext.read_bitext(document, LANGUAGES))
 
@@ -34,5 +34,5 @@ def test_threads_change_no_row_id_or_position(tmp_path, monkeypatch):
 def test_a_late_fault_reaches_the_caller_and_leaves_no_thread(tmp_path):
     before = set(threading.enumerate())
     with pytest.raises(UnreadableError, match=f"line {ROWS + 2} has 3 cells"):
-        read(tmp_path, TABLE + "a\tb\tc\n")
+        read(tmp_path, TABLE + "a\tb\tc\n", "test")
     assert set(threading.enumerate()) <= before

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schemas.errors import UnreadableError
-from transforms.read.subtitles import Cue, parse_cues
+from transforms.read.reader import Cue
+from transforms.read.subtitles import parse_cues
 
 CUES = [Cue(1, 2.5, "One\nline."), Cue(3, 4, "Two.")]
 EVENTS = [

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from schemas import limits
 from schemas.errors import UnreadableError
+from schemas.reading import Reading
 from schemas.row import SENTENCES
 from transforms.read.files import InputFile
 from transforms.read.track import read_track
@@ -20,7 +21,9 @@ def read(tmp_path):
     def read(content, suffix="vtt", language="en", **options):
         path = tmp_path / f"talk.{suffix}"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_track(InputFile(str(path), path.name, path.stat().st_size), language, **options)
+        track = read_track(InputFile(str(path), path.name, path.stat().st_size), language, Reading(**options))
+        assert track.schema == SENTENCES
+        return track.select("text", "start", "end")
 
     return read
 
@@ -170,6 +173,5 @@ PARTS = [*" \n.,?।|-:[]()<>♪", "um", "the ", "Word ", "है", "STUDENT: ",
 def test_any_track_gives_tidy_rows_or_a_cause(read, texts, suffix, language):
     with suppress(UnreadableError):
         track = read(in_turn(*texts) if suffix == "vtt" else "\n".join(texts), suffix, language)
-        assert track.schema == SENTENCES
         assert all(text and text == " ".join(text.split()) and "\0" not in text for text in track["text"])
         assert (track["start"] <= track["end"]).all()

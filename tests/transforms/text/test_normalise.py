@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from transforms.text.normalise import _clean, normalise
 
 TRICKY = " \t\u00a0\u200b\u200c\u200d\u00ad\u2028<>&;{}\\ibe1\u0301"
+TRICKY += "@-âÃ€©"
 TRICKY += "नर\u093c\u094d\u095c\u09c7\u09be\u09d7\u09af\u09bc\u09cd\u09df"
 texts = st.text(st.sampled_from(TRICKY) | st.characters(codec="utf-8"), max_size=12)
 
@@ -28,6 +29,13 @@ def normal(text):
         ("\x1b[32mgreen\x1b[0m", "green"),
         ("प\u095cना", "पड\u093cना"),
         ("ক\u09c7\u09beন", "ক\u09cbন"),
+        ("The teacherâ€™s 40 Â°C, SchrÃ¶dinger", "The teacher’s 40 °C, Schrödinger"),
+        ("the teacher‚Äôs notes", "the teacher’s notes"),
+        ("ऊष्मा".encode().decode("latin-1"), "ऊष्मा"),
+        ("â€œquotedâ€ word", "“quoted\ufffd word"),
+        ("well @-@ known 1 @,@ 000 ther@@ mo@@ met@@ er -LRB- x -RRB-", "well-known 1,000 thermometer ( x )"),
+        ("teacher & apos ; s & amp ; quot ; a & # 124 ; b &#91;", "teacher's \" a | b ["),
+        ("{\\fs20\\c&HFF&}big{\\r}", "big"),
         (None, None),
     ],
 )
@@ -40,6 +48,11 @@ def test_cleans(raw, expected):
     ["a < b and b > c", "i<n and j>m", "List<int> x", "[x; y]", "{1, 2}", "Q&A; &notes;", "র\u200d্যাঙ্ক", "x² ≠ १२"],
 )
 def test_leaves_maths_and_spelling(text):
+    assert normal(text) == text
+
+
+@pytest.mark.parametrize("text", ["SÃO PAULO", "à « Noël »", "«café»", "2√π", "a & b ; c", "x @ y @@ z", "{\\alpha}"])
+def test_leaves_what_only_looks_garbled(text):
     assert normal(text) == text
 
 

@@ -23,5 +23,5 @@ class PdfReader(Reader):
             raise UnreadableError("not a PDF" if file.data.strip() else "empty file")
         blocks = []
         for title, lines in printed_lectures(pdf_pages(file.data), file.languages):
-            blocks += [Block(" ".join(title), "title", level=1), *paragraphs(lines)]
+            blocks += [Block(" ".join(title), "title", level=1), *paragraphs(lines, file.languages)]
         return blocks

@@ -5,6 +5,7 @@ CSV parsers strip or swallow a quotation mark that opens a cell without quoting 
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -35,6 +36,7 @@ class Records:
         """Short records give nulls."""
         return self.cells.gather(pl.Series(self.firsts + index).set(pl.Series(self.widths <= index), None))
 
+    @cached_property
     def last_filled(self) -> Offsets:
         """How many cells each record has without its trailing blank ones."""
         filled = self.cells.str.contains(r"\S").to_numpy() * np.arange(1, len(self.cells) + 1)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import polars as pl
 
 from schemas.errors import UnreadableError
-from schemas.languages import language_code
+from schemas.languages import BUILT_IN_LANGUAGES, column_language
 from schemas.row import ORIGINS, row_schema
+from transforms.read.faults import FAULT
 
 # How far down a header may lie, not counting empty rows.
 HEADER_ROWS = 50
@@ -22,6 +23,7 @@ NESTED = "translation"
 _OWN_COLUMNS = {"id", "document", "position", "source", "start", "end", "score"}
 # As in `english_sentence`, `text_en` and `Target (Hindi)`.
 _PADDING = re.compile(r"(?<![^\W_])(?:text|sentences?|translation|source|target|src|tgt)(?![^\W_])")
+_TRUTH = {"true": True, "1": True, "false": False, "0": False}
 _NAMES_SHOWN, _NAME_LENGTH_SHOWN = 12, 30
 # Longer cells are not column names, and need not be searched.
 _NAME_LENGTH = 200
@@ -31,20 +33,27 @@ def _key(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name[:_NAME_LENGTH]).replace("\ufeff", "").casefold().split())
 
 
+def _unpadded(key: str) -> str:
+    return _PADDING.sub("", key).strip(" _-.:()[]")
+
+
 @dataclass(frozen=True)
 class Wanted:
     languages: tuple[str, ...]
     # The user's own column names, each with its language.
     columns: Mapping[str, str]
+    # Whether the text may show what columns hold, where no header does.
+    guess: bool = False
 
     def claims(self, names: Sequence[str]) -> dict[str, list[int]]:
         """Return each language's columns: those the user named, or else plain names, or else padded ones."""
         keys = [_key(name) for name in names]
-        given = {_key(name): language_code(language) for name, language in self.columns.items()}
+        known = tuple(dict.fromkeys((*self.languages, *BUILT_IN_LANGUAGES)))
+        given = {_key(name): language for name, language in self.columns.items()}
         rankings = (
             [given.get(key) for key in keys],
-            [None if key in given else language_code(key) for key in keys],
-            [None if key in given else language_code(_PADDING.sub("", key).strip(" _-.:()[]")) for key in keys],
+            [None if key in given else column_language(key, known) for key in keys],
+            [None if key in given else column_language(_unpadded(key), known) for key in keys],
         )
         claims: dict[str, list[int]] = {}
         for codes in rankings:
@@ -84,14 +93,20 @@ class Wanted:
             if named > most and (named > 1 or filled > widest):
                 best, most = index, named
             widest = max(widest, filled)
-        return best
+        if best is None:
+            return None
+        # Tatoeba's tables have no header, but each row starts with the codes of its languages.
+        first = min(min(indices) for indices in self.claims(rows[best]).values())
+        below = rows[best + 1 : best + 4]
+        is_label = below and all(row != rows[best] and row[: first + 1][-1] == rows[best][first] for row in below)
+        return None if is_label else best
 
     def not_found(self, names: Sequence[str]) -> UnreadableError:
         if not any(name.strip() for name in names):
             return UnreadableError("has no rows")
         return UnreadableError(
             f"no column for {', '.join(self.languages)} among {_shown(names)}: "
-            "head the columns with their languages, or map their names in the setting source.columns"
+            "head the columns with their languages, or map their names or numbers in the setting source.columns"
         )
 
 
@@ -114,7 +129,9 @@ def without_empty_rows(rows: pl.DataFrame) -> pl.DataFrame:
 def typed(rows: pl.DataFrame, languages: tuple[str, ...], first_position: int) -> pl.DataFrame:
     """Cast to the row schema's types, and number the rows that have no position."""
     schema = row_schema(languages)
-    rows = pl.DataFrame([_cast(column, schema[column.name], column.name in languages) for column in rows])
+    rows = rows.with_columns(
+        _cast(column, schema[column.name], column.name in languages) for column in rows if column.name != FAULT
+    )
     counted = pl.int_range(first_position, first_position + len(rows), eager=True)
     return rows.with_columns(position=rows["position"].fill_null(counted) if "position" in rows else counted)
 
@@ -123,6 +140,8 @@ def _cast(column: pl.Series, dtype: pl.DataType, is_text: bool) -> pl.Series:
     if column.dtype == pl.String and dtype.is_numeric():
         # A spreadsheet may have saved 1.5 as 1,5 and pandas 7 as 7.0.
         column = column.str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    if column.dtype == pl.String and dtype == pl.Boolean:
+        return column.str.strip_chars().str.to_lowercase().replace_strict(_TRUTH, default=None, return_dtype=dtype)
     if column.dtype.is_float():
         column = column.fill_nan(None)
     column = column.cast(dtype, strict=False)
@@ -131,7 +150,8 @@ def _cast(column: pl.Series, dtype: pl.DataType, is_text: bool) -> pl.Series:
     if column.name.endswith("_origin"):
         origins = column.str.strip_chars().str.to_lowercase()
         return origins.set(~origins.is_in(ORIGINS), None)
-    return column.replace("", None)
+    # A document keeps its name, by which its split is remembered.
+    return (column if column.name == "document" else column.str.strip_chars()).replace("", None)
 
 
 def _shown(names: Sequence[str]) -> str:

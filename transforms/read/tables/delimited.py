@@ -1,93 +1,111 @@
 """CSV and TSV, as programs, spreadsheets and people save them."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from schemas import limits
-from schemas.errors import UnreadableError
-from transforms.arrays.lists import Offsets
-from transforms.read.blocks import line_blocks
+from transforms.read.blocks import SHOWN_BYTES, TOO_LONG, ByteSpan, Piece, line_pieces, plain_start, too_long
+from transforms.read.faults import FAULT
 from transforms.read.files import InputFile
+from transforms.read.ranges import WHOLE_FILE, Cut, Range, ranges_between
 from transforms.read.tables.cells import Records, split_records
-from transforms.read.tables.columns import FORMULA, HEADER_ROWS, Wanted, is_earlier_build
-
-SEPARATORS = "\t,;|"
-# Each separator is tried on this much of the file.
-HEADER_BYTES = 1 << 18
-# Excel's hint, on a line of its own.
-_SEPARATOR_LINE = re.compile(rb'"?sep=([ -~\t])"?[\t,;]*\r?\n', re.IGNORECASE)
+from transforms.read.tables.columns import FORMULA, Wanted, is_earlier_build
+from transforms.read.tables.header import SEPARATORS, TRIPLE_BAR, Header, find_header, top_rows, without_triple_bars  # noqa: F401
 
 
-@dataclass(frozen=True)
-class _Header:
-    separator: str
-    names: list[str]
-    line: int
-    quoted: bool
+class _Block(NamedTuple):
+    records: Records
+    first_line: int
+    # The byte at which the next block starts, unless a quoted cell runs on into it.
+    end: int | None
+    quoting: bool | None
 
 
-def read_delimited(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    blocks = line_blocks(file, quoted_cells=True)
-    # A short file with no final line break comes as two blocks.
-    head = b"".join(islice(blocks, 2)) or b"\n"
-    header = _find_header(head, wanted)
-    chosen = wanted.choose(header.names)
-    ours = is_earlier_build(chosen)
-    quoting = True if ours or header.quoted or header.separator != "\t" else None
-    for records, first_line in _records(chain([head], blocks), header, quoting):
-        lines = records.lines + first_line
-        filled = records.last_filled()
-        body = (filled > 0) & (lines > header.line)
-        _check_widths(records.widths[body], filled[body], lines[body], header)
-        rows = pl.DataFrame({name: records.column(index) for name, index in chosen.items()})
+class _Table:
+    def __init__(self, file: InputFile, wanted: Wanted) -> None:
+        self._file = file
+        written = _head(file)
+        head = without_triple_bars(written)
+        self._barred = len(head) < len(written)
+        self.header = find_header(head, wanted, file.name)
+        self.chosen = wanted.choose(self.header.names)
+        self.ours = is_earlier_build(self.chosen)
+
+    def blocks(self, part: Range) -> Iterator[_Block]:
+        pieces = line_pieces(self._file, part.span, quoted_cells=True)
+        if part.first_line == 1 and (head := list(islice(pieces, 2))):
+            # A short file with no final line break comes as two pieces.
+            pieces = chain([Piece(b"".join(piece.data for piece in head), head[-1].end)], pieces)
+        if self._barred:
+            pieces = (Piece(data.replace(TRIPLE_BAR, b"\t"), end) for data, end in pieces)
+        quoted = self.ours or self.header.quoted or self.header.separator != "\t"
+        return _records(pieces, self.header, True if quoted else part.quoting, part.first_line)
+
+    def cells(self, block: _Block) -> tuple[pl.DataFrame, NDArray[np.bool_]]:
+        """The chosen cells of every record, and which records are rows: not titles, headers or blanks."""
+        records, header = block.records, self.header
+        rows = pl.DataFrame({name: records.column(index) for name, index in self.chosen.items()})
         # Files joined with `cat` repeat their header.
-        repeated = [rows[name].eq_missing(header.names[index]).to_numpy() for name, index in chosen.items()]
-        rows = rows.filter(body & ~np.all(repeated, axis=0))
-        yield rows.with_columns(pl.all().str.replace(f"^'({FORMULA})", "$1")) if ours else rows
+        repeated = [rows[name].eq_missing(header.names[index]).to_numpy() for name, index in self.chosen.items()]
+        below_header = records.lines + block.first_line > header.line
+        return rows, (records.last_filled > 0) & below_header & ~np.all(repeated, axis=0)
 
 
-def _find_header(head: bytes, wanted: Wanted) -> _Header:
-    """Choose the separator under which one of the first rows names the most languages."""
-    if len(head) > HEADER_BYTES:
-        head = head[:HEADER_BYTES] + b"\n"
-    hint = _SEPARATOR_LINE.match(head)
-    headers, seen = [], []
-    for separator in hint[1].decode() if hint else SEPARATORS:
-        records = split_records(head, separator, quoting=True, final=True)
-        assert records, "a final block ends with a record"
-        indices = np.flatnonzero(records.last_filled())[bool(hint) : HEADER_ROWS]
-        rows = [records.row(index) for index in indices]
-        seen += rows[:1]
-        if (found := wanted.header(rows)) is not None:
-            start = records.firsts[indices[found]]
-            quoted = np.isin(records.quoted, start + np.concatenate([*wanted.claims(rows[found]).values()])).any()
-            headers.append(_Header(separator, rows[found], int(records.lines[indices[found]]) + 1, bool(quoted)))
-    if not headers:
-        raise wanted.not_found(max(seen, key=len, default=[]))
-    return max(headers, key=lambda header: (len(wanted.claims(header.names)), len(header.names)))
+def _head(file: InputFile) -> bytes:
+    return b"".join(piece.data for piece in islice(line_pieces(file, quoted_cells=True), 2)) or b"\n"
 
 
-def _records(blocks: Iterator[bytes], header: _Header, quoting: bool | None) -> Iterator[tuple[Records, int]]:
-    """Yield the records of each block, and the number of its first line. The first quotes settle an unknown quoting."""
-    rest, line = b"", 1
-    for block in chain(blocks, [b""]):
+def read_delimited(file: InputFile, wanted: Wanted, part: Range = WHOLE_FILE) -> Iterator[pl.DataFrame]:
+    table = _Table(file, wanted)
+    for block in table.blocks(part):
+        rows, body = table.cells(block)
+        if faults := _faults(block, np.flatnonzero(body), table.header):
+            rows = _with_faults(rows, faults, block.records, table.header.separator)
+        rows = rows.filter(body)
+        yield rows.with_columns(pl.all().str.replace(f"^'({FORMULA})", "$1")) if table.ours else rows
+
+
+def delimited_ranges(file: InputFile, wanted: Wanted, range_rows: int) -> list[Range]:
+    if (start := plain_start(file)) is None:
+        return [WHOLE_FILE]
+    table = _Table(file, wanted)
+    cuts = (
+        Cut(int(table.cells(block)[1].sum()), block.end, block.first_line + block.records.line_count, block.quoting)
+        for block in table.blocks(Range(spans=(ByteSpan(start),)))
+    )
+    return ranges_between(cuts, start, range_rows)
+
+
+def delimited_texts(file: InputFile) -> Iterator[pl.Series]:
+    """Every cell, whatever the columns hold. Where no separator gives even columns, each is tried."""
+    readings = top_rows(_head(file))
+    for top in [top for top in readings if top.is_even] or readings:
+        pieces = line_pieces(file, quoted_cells=True, refused="line")
+        yield from (block.records.cells for block in _records(pieces, Header(top.separator, [], 0), True, 1))
+
+
+def _records(pieces: Iterator[Piece], header: Header, quoting: bool | None, line: int) -> Iterator[_Block]:
+    """The first quotes settle an unknown quoting."""
+    rest = b""
+    for block, end in chain(pieces, [Piece(b"", 0)]):
         final = not block or len(rest) > limits.LINE_BYTES
+        is_last = not block
         if not (block := rest + block):
             break
         records = split_records(block, header.separator, quoting is not False, final)
-        if records and quoting is None and b'"' in block[: records.size]:
+        if records and quoting is None and block.find(b'"', 0, records.size) >= 0:
             plain = split_records(block[: records.size], header.separator, quoting=False, final=True)
             assert plain, "a final block ends with a record"
             quoting = _was_quoted(records, plain, len(header.names))
             records = records if quoting else plain
         rest = block[records.size if records else 0 :]
         if records:
-            yield records, line
+            yield _Block(records, line, None if rest or is_last else end, quoting)
             line += records.line_count
 
 
@@ -105,9 +123,10 @@ def _was_quoted(records: Records, plain: Records, width: int) -> bool:
     return inside.str.contains(',|"|^$').all() and not outside.str.contains(",").any()
 
 
-def _check_widths(widths: Offsets, filled: Offsets, lines: Offsets, header: _Header) -> None:
-    """Refuse records whose cells may have shifted. Blank cells at the end of a record may be missing or surplus."""
-    width = len(header.names)
+def _faults(block: _Block, body: NDArray[np.intp], header: Header) -> dict[int, str]:
+    """The records whose cells may have shifted. Blank cells at the end of a record may be missing or surplus."""
+    records, width = block.records, len(header.names)
+    widths, filled, lines = records.widths[body], records.last_filled[body], records.lines + block.first_line
     wrong = filled > width
     # Where last cells are often blank, a surplus blank may be one that a stray separator pushed out.
     if ((widths == width) & (filled < width)).any():
@@ -117,9 +136,24 @@ def _check_widths(widths: Offsets, filled: Offsets, lines: Offsets, header: _Hea
     broken = short[:-1] & short[1:] & (widths[:-1] + widths[1:] == width + 1)
     if 2 * broken.sum() == short.sum() < len(widths):
         wrong[:-1] |= broken
-    if wrong.any():
-        index = wrong.argmax()
-        raise UnreadableError(
-            f"line {lines[index]} has {widths[index]} cells, but the header has {width}: "
-            f"put quotes around any cell that holds {header.separator!r} or a line break"
-        )
+        wrong[1:] |= broken
+    others = "the header has" if header.line else "the others have"
+    faults = {
+        index: f"line {lines[index]} has {records.widths[index]} cells, but {others} {width}: "
+        f"put quotes around any cell that holds {header.separator!r} or a line break"
+        for index in body[wrong].tolist()
+    }
+    shortened = records.column(0).str.starts_with(TOO_LONG).arg_true()
+    return faults | {index: too_long(f"line {lines[index]}") for index in shortened}
+
+
+def _with_faults(rows: pl.DataFrame, faults: dict[int, str], records: Records, separator: str) -> pl.DataFrame:
+    """Which cell is which is not known, so the fault shows the record as it was."""
+    indices = sorted(faults)
+    whole = [separator.join(records.row(index)) for index in indices]
+    causes = [f"{faults[index]}: {text[:SHOWN_BYTES]!r}" for index, text in zip(indices, whole, strict=True)]
+    fault = pl.repeat(None, len(rows), dtype=pl.String, eager=True).scatter(indices, causes)
+    # A row with no text would count in no corpus.
+    first = rows.to_series(0)
+    texts = [(first[index] or "").strip() or text for index, text in zip(indices, whole, strict=True)]
+    return rows.with_columns(first.clone().scatter(indices, texts), fault.alias(FAULT))

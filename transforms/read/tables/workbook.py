@@ -14,6 +14,7 @@ from schemas.errors import UnreadableError
 from transforms.read.blocks import BLOCK_BYTES, whole_pieces
 from transforms.read.files import InputFile, read_whole
 from transforms.read.tables.columns import HEADER_ROWS, Wanted, without_empty_rows
+from transforms.read.tables.unheaded import SAMPLE_ROWS, guessed_header, is_vague_header
 
 # A sheet is loaded as one rectangle, at 32 bytes a cell. This allows Excel's million rows in 20 columns.
 SHEET_CELLS = 20 << 20
@@ -21,7 +22,7 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]{1,10})"[^<>]*+(?<!/)>')
 
 
 def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    tables = []
+    tables, unheaded = [], []
     seen: list[str] = []
     for sheet in sheets(read_whole(file, limits.WHOLE_FILE_BYTES)):
         top = sheet.head(HEADER_ROWS).fill_null("").rows()
@@ -31,6 +32,13 @@ def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
             tables.append(sheet[header + 1 :].select(pl.nth(index).alias(name) for name, index in chosen.items()))
         else:
             seen += top[header or 0]
+            unheaded.append(sheet)
+    # Beside a sheet with a header, one without is notes.
+    for sheet in unheaded if not tables else ():
+        top = sheet.head(SAMPLE_ROWS).fill_null("").rows()
+        if names := guessed_header(top, wanted, file.name):
+            body = sheet[1:] if is_vague_header(top[0], names, wanted) else sheet
+            tables.append(body.select(pl.nth(index).alias(name) for name, index in wanted.choose(names).items()))
     if not tables:
         raise wanted.not_found(seen)
     yield pl.concat(tables, how="diagonal")
@@ -60,7 +68,7 @@ def _check_size(data: bytes) -> None:
     for part in parts:
         height = width = 0
         with archive.open(part) as stream:
-            for block in whole_pieces(iter(partial(stream.read, BLOCK_BYTES), b""), b">", "cell"):
+            for block, _ in whole_pieces(iter(partial(stream.read, BLOCK_BYTES), b""), b">", "cell"):
                 if cells := _FILLED_CELL.findall(block):
                     columns, rows = zip(*cells, strict=True)
                     height = max(height, *map(int, rows))

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 
 from transforms.text.sentences.boundaries import BREAK, starts_sentence
-from transforms.text.sentences.speakers import ROLES, without_speakers
+from transforms.text.sentences.speakers import NAMED_TURNS, ROLES, without_speakers
 
 # Inside a sentence, anything longer in brackets is an aside that was spoken.
 TAG_WORDS = 6
@@ -34,6 +34,9 @@ _ROUND = re.compile(r"\(([^()\d=+]{4,100}+)\)")
 _STARRED = re.compile(r"\*(?<!\S\*)([A-Za-z][A-Za-z\s]{3,60}+)\*(?!\S)")
 _NOTES = "♪♫♬"
 _WORDS_ONLY = re.compile(r"(?=.*[^\s,.]{3})[^\d=+*/^_;<>|()]+", re.DOTALL)
+# These make what stands before them a sentence's subject, as in "[Sound] is a wave".
+_PREDICATE = re.compile(r"\s(?:=|(?:is|are|denotes|means|equals|represents|stands for) (?:the|a|an|equal|\[))")
+_MARKS = tuple(".,;?!।")
 _GUESS = re.compile(r"\? ?(.+?) ?\?", re.DOTALL)
 
 _CLOCK = r"\d{1,3}(?:\s?[:.;]\s?\d{1,2}){1,2}"
@@ -62,8 +65,8 @@ def without_annotations(text: str) -> str:
     """Take a normalised text, and return its speech. Spaces may be left doubled."""
     text = without_slide_times(text)
     if "[" in text:
-        counts = Counter(inside for inside, _ in _SQUARE.findall(text))
-        text = _SQUARE.sub(lambda tag: _without_square_tag(tag, counts[tag[1]]), text)
+        speakers = _bracketed_speakers(text)
+        text = _SQUARE.sub(lambda tag: _without_square_tag(tag, speakers), text)
     text = _STARRED.sub(_without_round_tag, _ROUND.sub(_without_round_tag, text))
     for note in _NOTES:
         text = text.replace(note, _REMOVED)
@@ -100,7 +103,21 @@ def _is_between_sentences(tag: re.Match[str]) -> bool:
     return (after_tag or starts_sentence(text, tag.start())) and (following in "([->" or following.isupper())
 
 
-def _without_square_tag(tag: re.Match[str], count: int) -> str:
+def _bracketed_speakers(text: str) -> set[str]:
+    """A name in brackets that opens several turns, and is hardly ever used as a word, is a speaker's."""
+    turns: Counter[str] = Counter()
+    uses: Counter[str] = Counter()
+    for tag in _SQUARE.finditer(text):
+        is_turn = _opens_line(tag) and not _PREDICATE.match(text, tag.end())
+        (turns if is_turn else uses)[tag[1].strip()] += 1
+    return {name for name, count in turns.items() if count >= NAMED_TURNS and count > 2 * uses[name]}
+
+
+def _opens_line(tag: re.Match[str]) -> bool:
+    return _neighbours(tag)[0] == "\n" or starts_sentence(tag.string, tag.start())
+
+
+def _without_square_tag(tag: re.Match[str], speakers: set[str]) -> str:
     inside, (before, after) = tag[1].strip(), _neighbours(tag)
     removed = _REMOVED + gap(tag[0])
     short = len(inside.split()) <= TAG_WORDS
@@ -115,13 +132,19 @@ def _without_square_tag(tag: re.Match[str], count: int) -> str:
         return BREAK + words + BREAK
     wordy = short and bool(_WORDS_ONLY.fullmatch(inside))
     # Inside a clause, a word in brackets is a quantity or a concentration, as in "[mass]" and "[NADH]".
-    in_clause = tag.string[tag.end() : tag.end() + 3].lstrip()[:1].islower()
-    opening = not in_clause and (before == "\n" or starts_sentence(tag.string, tag.start()))
-    if wordy and (inside.lower() in ROLES or (inside.istitle() and "," not in inside and (opening or count > 2))):
+    following = tag.string[tag.end() : tag.end() + 3].lstrip()[:1]
+    # Where there are no capitals, any word may carry the clause on.
+    in_clause = following.islower() or (following.isalpha() and not following.isupper() and after == " ")
+    if not tag[2] and _PREDICATE.match(tag.string, tag.end()) and inside.lower() not in ROLES:
+        return tag[0]
+    opening = _opens_line(tag) and (bool(tag[2]) or not (in_clause or after in _MARKS))
+    is_name = inside.istitle() and "," not in inside and (opening or inside in speakers)
+    if wordy and (inside.lower() in ROLES or is_name):
         return BREAK + removed
     shouted = inside.isupper() and (" " in inside or inside.endswith(("ING", "S"))) and len(inside) > 4
     own_cue = before in ("", "\n") and after in ("", "\n")
-    described = shouted or own_cue or _is_between_sentences(tag) or (inside.endswith("ing") and not in_clause)
+    doing = inside.endswith("ing") and not in_clause and (after not in _MARKS or " " in inside)
+    described = shouted or own_cue or _is_between_sentences(tag) or doing
     return removed if (wordy and described) or (short and _VAGUE_SOUND.search(inside)) else tag[0]
 
 

@@ -33,7 +33,7 @@ def test_half_a_surrogate_pair_costs_only_itself(read):
     ("content", "message"),
     [
         ('{"en": "a"}\n\n{"en": "cut sho', "line 3 is not a JSON object"),
-        ('[\n {"en": "a"}\n]', "line 1 is not a JSON object"),
+        ('[\n {\n "en": "a"\n }\n]', "line 3 is not a JSON object"),
         ('{"en": "a"}\n{"en": ["b", "c"]}', "line 2: 'en' holds a list"),
         ('{"en": "a", "English": "b"}', "more than one column holds en"),
         ('{"src": "a", "tgt": "क"}', "among 'src', 'tgt'"),

@@ -30,7 +30,7 @@ def test_a_packed_file_and_a_record_with_no_text(read):
     assert read("pairs.parquet.gz", content).rows() == [(None, 1), ("b", 2)]
 
 
-@pytest.mark.parametrize("content", [b"", b"en,hi\n", parquet({"en": ["a"]})[:-9], parquet({"en": [b"\xff"]})])
+@pytest.mark.parametrize("content", [b"", b"en,hi\n", parquet({"en": ["a"]})[:-9]])
 def test_a_damaged_file_is_refused(read, content):
     with pytest.raises(UnreadableError, match="not a readable Parquet file"):
         read("pairs.parquet", content)

@@ -25,6 +25,7 @@ def spoken(text):
         (">> Ready?\n- Yes.\n[Ravi] Go on. [Student: Why?]", "Ready? Yes. Go on. Why?"),
         ("Asha: One.\nAsha: Two.\nAsha: Three.\nStudent: Four.", "One. Two. Three. Four."),
         ("Dr. Sen: Look\n(silence)\nhere. NARRATOR (ON FILM): Go.", "Look here. Go."),
+        ("[Ravi] एक।\n[Ravi] दो।\n[Ravi] तीन।", "एक। दो। तीन।"),
         ("छात्र: क्यों?\nप्रोफेसर: देखिए।", "क्यों? देखिए।"),
     ],
 )
@@ -37,6 +38,8 @@ def test_annotations_go(text, speech):
     [
         "The vector [a; b] lies in [0, 1], and a[MAX] has dimension [L].",
         "We track [NADH] over time. [Mass] is M, and [sorting] is a step.",
+        "[Hydrogen] हाइड्रोजन आयनों की सांद्रता है। यह [sorting] का चरण है।",
+        "Take [Force] here, [Force] there and\n[Force]. We call it [Sorting]. [Sound] is a wave.",
         "The [CLS] and [MASK] tokens come first.",
         "Take f(x, y) and (m plus M), or a wave (like the music of a flute).",
         "NOTE: This matters. Example: A cat. DNA: the code of life. My rule is this: wait.",
