@@ -12,7 +12,8 @@ from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.transforms.combiners import Count
 
 from pipelines.core.records import Part
-from pipelines.core.work import Work, cached_map
+from pipelines.core.step import Map
+from pipelines.core.work import Work
 from pipelines.engines.beam import ReadRows, RunPlan, RunStep
 from pipelines.job import Job
 from pipelines.plan import plan
@@ -22,7 +23,7 @@ EMAIL = r"[\w.+-]+@[\w-]+(\.[\w-]+)+"
 
 
 def mask_addresses(work: Work, part: Part) -> Iterator[Part]:
-    rows = work.get_part(part).with_columns(pl.col(work.job.languages).str.replace_all(EMAIL, "EMAIL"))
+    rows = work.get_part(part).with_columns(pl.col(work.languages).str.replace_all(EMAIL, "EMAIL"))
     yield work.put_part(rows, part.order)
 
 
@@ -37,8 +38,8 @@ def main(source: str, output: str, *beam_options: str) -> None:
             pipeline
             | beam.Create(job.inputs)
             | "Read and align" >> RunPlan(steps[:cut])
-            # A result is reused until the part or the pattern changes.
-            | RunStep(cached_map(job, "Mask addresses", Part, mask_addresses, EMAIL))
+            # A result is reused until the part or this file changes.
+            | RunStep(Map("Mask addresses", mask_addresses, takes=Part, gives=(Part,)).for_job(job))
         )
         _ = records | "Clean and publish" >> RunPlan(steps[cut:])
         _ = (

@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from schemas.errors import UserError
+from pipelines.packages import prefer_our_packages
 
 COMMANDS = {
     "build": "turn lectures and bitexts into a clean, sharded corpus",
@@ -38,6 +38,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         return
     if not (command := options.command):
         parser.exit(2, parser.format_help())
+    prefer_our_packages()
+    from pipelines.engines.failure import TaskError
+    from schemas.errors import UserError
+
     # OpenMP's threads otherwise spin for so long that training takes ten times as long beside other work.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     # Schedulers stop a task with SIGTERM, which must tidy up as Ctrl-C does.
@@ -46,6 +50,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         importlib.import_module(f"pipelines.commands.{command}").main(arguments[1:])
     except (UserError, OSError) as error:
         sys.exit(f"edu-corpus {command}: {error}")
+    except TaskError as error:
+        # The worker's traceback alone: ours would be only the engine's frames.
+        sys.exit(str(error))
     except KeyboardInterrupt:
         print(f"edu-corpus {command}: interrupted", file=sys.stderr)
         sys.exit(130)

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language
 from schemas.manifest import Manifest, Problem
 from schemas.row import SPLITS
 
@@ -61,9 +61,13 @@ def _remarks(manifest: Manifest) -> Iterator[str]:
     yield f"Documents: {documents.read:,} read, {len(documents.failed):,} failed{skipped}."
     yield from _problems("failed", documents.failed)
     yield from _problems("not fetched", documents.not_fetched)
+    if (applied := manifest.applied_edits) is not None:
+        yield f"Applied {applied:,} of {applied + len(manifest.unmatched_edits):,} edits."
     yield from _problems("edit not applied", manifest.unmatched_edits)
     if documents.lacking:
-        lacking = ", ".join(f"without {LANGUAGES[code].name}: {count:,}" for code, count in documents.lacking.items())
+        lacking = ", ".join(
+            f"without {get_language(code).name}: {count:,}" for code, count in documents.lacking.items()
+        )
         unused = f"; in no corpus: {len(documents.unused):,}" if documents.unused else ""
         translator = "a --translator that can" if manifest.settings["translator"] else "--translator to"
         yield f"Documents {lacking}{unused}. Pass {translator} fill the gaps, or fewer --languages."

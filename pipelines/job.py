@@ -1,25 +1,20 @@
 """One run of `build`: its settings, with every path spelt so that any worker can follow it."""
 
 import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import metadata
 from pathlib import Path
 
-import xxhash
-
+from pipelines.core.place import Place
 from pipelines.core.records import Listed
 from schemas.errors import UserError
-from schemas.languages import corpora
+from schemas.languages import use_languages
 from schemas.settings import Settings, Source
 from transforms import storage
 from transforms.crawl.addresses import needs_crawl
-
-# Their behaviour decides what a dataset holds.
-LIBRARIES = (
-    "edu-corpus", "chardet", "indic-nlp-library", "numba", "numpy", "pdftotext", "polars", "py3langid", "pyarrow",
-    "pycld2", "pypdfium2", "sacremoses", "sentencepiece",
-)  # fmt: skip
+from transforms.filters.base import Filter
+from transforms.filters.choose import choose_filters
+from transforms.read.reader import Reader
 
 
 @dataclass(frozen=True)
@@ -28,8 +23,10 @@ class Job:
     output: str
     cache: str
     inputs: tuple[Listed, ...]
-    # Work files are reused only by the code and libraries that made them.
-    code_version: str
+    # Ours, and then the user's.
+    filters: tuple[Filter, ...]
+    # The user's own.
+    readers: tuple[Reader, ...] = ()
     # Tells this run from another on the same folder.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     # The plan will be made and not run.
@@ -40,24 +37,24 @@ class Job:
         return self.settings.languages
 
     @property
-    def work(self) -> str:
-        return f"{self.output}/.work"
+    def place(self) -> Place:
+        return Place(self.output, self.cache, self.token)
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> "Job":
+    def from_settings(cls, settings: Settings, filters: Sequence[Filter] = (), readers: Sequence[Reader] = ()) -> "Job":
         """Reads no input and no bucket."""
+        use_languages(settings.language_files)
+        chosen = choose_filters([*settings.filter, *filters], settings.model_extra, settings.skip)
         if not settings.output or not (settings.input or settings.sources):
             raise UserError("give --input and --output")
         output = storage.absolute(settings.output)
         inputs = _inputs(settings)
         for listed in inputs:
             path = f"{listed.source.input}/"
-            if path == f"{output}/" or any(
-                path.startswith(f"{output}/{name}/") for name in corpora(settings.languages)
-            ):
+            if path == f"{output}/" or any(path.startswith(f"{output}/{name}/") for name in settings.corpora):
                 raise UserError(f"{listed.source.input} would be overwritten: choose another --output")
         cache = storage.absolute(settings.cache or storage.default_cache())
-        return cls(settings, output, cache, tuple(inputs), code_version())
+        return cls(settings, output, cache, tuple(inputs), chosen, tuple(readers))
 
 
 def _inputs(settings: Settings) -> list[Listed]:
@@ -81,20 +78,3 @@ def _located(path: str) -> str:
         # A link to a file keeps its own name, which says what the file is.
         return f"{storage.absolute(str(Path(path).parent))}/{Path(path).name}"
     return storage.absolute(path)
-
-
-@cache
-def library_versions() -> dict[str, str]:
-    versions = {}
-    for name in LIBRARIES:
-        for found in metadata.distributions(name=name):
-            versions[name] = found.version
-    return versions
-
-
-def code_version() -> str:
-    digest = xxhash.xxh3_64(repr(library_versions()).encode())
-    for package in ("schemas", "transforms", "pipelines"):
-        for path in sorted((Path(__file__).parent.parent / package).rglob("*.py")):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()

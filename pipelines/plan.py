@@ -1,43 +1,51 @@
-"""The plan of a build, written once for every engine."""
+"""The plan of a build, written once for every engine. docs/architecture.md lists what each step takes and gives."""
 
 from pipelines.core.step import Step
 from pipelines.job import Job
-from pipelines.steps import crawl
 from pipelines.steps.align import align_steps
+from pipelines.steps.crawl import crawl_steps
+from pipelines.steps.deduplicate import deduplicate_steps
+from pipelines.steps.edits import edit_steps
 from pipelines.steps.estimate import estimate_steps
+from pipelines.steps.exclusions import exclusion_steps
 from pipelines.steps.export import export_steps
-from pipelines.steps.judge import judge_steps
+from pipelines.steps.filter import filter_steps
+from pipelines.steps.find import find_steps
 from pipelines.steps.measure import measure_steps
+from pipelines.steps.pivot import pivot_steps
 from pipelines.steps.publish import publish_steps
-from pipelines.steps.read import read_steps
-from pipelines.steps.subwords import subword_steps, wants_tokens
+from pipelines.steps.read_bitexts import bitext_steps
+from pipelines.steps.read_lectures import lecture_steps
+from pipelines.steps.split import split_steps
+from pipelines.steps.subwords import subword_steps
 
 
 def plan(job: Job) -> list[Step]:
     """The steps that lead from `job.inputs` to a published dataset. Making the plan reads no input."""
-    settings = job.settings
-    steps = crawl.crawl_steps(job) if crawl.wanted(job) else []
-    steps += read_steps(job) + align_steps(job)
-    if settings.pivot:
-        from pipelines.steps.pivot import pivot_steps
+    # A stage that the settings do not ask for has no steps.
+    read = crawl_steps, find_steps, exclusion_steps, bitext_steps, lecture_steps
+    make_rows = *read, align_steps, pivot_steps, _translate_steps
+    edit = edit_steps, _postedit_steps
+    clean = measure_steps, filter_steps, split_steps, deduplicate_steps
+    write = subword_steps, export_steps, publish_steps
+    stages = (*make_rows, estimate_steps) if job.settings.estimate else (*make_rows, *edit, *clean, *write)
+    return [step.for_job(job) for stage in stages for step in stage(job)]
 
-        steps += pivot_steps(job)
-    if settings.translator:
-        from pipelines.steps.translate import translate_steps
 
-        # With --estimate these end at the price, which they report as `Estimate` records.
-        steps += translate_steps(job)
-    if settings.estimate:
-        return steps + estimate_steps(job)
-    if settings.edits:
-        from pipelines.steps.edits import edit_steps
+# These two are imported only when they are wanted, because they are slow to load.
 
-        steps += edit_steps(job)
-    if settings.postedit:
-        from pipelines.steps.postedit import postedit_steps
 
-        steps += postedit_steps(job)
-    steps += measure_steps(job) + judge_steps(job)
-    if wants_tokens(job):
-        steps += subword_steps(job)
-    return steps + export_steps(job) + publish_steps(job)
+def _translate_steps(job: Job) -> list[Step]:
+    if not job.settings.translator:
+        return []
+    from pipelines.steps.translate import translate_steps
+
+    return translate_steps(job)
+
+
+def _postedit_steps(job: Job) -> list[Step]:
+    if not job.settings.postedit:
+        return []
+    from pipelines.steps.postedit import postedit_steps
+
+    return postedit_steps(job)

@@ -6,6 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from schemas.errors import UserError
+from schemas.reasons import Reason
+from schemas.versions import check_format_version
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -91,6 +93,10 @@ class Manifest(BaseModel):
     terms: TermRetention | None = None
     # Edits that fit no row; the path is the row's id.
     unmatched_edits: list[Problem] = []
+    # The edits that reached a row; null without --edits.
+    applied_edits: int | None = None
+    # Every reason for rejecting a row, a user's filters' too, in the order in which a row meets them.
+    reasons: dict[str, Reason] = {}
     pdf_reader: str | None = None
     settings: dict[str, Any] = {}
     versions: dict[str, str] = {}
@@ -106,8 +112,8 @@ class NotAManifestError(UserError):
 def parse_manifest(data: bytes, where: str) -> Manifest:
     try:
         values = json.loads(data)
-        if values["corpora"] is not None and values["format_version"] > FORMAT_VERSION:
-            raise UserError(f"{where} has format version {values['format_version']}: it needs a newer edu-corpus")
+        if values["corpora"] is not None:
+            check_format_version(values["format_version"], FORMAT_VERSION, where)
         return Manifest.model_validate(values)
     except (ValueError, KeyError, TypeError, ValidationError):
         raise NotAManifestError(f"{where} is not the manifest of an edu-corpus dataset") from None

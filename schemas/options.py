@@ -53,6 +53,20 @@ def setting_fields(model: type[BaseModel], prefix: str = "") -> dict[str, Any]:
     return fields
 
 
+def restricted(settings: S, keys: Iterable[str]) -> S:
+    """A copy that has only these tables and dotted keys. Asking it for another raises `AttributeError`."""
+    inner_keys: dict[str, list[str]] = {}
+    for key in sorted(keys):
+        name, _, inner = key.partition(".")
+        inner_keys.setdefault(name, []).append(inner)
+    copy = type(settings).model_construct()
+    copy.__dict__.clear()
+    for name, inner_names in inner_keys.items():
+        value = getattr(settings, name)
+        copy.__dict__[name] = value if "" in inner_names else restricted(value, inner_names)
+    return copy
+
+
 def _read_toml(path: str) -> dict[str, Any]:
     try:
         return tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))

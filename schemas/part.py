@@ -6,6 +6,7 @@ the corpora for which none of its cells is null.
 
 import polars as pl
 
+from schemas import columns
 from schemas.row import row_schema
 
 
@@ -21,10 +22,15 @@ def part_schema(languages: tuple[str, ...]) -> pl.Schema:
             "split": pl.String(),
             # Rows of --dev and --test, which no filter may drop.
             "given": pl.Boolean(),
-            # Any step can reject a cell by naming one of `REASONS` here.
-            **{f"{language}_{column}": pl.String() for language in languages for column in ("reason", "detail")},
+            # Any step can reject a cell by naming a reason here.
+            **{columns.cell_reason(language): pl.String() for language in languages},
+            **{columns.cell_detail(language): pl.String() for language in languages},
         }
     )
+
+
+def cell_columns(language: str) -> tuple[str, ...]:
+    return *columns.of_cell(language), columns.cell_reason(language), columns.cell_detail(language)
 
 
 def counts_in(languages: tuple[str, ...]) -> pl.Expr:
@@ -35,19 +41,15 @@ def counts_in(languages: tuple[str, ...]) -> pl.Expr:
 def by_people(languages: tuple[str, ...]) -> pl.Expr:
     """Whether people wrote or checked each of these cells."""
     return pl.all_horizontal(
-        pl.col(f"{language}_origin").is_in(["original", "post-edited"]).fill_null(False) for language in languages
-    )
-
-
-def vouched_for(group: tuple[str, ...], languages: tuple[str, ...]) -> pl.Expr:
-    """Whether a person corrected or accepted each of these cells, other than the row's first, which is the source."""
-    edited = {code: (pl.col(f"{code}_origin") == "post-edited").fill_null(False) for code in group}
-    source = pl.coalesce(pl.when(pl.col(code) != "").then(pl.lit(code)) for code in languages)
-    return pl.any_horizontal(edited.values()) & pl.all_horizontal(
-        found | (source == code).fill_null(False) for code, found in edited.items()
+        pl.col(columns.origin(language)).is_in(["original", "post-edited"]).fill_null(False) for language in languages
     )
 
 
 def first_text(languages: tuple[str, ...]) -> pl.Expr:
     """The first cell that has text, which gives a row its id."""
     return pl.coalesce(*(pl.when(pl.col(language) != "").then(language) for language in languages), pl.lit(""))
+
+
+def serves(languages: tuple[str, ...]) -> pl.Expr:
+    """Whether a row is meant for the corpus of these languages, whatever cells it has so far."""
+    return pl.lit(True)

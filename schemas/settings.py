@@ -2,15 +2,16 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, model_validator
 
+from schemas.corpora import choose_corpora, languages_named
 from schemas.crawl import CrawlSettings
 from schemas.export import Format, Shards, Subwords
-from schemas.filters import Adequacy, Glyphs, LanguageId, Length, Loop, Ratio, Script, Untranslated
+from schemas.filters import Adequacy
+from schemas.languages import LanguageFile
 from schemas.lecture import LanguageCode, Provenance
 from schemas.options import Section, Share
 from schemas.reading import Reading
-from schemas.reasons import SKIPPABLE
 from schemas.translation import TranslateSettings
 
 
@@ -45,12 +46,19 @@ class Split(Section):
 
 
 class Settings(Section):
+    # Any other table is a filter's, and `Job.from_settings` refuses it if no filter has that name.
+    model_config = ConfigDict(extra="allow")
+
     input: Paths = ()
     """Files, folders, globs, buckets and addresses to read."""
     output: str | None = None
     """The folder to write."""
     languages: Annotated[tuple[LanguageCode, ...], CommaSeparated, Field(min_length=1)] = ("en", "hi", "bn")
     """The first is the language that lectures are given in."""
+    language_files: Annotated[tuple[LanguageFile, ...], BeforeValidator(_one_or_many)] = ()
+    """Your own languages' data files, or changes to built-in ones. See [languages.md](languages.md)."""
+    pairs: Annotated[tuple[str, ...], CommaSeparated] = ()
+    """The corpora to make, such as `en-*,ta-te,en-hi-bn`. By default, each pair and all the languages together."""
     source: SourceDefaults = SourceDefaults()
     sources: list[Source] = Field([])
     """More inputs: tables with an `input` and any key of `source`."""
@@ -68,6 +76,8 @@ class Settings(Section):
     """What to write beside Parquet."""
     skip: Annotated[tuple[str, ...], CommaSeparated] = ()
     """Filters to leave out."""
+    filter: Paths = ()
+    """Your own filters, as `FILE.py:CLASS` or `MODULE:CLASS`."""
     translator: str | None = None
     """What fills in missing languages."""
     pivot: bool = False
@@ -79,13 +89,6 @@ class Settings(Section):
     cache: str | None = None
     """Where downloads and translations are kept. By default, `EDU_CORPUS_CACHE` or the user's cache folder."""
     reading: Reading = Reading()
-    length: Length = Length()
-    ratio: Ratio = Ratio()
-    script: Script = Script()
-    untranslated: Untranslated = Untranslated()
-    glyphs: Glyphs = Glyphs()
-    loop: Loop = Loop()
-    language: LanguageId = LanguageId()
     adequacy: Adequacy = Adequacy()
     split: Split = Split()
     subwords: Subwords = Subwords()
@@ -93,10 +96,22 @@ class Settings(Section):
     crawl: CrawlSettings = CrawlSettings()
     translate: TranslateSettings = TranslateSettings()
 
+    @property
+    def corpora(self) -> dict[str, tuple[str, ...]]:
+        return choose_corpora(self.languages, self.pairs)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _languages_from_pairs(cls, values: Any) -> Any:
+        """`--pairs en-te` needs no `--languages`."""
+        pairs = _split_commas(values.get("pairs")) if isinstance(values, dict) and "languages" not in values else None
+        if pairs and "*" not in "".join(pairs):
+            return {**values, "languages": languages_named(pairs)}
+        return values
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(set(self.languages)) < len(self.languages):
             raise ValueError(f"a language is named twice in {','.join(self.languages)}")
-        if unknown := [name for name in self.skip if name not in SKIPPABLE]:
-            raise ValueError(f"cannot skip {unknown[0]!r}: choose from {', '.join(SKIPPABLE)}")
+        choose_corpora(self.languages, self.pairs)
         return self

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pipelines.core.step import divide
+from pipelines.core.driver import Driver
 from pipelines.job import Job
 from pipelines.plan import plan
 from schemas.options import load_settings
@@ -42,15 +42,16 @@ def run_build(*arguments, **options):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, cwd=ROOT, **options)
 
 
-def run_plan(job):
-    """The same plan in this process, for tests of corpus logic. Returns the last step's records."""
-    records = list(job.inputs)
-    for step in plan(job):
-        # Engines promise no order, so this one reverses it.
-        arguments, passing = divide(step, records[::-1])
-        records = passing[::-1]
-        records += [made for argument in arguments for made in step.run(argument)]
-    return records
+class Reversing(Driver):
+    """Engines promise no order, so this one reverses it."""
+
+    def run_tasks(self, step, run, tasks):
+        return super().run_tasks(step, run, [task._replace(joined=task.joined[::-1]) for task in tasks[::-1]])
+
+
+def run_plan(job, steps=None, inputs=None):
+    """The same plan in this process, for tests of corpus logic. Returns the records of every collection."""
+    return Reversing().run_plan(plan(job) if steps is None else steps, job.inputs if inputs is None else inputs)
 
 
 def make_job(source, output, *assignments, languages="en,hi", formats="parquet", **options):

@@ -12,6 +12,7 @@ from pydantic_core import to_jsonable_python
 from schemas.options import setting_fields
 from schemas.settings import Settings
 from tests.building import ROOT
+from transforms.filters.choose import BUILT_IN
 
 PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SETTINGS_INTRO = """# Settings of `build`
@@ -29,7 +30,10 @@ The settings of `train`, `postedit` and `review` are on their own pages.
 
 def settings_page():
     sections = {}
-    for key, field in setting_fields(Settings).items():
+    fields = setting_fields(Settings)
+    for kind in BUILT_IN:
+        fields |= setting_fields(kind, f"{kind.reason}.")
+    for key, field in fields.items():
         default = to_jsonable_python(field.get_default(call_default_factory=True))
         shown = "" if default in (None, [], {}) else f"`{json.dumps(default)}`"
         meaning = " ".join(field.description.split())

@@ -22,6 +22,7 @@ def parser() -> argparse.ArgumentParser:
     sources("--input", "files, folders, globs, gs:// or s3:// paths; YouTube, NPTEL or OCW addresses")
     parser.add_argument("--output", metavar="DIR", help="a local, gs:// or s3:// folder")
     parser.add_argument("--languages", metavar="en,hi,bn", help="the first is the language that lectures are given in")
+    parser.add_argument("--pairs", metavar="'en-*,ta-te'", help="the corpora to make; * is every other language")
     sources("--exclude", "test sets that must not leak into any split")
     sources("--dev", "your own dev set, used whole")
     sources("--test", "your own test set, used whole")
@@ -39,6 +40,7 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument("--postedit", nargs="+", action="extend", metavar="MODEL", help="rewrite machine-made cells")
     parser.add_argument("--formats", metavar="arrow,tfrecord", help="beside Parquet; also text, tsv, jsonl, tmx")
     parser.add_argument("--skip", metavar="NAME,...", help="filters to leave out, such as adequacy")
+    parser.add_argument("--filter", action="append", metavar="FILE.py:CLASS", help="a filter of your own")
     parser.add_argument("--config", metavar="FILE", help="settings, as TOML")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting")
     return parser
@@ -50,7 +52,6 @@ def main(argv: list[str]) -> None:
     given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
     settings = load_settings(Settings, arguments.config, arguments.set, given)
 
-    from pipelines.core.records import Estimate
     from pipelines.display import show_summary
     from pipelines.engines.launch import launch
     from pipelines.job import Job
@@ -63,7 +64,9 @@ def main(argv: list[str]) -> None:
     if results is None:
         return
     if settings.estimate:
-        print("\n".join(f"{line.label}: {line.text}" for line in results if isinstance(line, Estimate)))
+        from pipelines.steps.estimate import Estimates
+
+        print("\n".join(line for found in results if isinstance(found, Estimates) for line in found.lines))
     else:
         show_summary(read_manifest(job.output), str(settings.output), time.monotonic() - started)
         if not settings.edits and storage.exists(f"{job.output}/{EDITS}"):

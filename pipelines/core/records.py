@@ -1,49 +1,112 @@
-"""Records that several steps share. Those that pass between two neighbouring steps are defined beside them."""
+"""What flows between steps: references and counts, never the text itself. Each kind of record is a collection."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pipelines.core.step import Record
-from schemas.manifest import TermRetention
+import xxhash
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_json
+
 from schemas.settings import Source
+
+# The first document's name, and a number within it.
+Order = tuple[str, int]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def sort_key(self) -> Any:
+        """Engines keep no order, so a task gets each collection sorted by this."""
+        return to_json(self)
+
+    def counters(self) -> dict[str, int]:
+        """What an engine adds to the metrics of the step that made this record."""
+        return {}
+
+    def is_lasting(self) -> bool:
+        """Whether a rerun may reuse the result that has this record."""
+        return True
+
+
+class Ordered(Record):
+    """Sorts as the input does."""
+
+    order: Order
+
+    @property
+    def address(self) -> int:
+        """What other records and shuffled rows know this one by."""
+        return xxhash.xxh3_64_intdigest(to_json(self.order))
+
+    def sort_key(self) -> Any:
+        return self.order
 
 
 class Listed(Record):
     """An input. Every plan starts from these."""
 
     source: Source
-    role: Literal["corpus", "dev", "test", "exclude"] = "corpus"
+    role: Literal["corpus", "dev", "test", "exclude", "like"] = "corpus"
     # Where its files lie, if a crawl has put them somewhere other than `source.input`.
     folder: str | None = None
 
 
-class Part(Record):
+class Part(Ordered):
     """Some rows, laid out as `schemas.part` says, in a work file."""
 
     file: str
     rows: int
-    # Parts sort in this order, which is that of the input: the first document's name, and a number within it.
-    order: tuple[str, int]
+    # Columns that replace those of the file, so that a step need not copy the text to change them.
+    changes: str | None = None
 
     def counters(self) -> dict[str, int]:
         return {"rows": self.rows}
 
 
+class Attachment(Record):
+    """A table that belongs to another record, usually a part. A step that `joins` it gets it with that record."""
+
+    address: int
+    file: str
+
+
+class Keyed(Ordered):
+    """A table on its way to a `GroupByKey`. It has a well-mixed 64-bit `key`."""
+
+    file: str
+    size: int
+
+
 class Note(Record):
     """Something that the manifest must account for."""
 
-    # An unreadable file, files that are not input, a lecture that a crawl did not get, or an edit that fits no row.
+    # An unreadable file, a file that is not input, a lecture that a crawl did not get, or an edit that fits no row.
     kind: Literal["failed", "skipped", "not-fetched", "unmatched-edit"]
     reason: str
     path: str = ""
     count: int = 1
+    # The document that the file belongs to, where that is known.
+    document: str | None = None
 
     def counters(self) -> dict[str, int]:
         return {self.kind: self.count}
 
+    def is_lasting(self) -> bool:
+        # A file that could not be read may be readable next time, though it has not changed.
+        return self.kind != "failed"
 
-class Exclusions(Record):
-    """The sorted duplicate keys of one `--exclude` source, as a work file of 64-bit integers."""
 
+class Reported(Record):
+    """A value for a dotted field of the manifest. Lists that are reported for one field are joined, and tables too."""
+
+    field: str
+    value: Any
+
+
+class DatasetExtra(Record):
+    """A work file to publish beside the shards."""
+
+    path: str
     file: str
 
 
@@ -53,18 +116,14 @@ class Fillable(Record):
     languages: list[str]
 
 
-class TermsChecked(Record):
-    terms: TermRetention
-
-
 class Estimate(Record):
-    """One line of what `--estimate` prints."""
+    """A line that a step adds to what `--estimate` prints."""
 
     label: str
     text: str
 
 
 class Used(Record):
-    """Work files that this run needs. Publishing deletes the others."""
+    """Work files that this run needs. Every task gives one, and publishing deletes the other files."""
 
     files: tuple[str, ...]

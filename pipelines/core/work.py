@@ -1,36 +1,49 @@
-"""The work folder. Files are named by a hash of their content, and results by a hash of what they depend on.
+"""One task's view of its run: its inputs, its settings and the work folder.
 
-So a step that is run twice does no harm, a killed run resumes, and a rerun redoes only what a change touches.
+A work file is named by a hash of its content, so a task that is run twice does no harm.
 """
 
 import io
-import json
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TypeVar, cast
 
 import polars as pl
 import pyarrow as pa
 import xxhash
-from pydantic_core import to_json
 
-from pipelines.core.records import Note, Part, Used
-from pipelines.core.step import Map, Record, RecordTypes
-from pipelines.job import Job
+from pipelines.core.place import Place
+from pipelines.core.records import Attachment, Keyed, Order, Ordered, Part, Record
 from schemas.part import part_schema
 from schemas.row import conform
+from schemas.settings import Settings
 from transforms import storage
+
+R = TypeVar("R", bound=Record)
+A = TypeVar("A", bound=Attachment)
+K = TypeVar("K", bound=Keyed)
+Inputs = Mapping[type[Record], Sequence[Record]]
 
 
 class Work:
-    """One task's view of the work folder."""
-
-    def __init__(self, job: Job) -> None:
-        self.job = job
+    def __init__(self, place: Place, settings: Settings, inputs: Inputs | None = None, key: str = "") -> None:
+        self.place, self.settings, self.languages = place, settings, settings.languages
+        # A hash of all that the task depends on.
+        self.key = key
         self.written: list[str] = []
+        self._inputs = inputs or {}
+
+    def all(self, collection: type[R]) -> list[R]:
+        """The records of a collection that the step `reads` or `joins`, sorted."""
+        if collection not in self._inputs:
+            raise LookupError(f"the step does not declare that it reads or joins {collection.__name__}")
+        return cast(list[R], list(self._inputs[collection]))
+
+    def one(self, collection: type[R]) -> R:
+        [record] = self.all(collection)
+        return record
 
     def url(self, file: str) -> str:
-        return f"{self.job.work}/{file}"
+        return f"{self.place.work}/{file}"
 
     def put(self, data: bytes | memoryview, suffix: str) -> str:
         file = f"parts/{xxhash.xxh3_128_hexdigest(data)}.{suffix}"
@@ -53,66 +66,48 @@ class Work:
         table = pa.ipc.open_file(pa.memory_map(url) if storage.is_local(url) else self.get(file)).read_all()
         return pl.DataFrame(table.select(columns) if columns else table)
 
-    def put_part(self, rows: pl.DataFrame, order: tuple[str, int]) -> Part:
+    def put_part(self, rows: pl.DataFrame, order: Order) -> Part:
         """Columns that are the same in every row, as most are in a bitext, are stored once."""
-        rows = conform(rows, part_schema(self.job.languages))
+        rows = conform(rows, part_schema(self.languages))
         stored = [column for column in rows if column.null_count() < len(rows)]
         constant = [column.name for column in stored if column.dtype == pl.String and _is_constant(column)]
         packed = pl.DataFrame(stored).with_columns(pl.col(name).cast(pl.Enum([rows[name][0]])) for name in constant)
         return Part(file=self.put_frame(packed.rechunk()), rows=len(rows), order=order)
 
-    def get_part(self, part: Part) -> pl.DataFrame:
+    def change_part(self, part: Part, changed: pl.DataFrame) -> Part:
+        """The part with these columns in place of its own."""
+        if part.changes:
+            changed = self.get_frame(part.changes).with_columns(changed)
+        return part.model_copy(update={"changes": self.put_frame(changed)})
+
+    def get_part(self, part: Part, *attached: Attachment) -> pl.DataFrame:
+        """A part's rows, with the columns of these attachments beside its own or in their place."""
         packed = self.get_frame(part.file)
         constants = {name: dtype.categories[0] for name, dtype in packed.schema.items() if isinstance(dtype, pl.Enum)}
         rows = packed.with_columns(pl.lit(value).alias(name) for name, value in constants.items())
-        return conform(rows, part_schema(self.job.languages))
+        rows = conform(rows, part_schema(self.languages))
+        for file in filter(None, (part.changes, *(attachment.file for attachment in attached))):
+            rows = rows.with_columns(self.get_frame(file))
+        return rows
 
-    def used(self) -> Used:
-        return Used(files=tuple(self.written))
+    def attach(self, collection: type[A], owner: Ordered, frame: pl.DataFrame) -> A:
+        return collection(address=owner.address, file=self.put_frame(frame))
+
+    def put_keyed(self, collection: type[K], rows: pl.DataFrame, order: Order) -> K:
+        data = pack(rows)
+        return collection(file=self.put(data, "keyed"), size=len(data), order=order)
+
+
+def pack(rows: pl.DataFrame) -> bytes:
+    """A table as bytes that hold nothing of the table it was cut from."""
+    buffer = io.BytesIO()
+    rows.write_ipc_stream(buffer, compat_level=pl.CompatLevel.oldest())
+    return buffer.getvalue()
+
+
+def unpack(data: bytes) -> pl.DataFrame:
+    return pl.read_ipc_stream(data)
 
 
 def _is_constant(column: pl.Series) -> bool:
     return not column.null_count() and column[0] == column[-1] and bool((column == column[0]).all())
-
-
-Task = Callable[[Work, Any], Iterable[Record]]
-
-
-def cached_map(
-    job: Job, name: str, takes: RecordTypes, task: Task, *depends_on: object, wants_gpu: bool = False
-) -> Map:
-    """A step that calls `task(work, record)`, unless it has done so for the same record and the same `depends_on`.
-
-    The record must name by content every file that the task reads.
-    """
-    return Map(name, takes, partial(run_cached, job, task, (name, *depends_on)), wants_gpu)
-
-
-def run_cached(
-    job: Job, task: Task, depends_on: object, record: Record, present: Callable[[str], bool] = storage.exists
-) -> Iterator[Record]:
-    work = Work(job)
-    key = xxhash.xxh3_128_hexdigest(to_json([job.code_version, job.languages, depends_on, record]))
-    receipt = f"parts/{key}.json"
-    try:
-        done = json.loads(work.get(receipt))
-    except (FileNotFoundError, ValueError):
-        done = None
-    if done and all(present(work.url(file)) for file in done["files"]):
-        yield from (_record_type(name).model_validate(fields) for name, fields in done["records"])
-    else:
-        records = list(task(work, record))
-        done = {"files": work.written, "records": [(_type_name(type(made)), made) for made in records]}
-        # A file that could not be read may be readable next time, though it has not changed.
-        if not any(isinstance(made, Note) and made.kind == "failed" for made in records):
-            storage.write_bytes(work.url(receipt), to_json(done))
-        yield from records
-    yield Used(files=(receipt, *done["files"]))
-
-
-def _type_name(record_type: type[Record]) -> str:
-    return f"{record_type.__module__}.{record_type.__name__}"
-
-
-def _record_type(name: str) -> type[Record]:
-    return next(found for found in Record.__subclasses__() if _type_name(found) == name)

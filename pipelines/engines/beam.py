@@ -1,59 +1,55 @@
-"""A plan as Beam transforms: one named `PTransform` for each step, with counters."""
+"""A plan as Beam transforms: a `PCollection` for each collection, and a named `PTransform` for each step."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import apache_beam as beam
 from apache_beam.metrics.metric import Metrics
-from apache_beam.pvalue import PBegin, PCollection
-from apache_beam.transforms.window import GlobalWindows
+from apache_beam.pvalue import AsList, AsSingleton, PBegin, PCollection, TaggedOutput
 
-from pipelines.core.records import Part
-from pipelines.core.step import Gather, Map, Plan, Record, Step
+from pipelines.core import shuffle
+from pipelines.core.records import Keyed, Part, Record, Used
+from pipelines.core.shuffle import Chunk
+from pipelines.core.step import COMMON_SETTINGS, Collections, GroupByKey, Map, Plan, Step
+from pipelines.core.tasks import Task, TaskRunner
 from pipelines.core.work import Work
-from pipelines.engines.failure import EXPECTED, Run
-from pipelines.engines.pool import Pool
+from pipelines.engines.failure import EXPECTED
 from pipelines.job import Job
 from pipelines.plan import plan
 from schemas.errors import UserError
+from schemas.options import restricted
 from transforms.arrays.row_ids import format_ids
 
-# Set while a local run lasts. Anywhere else, a task runs in the Beam worker itself.
-local_pool: Pool | None = None
-
 GPU = "type:nvidia-l4;count:1;install-nvidia-driver"
-_PASSING, _TAKEN = "passing", "taken:"
-
-
-class RunStep(beam.PTransform[Any, Any]):
-    """Turns a `PCollection` of records into those that are left after one step."""
-
-    def __init__(self, step: Step) -> None:
-        super().__init__(step.name)
-        self.step = step
-
-    def expand(self, records: PCollection[Any]) -> Any:
-        step = self.step
-        if isinstance(step, Map):
-            # Without the shuffle, a runner would leave all the tasks on the worker that made them.
-            spread = records if local_pool else records | "Spread" >> beam.Reshuffle()
-            run = beam.ParDo(_RunMap(step))
-            return spread | "Run" >> (run.with_resource_hints(accelerator=GPU) if step.wants_gpu else run)
-        keyed = records | "Key" >> beam.ParDo(_Key(step))
-        return keyed | "Group" >> beam.GroupByKey() | "Run" >> beam.ParDo(_RunGroups(step))
 
 
 class RunPlan(beam.PTransform[Any, Any]):
-    """Runs steps one after another."""
+    """Runs steps one after another. It takes and gives one `PCollection` with the records of every collection."""
 
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
 
     def expand(self, records: PCollection[Any]) -> Any:
+        named = dict.fromkeys(found for step in self.plan for found in (*step.uses, *step.gives, Used))
+        tags = {found: found.__name__ for found in named}
+        given = records | "Sort records" >> beam.FlatMap(_tagged, tuple(named)).with_outputs(*tags.values(), main="_")
+        # A collection is all that the steps so far have given to it.
+        collections = {found: [given[tag]] for found, tag in tags.items()}
         for step in self.plan:
-            records |= RunStep(step)
-        return records
+            used = {tags[found]: tuple(collections[found]) for found in step.uses}
+            made = (used or self.pipeline) | step.name >> _StepTransform(step)
+            for found in (*step.gives, Used):
+                collections[found] = [*([] if found in step.replaces else collections[found]), made[tags[found]]]
+        return (given["_"], *(piece for own in collections.values() for piece in own)) | "All records" >> beam.Flatten()
+
+
+class RunStep(RunPlan):
+    """Runs one step, which may be your own."""
+
+    def __init__(self, step: Step) -> None:
+        super().__init__([step])
+        self.label = step.name
 
 
 class BuildCorpus(beam.PTransform[Any, Any]):
@@ -64,7 +60,9 @@ class BuildCorpus(beam.PTransform[Any, Any]):
         self.job = job
 
     def expand(self, begin: PBegin) -> Any:
-        return begin | "Inputs" >> beam.Create(self.job.inputs) | RunPlan(plan(self.job))
+        steps = plan(self.job)
+        records = begin | "Inputs" >> beam.Create(self.job.inputs) | RunPlan(steps)
+        return records | "Result" >> beam.Filter(_is_one_of, steps[-1].gives)
 
 
 class ReadRows(beam.PTransform[Any, Any]):
@@ -72,71 +70,116 @@ class ReadRows(beam.PTransform[Any, Any]):
 
     def __init__(self, job: Job) -> None:
         super().__init__()
-        self.job = job
+        self._work = Work(job.place, restricted(job.settings, COMMON_SETTINGS))
 
     def expand(self, records: PCollection[Any]) -> Any:
-        return records | beam.FlatMap(_rows, self.job)
+        return records | beam.FlatMap(_rows, self._work)
 
 
-def _rows(record: Record, job: Job) -> Iterator[dict[str, Any]]:
-    if isinstance(record, Part):
-        rows = Work(job).get_part(record)
-        yield from rows.with_columns(format_ids(rows["id"])).iter_rows(named=True)
-
-
-class _Key(beam.DoFn):
-    def __init__(self, step: Any) -> None:
+class _StepTransform(beam.PTransform[Any, Any]):
+    def __init__(self, step: Step) -> None:
+        super().__init__()
         self._step = step
 
-    def process(self, record: Record) -> Iterator[tuple[str, Any]]:
-        gathers = isinstance(self._step, Gather)
-        if isinstance(record, self._step.takes):
-            yield _TAKEN + ("" if gathers else self._step.key(record)), record
-            return
-        yield _PASSING, record
-        if gathers:
-            # Makes the group exist even when the step takes nothing.
-            yield _TAKEN, None
+    def expand(self, used: Any) -> Any:
+        step, shuffled = self._step, ()
+
+        def whole(label: str, collections: Collections) -> Any:
+            pieces = tuple(piece for found in collections for piece in used[found.__name__])
+            return pieces | label >> beam.Flatten(pipeline=self.pipeline)
+
+        if isinstance(step, GroupByKey):
+            buckets, shuffled = self._shuffle(step, whole("Tables", (step.takes,)))
+            tasks = buckets | "Tasks" >> beam.Map(Task)
+        elif isinstance(step, Map) and step.joins:
+            taken = whole("Taken", (step.takes,)) | "Address taken" >> beam.Map(_addressed)
+            joined = whole("Joined", step.joins) | "Address joined" >> beam.Map(_addressed)
+            tasks = (taken, joined) | "Join" >> beam.CoGroupByKey() | "Tasks" >> beam.FlatMapTuple(_joined_tasks)
+        elif isinstance(step, Map):
+            # Without the shuffle, a runner would leave all the tasks on the worker that made them.
+            tasks = whole("Taken", (step.takes,)) | "Spread" >> beam.Reshuffle() | "Tasks" >> beam.Map(Task)
+        else:
+            tasks = self.pipeline | "Once" >> beam.Impulse() | "Tasks" >> beam.Map(_gathering_task)
+        run = beam.FlatMap(_run, step, AsList(whole("Side inputs", step.reads)) if step.reads else ())
+        if step.wants_gpu:
+            run = run.with_resource_hints(accelerator=GPU)
+        tags = [found.__name__ for found in (*step.gives, Used)]
+        outputs = tasks | "Run" >> run.with_outputs(*tags)
+        made = {tag: outputs[tag] for tag in tags}
+        if shuffled:
+            made[Used.__name__] = (made[Used.__name__], *shuffled) | "Used files" >> beam.Flatten()
+        return made
+
+    def _shuffle(self, step: GroupByKey, tables: Any) -> tuple[Any, Any]:
+        """The runner's own shuffle, on packed blocks. Returns the buckets, and `Used` records of their files."""
+        assert step.context
+        work = Work(step.context.place, step.context.settings)
+        once = self.pipeline | "Once" >> beam.Impulse()
+        planned = once | "Plan chunks" >> beam.FlatMap(_chunks, work, AsList(tables)).with_outputs(
+            "senders", main="all"
+        )
+        buckets = (
+            planned.all
+            | "Spread" >> beam.Reshuffle()
+            # (bucket, (chunk, block))
+            | "Cut" >> beam.FlatMap(_blocks, work).with_output_types(tuple[int, tuple[int, bytes]])
+            | "Shuffle" >> beam.GroupByKey()
+            | "Store" >> beam.Map(_bucket, work, AsSingleton(planned.senders, default_value=""))
+        )
+        return buckets, (buckets | "Bucket files" >> beam.Map(shuffle.files_of),)
 
 
-class _Run(beam.DoFn):
-    def __init__(self, step: Step) -> None:
-        self._name = step.name
-        self._run: Run = step.run
-        self._takes = step.takes
-
-    def start_bundle(self) -> None:
-        self._waiting: list[object] = []
-
-    def start(self, argument: object) -> Iterator[Record]:
-        if local_pool:
-            self._waiting.append(argument)
-            return
-        try:
-            records = list(self._run(argument))
-        except EXPECTED as error:
-            # The driver looks for this class's name in what the runner reports.
-            raise UserError(str(error)) from None
-        yield from map(self._counted, records)
-
-    def finish_bundle(self) -> Iterator[Any]:
-        # Starting only here lets the pool balance a bundle's tasks over its processes.
-        if local_pool and self._waiting:
-            for record in local_pool.map(self._name, self._run, self._waiting):
-                yield GlobalWindows.windowed_value(self._counted(record))
-
-    def _counted(self, record: Record) -> Record:
+def _run(task: Task, step: Step, side_inputs: Iterable[Record]) -> Iterator[Any]:
+    try:
+        records = TaskRunner(step, side_inputs)(task)
+    except EXPECTED as error:
+        # The driver looks for this class's name in what the runner reports.
+        raise UserError(str(error)) from None
+    for record in records:
         for name, count in record.counters().items():
-            Metrics.counter(self._name, name).inc(count)
-        return record
+            Metrics.counter(step.name, name).inc(count)
+        yield from _tagged(record, (*step.gives, Used))
 
 
-class _RunMap(_Run):
-    def process(self, record: Record) -> Iterable[Any]:
-        return self.start(record) if isinstance(record, self._takes) else [record]
+def _tagged(record: Record, collections: Any) -> Iterator[Any]:
+    found = next((collection for collection in collections if isinstance(record, collection)), None)
+    yield TaggedOutput(found.__name__, record) if found else record
 
 
-class _RunGroups(_Run):
-    def process(self, group: tuple[str, Iterable[Any]]) -> Iterable[Any]:
-        key, records = group
-        return records if key == _PASSING else self.start([record for record in records if record is not None])
+def _is_one_of(record: Record, collections: Any) -> bool:
+    return isinstance(record, collections)
+
+
+def _gathering_task(_: bytes) -> Task:
+    return Task()
+
+
+def _addressed(record: Any) -> tuple[str, Any]:
+    return str(record.address), record
+
+
+def _joined_tasks(_: str, groups: Any) -> list[Any]:
+    taken, joined = groups
+    return [Task(record, list(joined)) for record in taken]
+
+
+def _chunks(_: bytes, work: Work, tables: list[Keyed]) -> Iterator[Any]:
+    if tables:
+        spans, senders = shuffle.list_senders(work, tables)
+        yield from shuffle.chunks(spans, shuffle.bucket_bits(spans))
+        yield TaggedOutput("senders", senders)
+
+
+def _blocks(chunk: Chunk, work: Work) -> Iterator[tuple[int, tuple[int, bytes]]]:
+    return shuffle.numbered_blocks(work, chunk)
+
+
+def _bucket(group: Any, work: Work, senders: Any) -> Any:
+    number, blocks = group
+    return shuffle.bucket_of(work, number, blocks, senders)
+
+
+def _rows(record: Record, work: Work) -> Iterator[dict[str, Any]]:
+    if isinstance(record, Part):
+        rows = work.get_part(record)
+        yield from rows.with_columns(format_ids(rows["id"])).iter_rows(named=True)

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from pipelines.core.step import Record
 from schemas.errors import UserError
 
 # What a user can mend. Anything else is a bug.
 EXPECTED = (UserError, OSError)
 
-Run = Callable[[Any], Iterable[Record]]
+Run = Callable[[Any], Iterable[Any]]
+
+
+class TaskError(RuntimeError):
+    """A bug in a task. The message is the worker's traceback."""
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,11 @@ class Failure:
     text: str
     is_bug: bool
 
-    def error(self) -> BaseException:
-        # Exiting shows the worker's traceback alone. The driver's would only be the engine's frames.
-        return SystemExit(self.text) if self.is_bug else UserError(self.text)
+    def error(self) -> Exception:
+        return TaskError(self.text) if self.is_bug else UserError(self.text)
 
 
-def attempt(run: Run, argument: object) -> list[Record] | Failure:
+def attempt(run: Run, argument: object) -> list[Any] | Failure:
     try:
         return list(run(argument))
     except EXPECTED as error:

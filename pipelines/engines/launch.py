@@ -1,34 +1,24 @@
 """Run a job on the engine that the options name."""
 
 import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
-from pipelines.core.step import Record
+from pipelines.core.records import Record
 from pipelines.display import progress
 from pipelines.engines.options import Engine, beam_options, choose_engine
 from pipelines.engines.pool import Pool
 from pipelines.job import Job
-from pipelines.output.ledger import own_files
-from pipelines.output.lock import locked
-from transforms.imports import hidden, never_collected
-
-# Beam imports these if they are installed, for connectors that a local run never uses. They double its start-up.
-_OPTIONAL_FOR_BEAM = ("apitools", "boto3", "botocore", "google.api_core", "google.auth", "google.cloud", "pandas")
 
 
-def launch(job: Job, arguments: list[str]) -> list[Record] | None:
-    """Return the last step's records (a remote runner keeps them), or None if the job was not run to its end."""
-    # Beam warns about its optional parts, and about much that is as it should be.
-    logging.disable(logging.WARNING)
-    try:
-        engine = choose_engine(arguments)
-        return _run(replace(job, dry_run=engine.dry_run), engine)
-    finally:
-        logging.disable(logging.NOTSET)
-
-
-def _run(job: Job, engine: Engine) -> list[Record] | None:
-    if engine.name != "local" and job.settings.estimate:
+def launch(job: Job, arguments: Sequence[str] = ()) -> list[Record] | None:
+    """Return the plan's records (a remote runner keeps them), or None if the job was not run to its end."""
+    engine = choose_engine(list(arguments))
+    job = replace(job, dry_run=engine.dry_run)
+    if engine.name == "local":
+        return _run_here(job, engine)
+    if job.settings.estimate:
         from pipelines.engines.placement import for_estimate
 
         return _run_here(for_estimate(job, engine), engine)
@@ -36,25 +26,36 @@ def _run(job: Job, engine: Engine) -> list[Record] | None:
         from pipelines.engines.spark import run_on_spark
 
         return run_on_spark(job, engine)
-    if engine.name != "local":
+    with _quiet_beam():
         from pipelines.engines.submit import submit
 
         return submit(job, engine)
-    return _run_here(job, engine)
 
 
 def _run_here(job: Job, engine: Engine) -> list[Record] | None:
-    # The workers start first, to load their libraries while Beam is being imported.
+    # The workers start first, to load their libraries while the plan is being made.
     with progress() as report, Pool(engine.workers, report) as pool:
-        with never_collected(), hidden(_OPTIONAL_FOR_BEAM):
-            options = beam_options(engine.beam_arguments)
-            from pipelines.engines.local import run_locally
-            from pipelines.plan import plan
+        if engine.beam_arguments:
+            with _quiet_beam():
+                beam_options(engine.beam_arguments)
+        from pipelines.engines.local import run_locally
 
-        steps = plan(job)
-        if engine.dry_run:
-            return None
-        if not job.settings.estimate:
-            own_files(job, [])
-        with locked(job, taking_over=not job.settings.estimate) as claim:
-            return run_locally([*job.inputs, claim], steps, pool, options)
+        return run_locally(job, pool)
+
+
+@contextmanager
+def _quiet_beam() -> Iterator[None]:
+    """Beam warns about much that is as it should be, and logs the traceback of the user's own mistakes."""
+    root, beam = logging.getLogger(), logging.getLogger("apache_beam")
+    handlers, root_level, beam_level, disabled = root.handlers[:], root.level, beam.level, root.manager.disable
+    # Otherwise Beam gives the root logger a handler that prints every library's warnings.
+    root.addHandler(logging.NullHandler())
+    beam.setLevel(logging.CRITICAL)
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(disabled)
+        root.handlers[:] = handlers
+        root.setLevel(root_level)
+        beam.setLevel(beam_level)

@@ -1,7 +1,6 @@
 """The options that choose and steer an engine. One that nothing knows is an error."""
 
 import argparse
-import logging
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -73,8 +72,6 @@ def beam_options(arguments: list[str]) -> "PipelineOptions":
         known, unknown = parser.parse_known_args(arguments)
         _refuse_unknown(unknown, vars(known))
 
-    # Otherwise Beam gives the root logger a handler that prints every library's warnings.
-    logging.getLogger().addHandler(logging.NullHandler())
     options = PipelineOptions(arguments)
     if arguments:
         options.get_all_options(add_extra_args_fn=check)

@@ -1,26 +1,24 @@
-"""The processes that do a local run's work. They never import Beam, and they open no port.
+"""The processes that do a local run's work.
 
-Each has a pipe of its own, so that its death is always seen. The standard pools share one, and wait for ever
-when a worker dies half way through a message.
+Beam's own multi-process mode listens on every interface and hangs when a worker dies. The standard pools share one
+pipe, and wait for ever when a worker dies half way through a message; they also run the caller's script again.
 """
 
 import multiprocessing
 import os
-import signal
-import threading
+import subprocess
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from importlib import import_module
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import Self, cast
+from typing import Any, Self, cast
 
-from pipelines.core.step import Record
-from pipelines.engines.failure import Failure, Run, attempt
+import cloudpickle
+
+from pipelines.engines.failure import Failure, Run
+from pipelines.packages import ROOT
+from schemas.errors import UserError
 from schemas.limits import MEGABYTE
-from transforms.arrays.cores import available_cores
-from transforms.imports import hidden, never_collected
 
 WORKER_ENVIRONMENT = {
     # Each process gets one core, so its libraries must not start a thread for every core.
@@ -33,6 +31,8 @@ WORKER_ENVIRONMENT = {
 # The others start when there is work for them.
 FIRST_WORKERS = 2
 
+_WORKER = "import sys; sys.path.insert(0, sys.argv[1]); from pipelines.engines.worker import main; main()"
+
 # Hears of a step's progress: its name, the tasks done, and all its tasks.
 Report = Callable[[str, int, int], None]
 
@@ -40,103 +40,66 @@ Report = Callable[[str, int, int], None]
 class Pool:
     def __init__(self, workers: int, report: Report) -> None:
         self._most, self._report = workers, report
-        self._processes: list[BaseProcess] = []
+        self._processes: list[subprocess.Popen[bytes]] = []
         self._starting: list[Connection] = []
         self._idle: list[Connection] = []
-        # What ended the run, before Beam wrapped it.
-        self.failure: Failure | None = None
-        os.environ["EDU_CORPUS_WORKERS"] = str(workers)
-        for name, value in WORKER_ENVIRONMENT.items():
-            os.environ.setdefault(name, value)
-        # These load their libraries on the cores that are free while this process loads Beam.
-        for _ in range(min(workers, FIRST_WORKERS, max(available_cores() - 1, 1))):
+        # These load their libraries while this process makes the plan.
+        for _ in range(min(workers, FIRST_WORKERS)):
             self._start()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.kill()
-        for process in self._processes:
-            process.join()
-
-    def kill(self) -> None:
         """Every file is written whole or not at all, so there is nothing to wait for."""
         for process in self._processes:
             process.kill()
+        for process in self._processes:
+            process.communicate()
 
-    def map(self, step: str, run: Run, arguments: Sequence[object]) -> list[Record]:
-        """Return the records that `run` makes of all the arguments."""
+    def map(self, step: str, run: Run, tasks: Sequence[object]) -> list[Any]:
+        """Return the records that `run` makes of all the tasks."""
         try:
-            outcome = self._map(step, run, arguments)
+            return self._map(step, cloudpickle.dumps(run), tasks)
         except (EOFError, OSError):
-            message = f"a worker died in step '{step}', perhaps for want of memory; the same command resumes"
-            outcome = Failure(message, is_bug=False)
-        if isinstance(outcome, Failure):
-            self.failure = outcome
-            raise RuntimeError(outcome.text)
-        return outcome
+            raise UserError(
+                f"a worker died in step '{step}', perhaps for want of memory; the same command resumes"
+            ) from None
 
-    def _map(self, step: str, run: Run, arguments: Sequence[object]) -> list[Record] | Failure:
-        waiting, records = deque(arguments), []
+    def _map(self, step: str, run: bytes, tasks: Sequence[object]) -> list[Any]:
+        waiting, records = deque(tasks), []
         busy: list[Connection] = []
-        self._report(step, 0, len(arguments))
+        self._report(step, 0, len(tasks))
         while waiting or busy:
             while waiting and self._idle:
                 busy.append(self._idle.pop())
-                busy[-1].send((run, waiting.popleft()))
+                busy[-1].send_bytes(run)
+                busy[-1].send_bytes(cloudpickle.dumps(waiting.popleft()))
             # No task waits for a process to load its libraries, if another is free sooner.
             while len(self._starting) < len(waiting) and len(self._processes) < self._most:
                 self._start()
             for pipe in cast(list[Connection], wait(busy + self._starting)):
                 if isinstance(outcome := pipe.recv(), Failure):
-                    return outcome
+                    raise outcome.error()
                 self._idle.append(pipe)
                 if pipe in self._starting:
                     self._starting.remove(pipe)
                 else:
                     busy.remove(pipe)
                     records += outcome
-                    self._report(step, len(arguments) - len(waiting) - len(busy), len(arguments))
+                    self._report(step, len(tasks) - len(waiting) - len(busy), len(tasks))
         return records
 
     def _start(self) -> None:
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(theirs,))
-        # Ctrl-C is the parent's to handle. A process inherits this, and so ignores it even while it starts.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            process.start()
-            self._processes.append(process)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-        theirs.close()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _WORKER, str(ROOT), str(theirs.fileno()), *sys.path],
+                stdin=subprocess.PIPE,
+                pass_fds=[theirs.fileno()],
+                env={**WORKER_ENVIRONMENT, **os.environ, "EDU_CORPUS_WORKERS": str(self._most)},
+                # Ctrl-C is the parent's to handle, so it must not reach this process.
+                process_group=0,
+            )
+        self._processes.append(process)
         self._starting.append(ours)
-
-
-def _serve(pipe: Connection) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    with suppress(EOFError, ConnectionError):
-        pipe.send(attempt(_load_libraries, None))
-        while True:
-            pipe.send(attempt(*pipe.recv()))
-
-
-def _load_libraries(_: None) -> list[Record]:
-    # On their first use Numba would load SciPy and pyarrow would load pandas, and no step needs either.
-    with never_collected(), hidden(("scipy", "pandas")):
-        import polars as pl
-        import pyarrow as pa
-
-        from transforms.text.words import find_words
-
-        import_module("pipelines.plan")
-        find_words(pl.Series(pa.array([""])))
-    return []
-
-
-def _exit_with_parent() -> None:
-    """A killed parent must leave nothing writing to its folder."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

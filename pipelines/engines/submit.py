@@ -1,6 +1,5 @@
 """Submit a job to Dataflow, or to another of Beam's runners, and wait for it."""
 
-import logging
 import re
 import sys
 import tempfile
@@ -20,7 +19,7 @@ from apache_beam.options.pipeline_options import (
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.runners.runner import create_runner
 
-from pipelines.core.step import Record
+from pipelines.core.records import Record
 from pipelines.engines.beam import RunPlan
 from pipelines.engines.options import Engine, beam_options
 from pipelines.engines.placement import in_buckets, on_one_disk
@@ -64,8 +63,8 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
         inputs: list[Record] = [*job.inputs]
         starts = not (engine.dry_run or cloud.template_location)
         if starts:
-            own_files(job, [])
-            inputs.append(stack.enter_context(locked(job, taking_over=not on_dataflow)))
+            own_files(job.place, [])
+            inputs.append(stack.enter_context(locked(job.place, taking_over=not on_dataflow)))
         _ = pipeline | "Inputs" >> beam.Create(inputs) | RunPlan(steps)
         # Only Dataflow's runner knows a dry run.
         result = _start(pipeline) if on_dataflow or not engine.dry_run else None
@@ -74,7 +73,7 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
             return None
         if on_dataflow:
             # Only now, since a refused submission must leave that running job its right to publish.
-            take_over(job)
+            take_over(job.place)
             print(f"Submitted {_console(result, cloud)}", file=sys.stderr, flush=True)
         if options.view_as(StandardOptions).no_wait_until_finish:
             return None
@@ -119,8 +118,6 @@ def _ship_package(job: Job, options: PipelineOptions, folder: str, on_dataflow: 
 
 
 def _start(pipeline: beam.Pipeline) -> Any:
-    # Beam logs the traceback of every failure, the user's own mistakes included.
-    logging.getLogger("apache_beam").setLevel(logging.CRITICAL)
     try:
         return pipeline.run()
     except Exception as error:

@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib import metadata
-from pathlib import Path
 
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
@@ -14,6 +13,7 @@ from packaging.version import Version
 
 from pipelines.engines.placement import paths
 from pipelines.job import Job
+from pipelines.packages import PACKAGES, ROOT
 from schemas.errors import UserError
 from transforms import storage
 from transforms.crawl.addresses import needs_crawl
@@ -21,8 +21,6 @@ from transforms.postedit.editor import Editor
 from transforms.translate import google
 
 NAME = "edu-corpus"
-PACKAGES = ("schemas", "transforms", "pipelines", "training")
-ROOT = Path(__file__).parents[2]
 
 
 def extras_for(job: Job) -> set[str]:

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import FileLock, Timeout
 
-from pipelines.core.step import Record
-from pipelines.job import Job
+from pipelines.core.place import Place
+from pipelines.core.records import Record
 from schemas.errors import UserError
 from transforms import storage
 
@@ -24,35 +24,35 @@ class Claim(Record):
 
 
 @contextmanager
-def locked(job: Job, taking_over: bool = True) -> Iterator[Claim]:
+def locked(place: Place, taking_over: bool = True) -> Iterator[Claim]:
     """Keep other runs out."""
     with ExitStack() as stack:
         try:
-            stack.enter_context(exclusive(f"{job.work}/lock", wait=False))
+            stack.enter_context(exclusive(f"{place.work}/lock", wait=False))
         except Timeout:
-            raise UserError(f"another run is writing to {job.output}") from None
+            raise UserError(f"another run is writing to {place.output}") from None
         if taking_over:
-            take_over(job)
+            take_over(place)
         yield Claim()
 
 
-def take_over(job: Job) -> None:
+def take_over(place: Place) -> None:
     """Take the right to publish from any job that has outlived its driver."""
-    with exclusive(f"{job.work}/publishing", wait=True):
-        storage.write_bytes(f"{job.work}/owner", job.token.encode())
+    with exclusive(f"{place.work}/publishing", wait=True):
+        storage.write_bytes(f"{place.work}/owner", place.token.encode())
 
 
 @contextmanager
-def publishing(job: Job, claimed: bool) -> Iterator[None]:
+def publishing(place: Place, claimed: bool) -> Iterator[None]:
     """Let one attempt publish at a time, and none of a run that a newer one has replaced."""
     with ExitStack() as stack:
         if not claimed:
             # The steps are part of someone's own pipeline, which has no driver of ours to hold the lock.
-            stack.enter_context(locked(job))
-        stack.enter_context(exclusive(f"{job.work}/publishing", wait=True))
-        owner = f"{job.work}/owner"
-        if not storage.exists(owner) or storage.read_bytes(owner) != job.token.encode():
-            raise UserError(f"a newer run has taken over {job.output}")
+            stack.enter_context(locked(place))
+        stack.enter_context(exclusive(f"{place.work}/publishing", wait=True))
+        owner = f"{place.work}/owner"
+        if not storage.exists(owner) or storage.read_bytes(owner) != place.token.encode():
+            raise UserError(f"a newer run has taken over {place.output}")
         yield
 
 

@@ -10,7 +10,7 @@ from pipelines.output.published import clock, link
 from pipelines.report import plots
 from pipelines.report.summary import CorpusSummary, Summary, total
 from pipelines.report.tables import KINDS, funnel, licences, tallies
-from schemas.languages import LANGUAGES, corpora
+from schemas.languages import LANGUAGES
 from schemas.manifest import Manifest
 
 # A list in the page stops here. The manifest has the rest.
@@ -31,8 +31,8 @@ def render_page(manifest: Manifest, summaries: list[bytes]) -> str:
     return environment.get_template("report.html.jinja").render(
         manifest=manifest,
         corpora=[
-            _corpus(name, members, total([share.corpora[name] for share in shares]), manifest)
-            for name, members in corpora(tuple(manifest.languages)).items()
+            _corpus(name, tuple(name.split("-")), total([share.corpora[name] for share in shares]), manifest)
+            for name in manifest.corpora
         ],
         licences=licences(manifest),
         causes=Counter(problem.reason for problem in manifest.documents.failed).most_common(),

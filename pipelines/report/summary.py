@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from pydantic import BaseModel
 
-from schemas.languages import corpora
+from schemas.corpora import Corpora
 
 EXAMPLES = 5
 EXAMPLE_LETTERS = 400
@@ -44,10 +44,11 @@ class Summary(BaseModel):
     corpora: dict[str, CorpusSummary]
 
 
-def summarise(kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, languages: tuple[str, ...]) -> bytes:
+def summarise(
+    kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, languages: tuple[str, ...], members: Corpora
+) -> bytes:
     """`kept` has each corpus's published columns, with `split`, `lecture` and `LANGUAGE.words`."""
-    summary = Summary(corpora={name: CorpusSummary() for name in corpora(languages)})
-    members = corpora(languages)
+    summary = Summary(corpora={name: CorpusSummary() for name in members})
     for name, rows in kept.items():
         if len(rows):
             summary.corpora[name] = CorpusSummary(

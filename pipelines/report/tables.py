@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pipelines.output.advice import remedies
 from pipelines.report.summary import Group
 from schemas.manifest import Corpus, Manifest
-from schemas.reasons import REASONS
 
 KINDS = {"subtitles": "subtitles", "transcript": "PDFs and prose", "bitext": "bitexts"}
 
@@ -23,10 +22,10 @@ class Stage:
 
 def funnel(corpus: Corpus, manifest: Manifest) -> list[Stage]:
     stages, left = [], corpus.read
-    for reason in REASONS:
+    for reason in manifest.reasons:
         if lost := corpus.rejected.get(reason):
             left -= lost
-            stages.append(Stage(reason, REASONS[reason].meaning, remedies(reason, manifest), lost, left))
+            stages.append(Stage(reason, manifest.reasons[reason].meaning, remedies(reason, manifest), lost, left))
     return stages
 
 

@@ -2,46 +2,50 @@
 
 import platform
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import getitem
+from typing import Any
 
-from pipelines.core.records import Fillable, Note, TermsChecked
-from pipelines.core.step import Record, of_type
-from pipelines.job import Job, library_versions
-from pipelines.steps.export import REJECTED, Staged, Tally
-from pipelines.steps.judge import NearDuplicates
-from pipelines.steps.measure import Learnt
-from pipelines.steps.read import DocumentsRead
+from pipelines.core.keys import library_versions
+from pipelines.core.records import Fillable, Note, Reported
+from pipelines.core.work import Work
+from pipelines.steps.export import ShardTally, Staged
+from pipelines.steps.find import DocumentsRead
 from schemas.errors import UserError
-from schemas.languages import corpora
 from schemas.manifest import Corpus, Credit, DatasetFile, Documents, Manifest, Problem, Unused
-from schemas.reasons import REASONS
+from schemas.reasons import Reason
 from schemas.row import SPLITS
+from transforms.storage.dataset import REJECTED
+
+# The collections that `account_documents` and `account` read.
+ABOUT_DOCUMENTS = Note, DocumentsRead, Fillable
+ABOUT_THE_RUN = *ABOUT_DOCUMENTS, ShardTally, Staged, Reported
 
 FAILURES_SHOWN = 3
 
 
-def _problems(records: Sequence[Record], kind: str) -> list[Problem]:
-    found = sorted((note.path, note.reason) for note in of_type(records, Note) if note.kind == kind)
+def _problems(work: Work, kind: str) -> list[Problem]:
+    found = sorted((note.path, note.reason) for note in work.all(Note) if note.kind == kind)
     return [Problem(path=path, reason=reason) for path, reason in found]
 
 
-def account_documents(job: Job, records: Sequence[Record]) -> Documents:
-    notes = sorted(of_type(records, Note), key=lambda note: note.reason)
-    found = dict(sorted(item for read in of_type(records, DocumentsRead) for item in read.languages.items()))
-    made = [code for record in of_type(records, Fillable) for code in record.languages]
-    lacks = {name: [code for code in job.languages if code not in (*has, *made)] for name, has in found.items()}
-    most_lacking = max(len(job.languages) - 2, 0)
+def account_documents(work: Work) -> Documents:
+    notes = sorted(work.all(Note), key=lambda note: note.reason)
+    found = dict(sorted(item for read in work.all(DocumentsRead) for item in read.languages.items()))
+    made = [code for record in work.all(Fillable) for code in record.languages]
+    lacks = {name: [code for code in work.languages if code not in (*has, *made)] for name, has in found.items()}
+    most_lacking = max(len(work.languages) - 2, 0)
     skipped: Counter[str] = Counter()
     for note in notes:
         skipped[note.reason] += note.count * (note.kind == "skipped")
     documents = Documents(
         read=len(found),
-        failed=_problems(records, "failed"),
-        not_fetched=_problems(records, "not-fetched"),
+        failed=_problems(work, "failed"),
+        not_fetched=_problems(work, "not-fetched"),
         skipped=+skipped,
         lacking=Counter(code for missing in lacks.values() for code in missing),
         unused=[Unused(document=name, lacks=missing) for name, missing in lacks.items() if len(missing) > most_lacking],
-        near_duplicates=[talk for record in of_type(records, NearDuplicates) for talk in record.talks],
     )
     if not found:
         causes = [
@@ -53,32 +57,30 @@ def account_documents(job: Job, records: Sequence[Record]) -> Documents:
     return documents
 
 
-def account(job: Job, records: Sequence[Record]) -> tuple[Manifest, dict[str, str]]:
+def account(work: Work, settings: dict[str, Any], reasons: dict[str, Reason]) -> tuple[Manifest, dict[str, str]]:
     """Return the manifest, so far with only the shards as its files, and the work file behind each of their paths."""
-    tallies = of_type(records, Tally)
+    tallies = work.all(ShardTally)
     credits: Counter[tuple[str | None, ...]] = Counter()
     for credit in (credit for tally in tallies for credit in tally.credits):
         credits[credit.source, credit.course, credit.domain, credit.licence] += credit.rows
     manifest = Manifest(
-        languages=list(job.languages),
-        documents=account_documents(job, records),
-        corpora={name: _total([tally.corpora[name] for tally in tallies]) for name in corpora(job.languages)},
-        adequacy={
-            learnt.pair: learnt.fit for learnt in sorted(of_type(records, Learnt), key=lambda learnt: learnt.pair)
-        },
+        languages=list(work.languages),
+        documents=account_documents(work),
+        corpora={name: _total([tally.corpora[name] for tally in tallies], reasons) for name in work.settings.corpora},
         credits=[
             Credit(source=source, course=course, domain=domain, licence=licence, rows=rows)
             for (source, course, domain, licence), rows in sorted(credits.items(), key=str)
         ],
         translators=sorted({name for tally in tallies for name in tally.translators}),
-        terms=next((record.terms for record in of_type(records, TermsChecked)), None),
-        unmatched_edits=_problems(records, "unmatched-edit"),
-        pdf_reader=next((read.pdf_reader for read in of_type(records, DocumentsRead) if read.pdf_reader), None),
-        settings=job.settings.model_dump(mode="json"),
+        reasons=reasons,
+        unmatched_edits=_problems(work, "unmatched-edit"),
+        pdf_reader=next((read.pdf_reader for read in work.all(DocumentsRead) if read.pdf_reader), None),
+        settings=settings,
         versions={**library_versions(), "python": platform.python_version()},
     )
+    manifest = _with_reports(manifest, work.all(Reported))
     series = defaultdict(list)
-    for staged in sorted(of_type(records, Staged), key=lambda staged: staged.order):
+    for staged in sorted(work.all(Staged), key=lambda staged: staged.order):
         series[staged.folder, staged.split, staged.written.suffix].append(staged)
     sources = {}
     for (folder, split, suffix), shards in sorted(series.items()):
@@ -91,8 +93,22 @@ def account(job: Job, records: Sequence[Record]) -> tuple[Manifest, dict[str, st
     return manifest, sources
 
 
-def _total(shares: list[Corpus]) -> Corpus:
-    reasons = {reason: sum(share.rejected.get(reason, 0) for share in shares) for reason in REASONS}
+def _with_reports(manifest: Manifest, reports: Sequence[Reported]) -> Manifest:
+    values = manifest.model_dump()
+    for report in reports:
+        *tables, name = report.field.split(".")
+        table = reduce(getitem, tables, values)
+        if isinstance(table[name], list):
+            table[name] += report.value
+        elif isinstance(table[name], dict):
+            table[name] |= report.value
+        else:
+            table[name] = report.value
+    return Manifest.model_validate(values)
+
+
+def _total(shares: list[Corpus], in_order: Iterable[str]) -> Corpus:
+    reasons = {reason: sum(share.rejected.get(reason, 0) for share in shares) for reason in in_order}
     return Corpus(
         read=sum(share.read for share in shares),
         kept=sum(share.kept for share in shares),

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from pipelines.core.records import Part
-from pipelines.core.step import Gather, Record, Step, of_type
-from pipelines.core.work import Work, cached_map
+from pipelines.core.records import Part, Record
+from pipelines.core.step import Gather, Map, Step
+from pipelines.core.work import Work
 from pipelines.job import Job
+from pipelines.steps.encoder import encoder_steps
 from pipelines.steps.lexicons import load_model, saved_lexicon
-from pipelines.steps.read import Tracks
+from pipelines.steps.read_lectures import Tracks
 from pipelines.steps.sample import choose_parts
 from transforms.align.bootstrap import bootstrap_lexicon
 from transforms.align.pair import Track, align_tracks
@@ -39,25 +40,24 @@ class AlignmentLexicon(Record):
     file: str
 
 
-class ToAlign(Record):
-    tracks: Tracks
-    lexicons: dict[str, str]
-
-
 def align_steps(job: Job) -> list[Step]:
     return [
-        Gather("Sample lectures", (Tracks, Part), partial(sample_lectures, job)),
-        cached_map(job, "Learn words for aligning", LectureSample, learn),
-        Gather("Hand out lexicons", (Tracks, AlignmentLexicon), hand_out),
-        cached_map(job, "Align", ToAlign, align, "other-lecture" in job.settings.skip),
+        *encoder_steps(job),
+        Gather(
+            "Sample lectures",
+            sample_lectures,
+            reads=(Tracks, Part),
+            gives=(LectureSample, AlignmentLexicon),
+            settings=("adequacy.lexicon",),
+            cached=False,
+        ),
+        Map("Learn words for aligning", learn, takes=LectureSample, gives=(AlignmentLexicon,)),
+        Map("Align", align, takes=Tracks, reads=(AlignmentLexicon,), gives=(Part,), settings=("skip",)),
     ]
 
 
-def sample_lectures(job: Job, records: list[Tracks | Part]) -> Iterator[Record]:
-    yield from records
-    records = sorted(records, key=lambda record: record.order)
-    tracks, parts = of_type(records, Tracks), of_type(records, Part)
-    work = Work(job)
+def sample_lectures(work: Work) -> Iterator[Record]:
+    tracks, parts = work.all(Tracks), work.all(Part)
     for pair in sorted({pair for record in tracks for pair in record.to_align}):
         if saved := saved_lexicon(work, pair):
             yield AlignmentLexicon(pair=pair, file=saved)
@@ -65,7 +65,6 @@ def sample_lectures(job: Job, records: list[Tracks | Part]) -> Iterator[Record]:
         chosen, share = choose_parts(tracks, partial(_lecture_rows, pair), SAMPLE_SENTENCES)
         bitexts = parts[:: len(parts) // BITEXT_PARTS + 1] if share == 1 else []
         yield LectureSample(pair=pair, sentences=[record.sentences for record in chosen], share=share, bitexts=bitexts)
-    yield work.used()
 
 
 def _lecture_rows(pair: str, tracks: Tracks) -> tuple[str, int]:
@@ -97,22 +96,15 @@ def learn(work: Work, sample: LectureSample) -> Iterator[Record]:
     )
 
 
-def hand_out(records: list[Tracks | AlignmentLexicon]) -> Iterator[Record]:
-    lexicons = {record.pair: record.file for record in of_type(records, AlignmentLexicon)}
-    for tracks in of_type(records, Tracks):
-        yield ToAlign(tracks=tracks, lexicons={pair: lexicons[pair] for pair in sorted(tracks.to_align)})
-
-
-def align(work: Work, task: ToAlign) -> Iterator[Record]:
-    job = work.job
-    lexicons = {pair: load_model(job, file, pair).lexicon for pair, file in task.lexicons.items()}
-    sentences = work.get_frame(task.tracks.sentences)
+def align(work: Work, task: Tracks) -> Iterator[Record]:
+    lexicons = {found.pair: load_model(work, found.file, found.pair).lexicon for found in work.all(AlignmentLexicon)}
+    sentences = work.get_frame(task.sentences)
     numbers, missing = [], []
     for name, tracks in _lectures(sentences).items():
         (leading, lead), *others = tracks.items()
         beads = {
             code: align_tracks(
-                lexicons[f"{leading}-{code}"], lead, track, test_lecture="other-lecture" not in job.settings.skip
+                lexicons[f"{leading}-{code}"], lead, track, test_lecture="other-lecture" not in work.settings.skip
             )
             for code, track in others
         }
@@ -120,23 +112,23 @@ def align(work: Work, task: ToAlign) -> Iterator[Record]:
         reasons = {leading: "unaligned"} | {
             code: "other-lecture" if found is None else "unaligned" for code, found in beads.items()
         }
-        missing.append((name, *map(reasons.get, job.languages)))
+        missing.append((name, *map(reasons.get, work.languages)))
     rows = wide_rows(
         sentences.with_columns(
             row=np.concatenate(numbers), position=pl.int_range(1, pl.len() + 1).over("document", "language")
         ),
-        pl.DataFrame(missing, dict.fromkeys(("document", *job.languages), pl.String), orient="row"),
-        job.languages,
-    ).join(work.get_frame(task.tracks.lectures), on="document", maintain_order="left")
+        pl.DataFrame(missing, dict.fromkeys(("document", *work.languages), pl.String), orient="row"),
+        work.languages,
+    ).join(work.get_frame(task.lectures), on="document", maintain_order="left")
     rows = rows.with_columns(
-        Ids(job.languages).assign(rows),
+        Ids(work.languages).assign(rows),
         *(
             pl.when(pl.col(code) != "").then(f"{code}_{name}").alias(f"{code}_{name}")
-            for code in job.languages
+            for code in work.languages
             for name in ("origin", "translator")
         ),
     )
-    yield work.put_part(rows, task.tracks.order)
+    yield work.put_part(rows, task.order)
 
 
 def _lectures(sentences: pl.DataFrame) -> dict[str, dict[str, Track]]:

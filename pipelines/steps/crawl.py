@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from pipelines.core.records import Listed, Note
-from pipelines.core.step import Gather, Group, Record, Step
+from pipelines.core.records import Listed, Note, Record
+from pipelines.core.step import Gather, Map, Step
+from pipelines.core.work import Work
 from pipelines.job import Job
 from schemas.errors import UserError
 from transforms import storage
@@ -24,9 +25,8 @@ class CourseListed(Record):
     course: Course
 
 
-class LinkWanted(Record):
-    link: Link
-    host: str
+class HostLinks(Record):
+    links: list[Link]
     # Why the host must be left alone, if it refused us while courses were listed.
     stopped: Problem | None
 
@@ -48,17 +48,36 @@ def wanted(job: Job) -> bool:
 
 
 def crawl_steps(job: Job) -> list[Step]:
+    if not wanted(job):
+        return []
+    order = [listed.source.input for listed in job.inputs]
+    settings = "crawl", "limit"
+    # The crawler keeps its own record of what it has fetched.
     return [
-        Gather("List courses", Listed, partial(list_courses, job)),
-        Group("Download", LinkWanted, host, partial(download, job)),
-        Gather("Lay out lectures", (CourseListed, LinkTried), partial(lay_out, job)),
+        Gather(
+            "List courses",
+            partial(list_courses, order),
+            reads=(Listed,),
+            gives=(Listed, CourseListed, HostLinks),
+            settings=settings,
+            cached=False,
+        ),
+        Map("Download", download, takes=HostLinks, gives=(LinkTried,), settings=settings, cached=False),
+        Gather(
+            "Lay out lectures",
+            lay_out,
+            reads=(CourseListed, LinkTried),
+            gives=(Listed, Note),
+            settings=settings,
+            cached=False,
+        ),
     ]
 
 
-def list_courses(job: Job, inputs: list[Listed]) -> Iterator[Record]:
-    order = {listed.source.input: number for number, listed in enumerate(job.inputs)}
+def list_courses(inputs: list[str], work: Work) -> Iterator[Record]:
+    order = {name: number for number, name in enumerate(inputs)}
     roles: dict[str, dict[str, Listed]] = {}
-    for listed in sorted(inputs, key=lambda listed: order.get(listed.source.input, 0)):
+    for listed in sorted(work.all(Listed), key=lambda listed: order.get(listed.source.input, 0)):
         if needs_crawl(listed.source.input) or is_bundle(listed.source.input):
             roles.setdefault(listed.role, {})[listed.source.input] = listed
         else:
@@ -66,43 +85,44 @@ def list_courses(job: Job, inputs: list[Listed]) -> Iterator[Record]:
     if not roles:
         return
 
-    crawler = _crawler(job)
+    crawler = _crawler(work)
     courses: list[Course] = []
     stopped: dict[str, Problem] = {}
     for role, by_input in roles.items():
-        listing = crawler.list_courses(list(by_input), job.settings.limit if role == "corpus" else None)
+        listing = crawler.list_courses(list(by_input), work.settings.limit if role == "corpus" else None)
         courses += listing.courses.values()
         stopped |= listing.stopped
         yield from (CourseListed(listed=by_input[input], course=course) for input, course in listing.courses.items())
     for name, links in crawler.links_by_host(courses).items():
-        yield from (LinkWanted(link=link, host=name, stopped=stopped.get(name)) for link in links)
+        yield HostLinks(links=links, stopped=stopped.get(name))
 
 
-def host(record: LinkWanted) -> str:
-    return record.host
-
-
-def download(job: Job, records: list[LinkWanted]) -> Iterator[LinkTried]:
+def download(work: Work, host: HostLinks) -> Iterator[LinkTried]:
     """One worker makes all of a host's requests, so the rate limit holds however many workers there are."""
-    for key, receipt in _crawler(job).download([record.link for record in records], records[0].stopped):
+    for key, receipt in _crawler(work).download(host.links, host.stopped):
         yield LinkTried(key=key, receipt=receipt)
 
 
-def lay_out(job: Job, records: list[CourseListed | LinkTried]) -> Iterator[Record]:
-    receipts = {record.key: record.receipt for record in records if isinstance(record, LinkTried)}
-    for record in records:
-        if isinstance(record, CourseListed):
-            yield from _lay_out_course(job, record.listed, record.course, receipts)
+def lay_out(work: Work) -> Iterator[Record]:
+    receipts = {record.key: record.receipt for record in work.all(LinkTried)}
+    for record in work.all(CourseListed):
+        yield from _lay_out_course(work, record.listed, record.course, receipts)
 
 
-def _lay_out_course(job: Job, listed: Listed, course: Course, receipts: dict[str, Receipt]) -> Iterator[Record]:
+def _lay_out_course(work: Work, listed: Listed, course: Course, receipts: dict[str, Receipt]) -> Iterator[Record]:
     from transforms.crawl.folder import CourseFolder
 
     # Builds share the downloads. Those that choose differently among them must not share a folder.
-    crawl = job.settings.crawl
-    choice = (job.languages, crawl.auto_captions, crawl.unverified_transcripts, crawl.nptel_videos, job.settings.limit)
-    folder = f"{job.cache}/crawl/lectures/{digest(repr((listed.source.input, listed.role, choice)), 16)}"
-    report = CourseFolder(_crawler(job), course, folder, only_listed=True).fill(receipts)
+    crawl = work.settings.crawl
+    choice = (
+        work.languages,
+        crawl.auto_captions,
+        crawl.unverified_transcripts,
+        crawl.nptel_videos,
+        work.settings.limit,
+    )
+    folder = f"{work.place.cache}/crawl/lectures/{digest(repr((listed.source.input, listed.role, choice)), 16)}"
+    report = CourseFolder(_crawler(work), course, folder, only_listed=True).fill(receipts)
     notes = list(_notes(listed.source.input, report))
     # Going on without a test set would let it leak.
     if listed.role != "corpus" and (report.unfinished or not report.has_files):
@@ -123,8 +143,8 @@ def _notes(input: str, report: "CourseReport") -> Iterator[Note]:
             yield Note(kind="not-fetched", path=f"{report.name}/{name}", reason=f"{status}: {lecture.cause}")
 
 
-def _crawler(job: Job) -> "Crawler":
+def _crawler(work: Work) -> "Crawler":
     # Every build asks `wanted`, and most need no HTTP client.
     from transforms.crawl.crawler import Crawler
 
-    return Crawler(job.settings.crawl, job.languages, Store(f"{job.cache}/crawl/downloads"))
+    return Crawler(work.settings.crawl, work.languages, Store(f"{work.place.cache}/crawl/downloads"))

@@ -1,15 +1,13 @@
 """`--estimate`: the end of a plan that reads its input, says what the rest would take, and writes no dataset."""
 
 from collections.abc import Iterator
-from functools import partial
 
-from pipelines.core.records import Estimate, Part
-from pipelines.core.step import Gather, Record, Step, of_type
+from pipelines.core.records import Estimate, Part, Record
+from pipelines.core.step import Gather, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.steps.account import account_documents
+from pipelines.steps.account import ABOUT_DOCUMENTS, account_documents
 from pipelines.steps.subwords import wants_tokens
-from schemas.languages import corpora
 from transforms import storage
 
 # Core-seconds for a megabyte of parts, and output as a share of them, from `python -m benchmarks.speed`.
@@ -19,22 +17,29 @@ LEARNING_SECONDS, LEARNING_MEGABYTES = 3.0, 20
 PARQUET_SHARE, OTHER_FORMAT_SHARE = 0.2, 2.5
 
 
+class Estimates(Record):
+    """What `--estimate` prints."""
+
+    lines: list[str]
+
+
 def estimate_steps(job: Job) -> list[Step]:
-    return [Gather("Estimate", Record, partial(estimate, job))]
+    reads = *ABOUT_DOCUMENTS, Part, Estimate
+    return [Gather("Estimate", estimate, reads=reads, gives=(Estimates,), settings=("pairs", "formats"), cached=False)]
 
 
-def estimate(job: Job, records: list[Record]) -> Iterator[Record]:
-    documents, parts = account_documents(job, records), of_type(records, Part)
-    megabytes = sum(storage.filesystem(job.work).size(Work(job).url(part.file)) for part in parts) / 1e6
-    copies = sum(map(len, corpora(job.languages).values())) / len(job.languages)
-    shares = PARQUET_SHARE + OTHER_FORMAT_SHARE * len(set(job.settings.formats) - {"parquet"})
-    seconds = megabytes * (CLEANING_SECONDS + TOKENISING_SECONDS * copies * wants_tokens(job))
-    seconds += LEARNING_SECONDS * len(job.languages) * min(megabytes / LEARNING_MEGABYTES, 1)
-    priced = of_type(records, Estimate)
-    yield Estimate(label="Documents", text=f"{documents.read:,} read, {len(documents.failed):,} failed")
-    yield Estimate(label="Rows", text=f"{sum(part.rows for part in parts):,} before filtering")
-    yield Estimate(
-        label="Size", text=f"about {megabytes * copies * shares:,.1f} MB, and {megabytes:,.1f} MB of work files"
-    )
-    yield Estimate(label="Time", text=f"about {max(seconds, 1):,.0f} core-seconds to clean and write")
-    yield from priced or [Estimate(label="Price", text="nothing")]
+def estimate(work: Work) -> Iterator[Record]:
+    documents, parts, formats = account_documents(work), work.all(Part), work.settings.formats
+    megabytes = sum(storage.each(storage.filesystem(work.place.work).size, [work.url(p.file) for p in parts])) / 1e6
+    copies = sum(map(len, work.settings.corpora.values())) / len(work.languages)
+    shares = PARQUET_SHARE + OTHER_FORMAT_SHARE * len(set(formats) - {"parquet"})
+    seconds = megabytes * (CLEANING_SECONDS + TOKENISING_SECONDS * copies * wants_tokens(formats))
+    seconds += LEARNING_SECONDS * len(work.languages) * min(megabytes / LEARNING_MEGABYTES, 1)
+    lines = [
+        f"Documents: {documents.read:,} read, {len(documents.failed):,} failed",
+        f"Rows: {sum(part.rows for part in parts):,} before filtering",
+        f"Size: about {megabytes * copies * shares:,.1f} MB, and {megabytes:,.1f} MB of work files",
+        f"Time: about {max(seconds, 1):,.0f} core-seconds to clean and write",
+    ]
+    priced = [f"{line.label}: {line.text}" for line in work.all(Estimate)]
+    yield Estimates(lines=lines + (priced or ["Price: nothing"]))

@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from pipelines.core.work import Work
-from pipelines.job import Job
 from schemas.errors import UserError
 from transforms import storage
 from transforms.filters.adequacy import AdequacyModel
@@ -13,7 +12,7 @@ FOLDER = "lexicon"
 
 def saved_lexicon(work: Work, pair: str) -> str | None:
     """Copy the user's lexicon for this pair into the work folder, where its name follows its content."""
-    if not (folder := work.job.settings.adequacy.lexicon):
+    if not (folder := work.settings.adequacy.lexicon):
         return None
     names = pair, "-".join(reversed(pair.split("-")))
     for url in (f"{folder}/{inner}{name}.parquet" for inner in ("", f"{FOLDER}/") for name in names):
@@ -22,8 +21,8 @@ def saved_lexicon(work: Work, pair: str) -> str | None:
     raise UserError(f"adequacy.lexicon: {folder} has no {pair}.parquet")
 
 
-def load_model(job: Job, file: str, pair: str) -> AdequacyModel:
-    return _load(Work(job).url(file), pair)
+def load_model(work: Work, file: str, pair: str) -> AdequacyModel:
+    return _load(work.url(file), pair)
 
 
 @lru_cache(maxsize=32)

@@ -1,139 +1,139 @@
-"""Score every part by the rules, and learn from a sample what the adequacy filter needs."""
+"""Score every part by the filters, and learn from a sample what the adequacy filter needs."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 import polars as pl
 
-from pipelines.core.records import Part
-from pipelines.core.step import Gather, Record, Step
-from pipelines.core.work import Work, cached_map
+from pipelines.core.records import Attachment, DatasetExtra, Part, Record, Reported
+from pipelines.core.step import Gather, Map, Step
+from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.steps.lexicons import load_model, saved_lexicon
+from pipelines.steps import lexicons
 from pipelines.steps.sample import choose_parts
-from schemas.languages import corpora
+from schemas import columns
 from schemas.manifest import AdequacyFit
 from schemas.part import counts_in
-from schemas.settings import Settings
 from transforms.arrays.hashing import combine
 from transforms.filters.adequacy import FEWEST_WORDS, fit_adequacy
-from transforms.filters.base import Cells
-from transforms.filters.rules import measure, passes
-from transforms.splits.assign import census
-from transforms.splits.near_duplicates import signatures
-
-# The settings that decide whether a row passes the rules.
-RULE_SETTINGS = {"skip", "length", "ratio", "script", "untranslated", "glyphs", "loop", "language"}
+from transforms.filters.base import Filter
+from transforms.filters.cells import Cells
+from transforms.filters.checks import passes
+from transforms.filters.choose import score_fingerprint
+from transforms.filters.scores import measure, pairs_of
 
 
-class Measured(Record):
-    part: Part
-    scores: str
-    census: str
-    # A MinHash signature for each language of each lecture.
-    signatures: str | None
-    # The rows that count in each corpus.
+class PartScores(Attachment):
+    """Each cell's duplicate key and number of words, and the filters' scores."""
+
+    # The rows that count in each corpus, before any filter, and those that have each pair of languages.
     read: dict[str, int]
+    pairs: dict[str, int]
 
 
 class PairSample(Record):
     pair: str
-    parts: list[Measured]
+    parts: list[tuple[Part, PartScores]]
     saved: str | None
 
 
-class Learnt(Record):
+class AdequacyLexicon(Record):
     pair: str
     file: str
-    fit: AdequacyFit
+
+
+@dataclass(frozen=True)
+class Scorers:
+    """The filters, keyed so that a changed threshold measures nothing again."""
+
+    filters: Sequence[Filter]
+
+    def fingerprint(self) -> str:
+        return score_fingerprint(self.filters)
 
 
 def measure_steps(job: Job) -> list[Step]:
-    settings = job.settings
-    steps: list[Step] = [cached_map(job, "Measure", Part, measure_part, "language" in settings.skip)]
-    if "adequacy" not in settings.skip and len(job.languages) > 1:
-        adequacy = settings.adequacy.model_dump(include={"strictness", "sample"})
-        steps += [
-            Gather("Sample pairs", Measured, partial(sample_pairs, job)),
-            cached_map(job, "Learn adequacy", PairSample, learn, rule_settings(settings), adequacy),
-        ]
-    return steps
-
-
-def rule_settings(settings: Settings) -> dict[str, object]:
-    return settings.model_dump(include=RULE_SETTINGS)
-
-
-def measure_part(work: Work, part: Part) -> Iterator[Record]:
-    languages = work.job.languages
-    rows = work.get_part(part)
-    cells = [Cells(code, rows[code]) for code in languages]
-    yield Measured(
-        part=part,
-        scores=work.put_frame(measure(cells, work.job.settings.skip)),
-        census=work.put_frame(census(rows, languages)),
-        signatures=work.put_frame(_signatures(rows, cells)) if rows["lecture"].any() else None,
-        read=rows.select(**{name: counts_in(members).sum() for name, members in corpora(languages).items()}).row(
-            0, named=True
+    scoring = Map(
+        "Measure", partial(measure_part, Scorers(job.filters)), takes=Part, gives=(PartScores,), settings=("pairs",)
+    )
+    if "adequacy" in job.settings.skip:
+        return [scoring]
+    return [
+        scoring,
+        Gather(
+            "Sample pairs",
+            sample_pairs,
+            reads=(Part, PartScores),
+            gives=(PairSample,),
+            settings=("pairs", "adequacy.sample", "adequacy.lexicon"),
+            cached=False,
         ),
-    )
+        Map(
+            "Learn adequacy",
+            partial(learn, [found for found in job.filters if found.scores_first()]),
+            takes=PairSample,
+            gives=(AdequacyLexicon, DatasetExtra, Reported),
+            settings=("adequacy.strictness", "adequacy.sample"),
+        ),
+    ]
 
 
-def _signatures(rows: pl.DataFrame, cells: list[Cells]) -> pl.DataFrame:
-    names = rows["document"].unique().sort()
-    lectures = names.search_sorted(rows["document"]).to_numpy()
-    return pl.concat(
-        pl.DataFrame({"name": names, "signature": signatures(column.words, lectures, len(names))}) for column in cells
-    )
+def measure_part(scorers: Scorers, work: Work, part: Part) -> Iterator[Record]:
+    rows, corpora = work.get_part(part), work.settings.corpora
+    scores = measure([Cells(code, rows[code]) for code in work.languages], corpora, scorers.filters)
+    read = {name: int(rows.select(counts_in(members).sum()).item()) for name, members in corpora.items()}
+    pairs = {
+        "-".join(pair): max(read[name] for name, members in corpora.items() if set(pair) <= set(members))
+        for pair in pairs_of(corpora)
+    }
+    yield PartScores(address=part.address, file=work.put_frame(scores), read=read, pairs=pairs)
 
 
-def scored_rows(work: Work, measured: Measured) -> pl.DataFrame:
-    return work.get_part(measured.part).hstack(work.get_frame(measured.scores))
-
-
-def sample_pairs(job: Job, parts: list[Measured]) -> Iterator[Record]:
-    yield from parts
-    work = Work(job)
-    parts = sorted(parts, key=lambda measured: measured.part.order)
-    for pair in map("-".join, combinations(job.languages, 2)):
-        chosen, _ = choose_parts(parts, partial(_pair_rows, pair), job.settings.adequacy.sample)
+def sample_pairs(work: Work) -> Iterator[Record]:
+    scores = {found.address: found for found in work.all(PartScores)}
+    parts = [(part, scores[part.address]) for part in work.all(Part)]
+    for pair in map("-".join, pairs_of(work.settings.corpora)):
+        chosen, _ = choose_parts(parts, partial(_pair_rows, pair), work.settings.adequacy.sample)
         if chosen:
-            yield PairSample(pair=pair, parts=chosen, saved=saved_lexicon(work, pair))
-    yield work.used()
+            yield PairSample(pair=pair, parts=chosen, saved=lexicons.saved_lexicon(work, pair))
 
 
-def _pair_rows(pair: str, measured: Measured) -> tuple[str, int]:
-    return str(measured.part.order), measured.read[pair]
+def _pair_rows(pair: str, scored: tuple[Part, PartScores]) -> tuple[str, int]:
+    part, scores = scored
+    return str(part.order), scores.pairs[pair]
 
 
-def _distinct_pairs(work: Work, parts: list[Measured], languages: tuple[str, ...]) -> pl.DataFrame:
+def _distinct_pairs(filters: Sequence[Filter], work: Work, sample: PairSample) -> pl.DataFrame:
     """The pairs with the smallest keys, less those that fail a rule or are too short to teach, in running order."""
-    settings, columns = work.job.settings, [f"{code}.key" for code in languages]
-    keys = [combine(*(column.to_numpy() for column in work.get_frame(part.scores, columns))) for part in parts]
-    largest = pl.Series(np.concatenate(keys)).unique().bottom_k(settings.adequacy.sample).to_numpy().max()
-    telling = pl.sum_horizontal(f"{code}.words" for code in languages) >= FEWEST_WORDS
-    usable = passes(languages, settings) & telling & ~pl.col("given")
+    languages = tuple(sample.pair.split("-"))
+    key_columns = [columns.key(code) for code in languages]
+    keys = [
+        combine(*(key.to_numpy() for key in work.get_frame(scores.file, key_columns))) for _, scores in sample.parts
+    ]
+    largest = pl.Series(np.concatenate(keys)).unique().bottom_k(work.settings.adequacy.sample).to_numpy().max()
+    telling = pl.sum_horizontal(columns.words(code) for code in languages) >= FEWEST_WORDS
+    usable = passes(languages, filters) & telling & ~pl.col("given")
     found = []
-    for measured, part_keys in zip(parts, keys, strict=True):
-        rows = scored_rows(work, measured).with_columns(key=part_keys)[np.flatnonzero(part_keys <= largest)]
+    for (part, scores), part_keys in zip(sample.parts, keys, strict=True):
+        rows = work.get_part(part, scores).with_columns(key=part_keys)[np.flatnonzero(part_keys <= largest)]
         # Adding nothing copies the texts, which would otherwise keep their whole part in memory.
         found.append(rows.filter(usable).select(pl.col(languages) + "", "key"))
     return pl.concat(found).unique("key", keep="first", maintain_order=True)
 
 
-def learn(work: Work, sample: PairSample) -> Iterator[Record]:
-    settings = work.job.settings
-    first, second = languages = tuple(sample.pair.split("-"))
-    pairs = _distinct_pairs(work, sample.parts, languages)
+def learn(filters: Sequence[Filter], work: Work, sample: PairSample) -> Iterator[Record]:
+    first, second = sample.pair.split("-")
+    pairs = _distinct_pairs(filters, work, sample)
     cells = Cells(first, pairs[first]), Cells(second, pairs[second])
-    saved = load_model(work.job, sample.saved, sample.pair) if sample.saved else None
-    model = fit_adequacy(*cells, settings.adequacy, saved.lexicon if saved else None)
+    saved = lexicons.load_model(work, sample.saved, sample.pair) if sample.saved else None
+    model = fit_adequacy(*cells, work.settings.adequacy, saved.lexicon if saved else None)
     if saved and model.calibration.weights is None:
         # A run too small to set its own threshold borrows that of the run which saved the lexicon.
         model = replace(saved, calibration=replace(saved.calibration, noise=None))
-    calibration = model.calibration
+    calibration, file = model.calibration, work.put(model.save(*cells), "parquet")
     fit = AdequacyFit(sample=calibration.sample, threshold=calibration.threshold, estimated_noise=calibration.noise)
-    yield Learnt(pair=sample.pair, file=work.put(model.save(*cells), "parquet"), fit=fit)
+    yield AdequacyLexicon(pair=sample.pair, file=file)
+    yield DatasetExtra(path=f"{lexicons.FOLDER}/{sample.pair}.parquet", file=file)
+    yield Reported(field="adequacy", value={sample.pair: fit.model_dump()})

@@ -1,114 +1,82 @@
 """`--pivot`: keys are shuffled to find each row's partner, and only the cells that join another row are moved."""
 
 from collections.abc import Iterator
-from operator import attrgetter
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from pipelines.core.records import Part
-from pipelines.core.shuffle import (
-    Scattered,
-    Span,
-    buckets,
-    collect,
-    collect_rows,
-    scatter,
-    scatter_by_key,
-    scatter_rows,
-    slice_of_each,
-)
-from pipelines.core.step import Gather, Record, Step, of_type
-from pipelines.core.work import Work, cached_map
+from pipelines.core.records import Attachment, Keyed, Part, Record
+from pipelines.core.shuffle import Bucket, deliver, read_bucket
+from pipelines.core.step import GroupByKey, Map, Step
+from pipelines.core.work import Work
 from pipelines.job import Job
 from schemas.errors import UserError
-from transforms.pair.pivot import JOIN, OFFER, guest_schema, joins, offers, take_in
+from transforms.pair.pivot import join_cells, match_rows, moving_columns, pivot_keys
 
 
-class Offered(Record):
-    part: Part
-    keys: Scattered
+class PivotKeys(Keyed):
+    """The rows that lack a language, keyed by their first cell."""
 
 
-class OfferBucket(Record):
-    # One span of offers for each part, in the parts' order.
-    spans: list[Span]
+class MovesByPart(Keyed):
+    pass
 
 
-class Joins(Record):
-    # One slice for each part, of its rows that move.
-    slices: Scattered
+class Moves(Attachment):
+    """The rows that leave a part, and the row that each joins."""
 
 
-class ToSend(Record):
-    part: Part
-    joins: list[Span]
-    parts: int
+class MovedCellsByPart(Keyed):
+    pass
 
 
-class Sent(Record):
-    sender: ToSend
-    # One slice for each part, of the rows that move to it.
-    guests: Scattered
-
-
-class ToReceive(Record):
-    sender: ToSend
-    guests: list[Span]
+class MovedCells(Attachment):
+    """The cells that join a part's rows."""
 
 
 def pivot_steps(job: Job) -> list[Step]:
+    if not job.settings.pivot:
+        return []
     if len(job.languages) < 3:
         raise UserError("--pivot joins bitexts on the first of --languages, so it needs three languages or more")
     return [
-        cached_map(job, "Key the pivot language", Part, offer),
-        Gather("Group pivot keys", Offered, group_offers),
-        cached_map(job, "Match bitexts", OfferBucket, match),
-        Gather("Hand out matches", (Offered, Joins), hand_out_joins),
-        cached_map(job, "Send cells", ToSend, send),
-        Gather("Hand out cells", Sent, hand_out_guests),
-        cached_map(job, "Join bitexts", ToReceive, receive),
+        Map("Key the pivot language", key_part, takes=Part, gives=(PivotKeys,)),
+        GroupByKey("Match bitexts", match, takes=PivotKeys, gives=(MovesByPart,)),
+        GroupByKey("Return matches", partial(deliver, Moves), takes=MovesByPart, gives=(Moves,)),
+        Map("Send cells", send, takes=Part, joins=(Moves,), gives=(MovedCellsByPart,)),
+        GroupByKey("Deliver cells", partial(deliver, MovedCells), takes=MovedCellsByPart, gives=(MovedCells,)),
+        Map("Join bitexts", join, takes=Part, joins=(Moves, MovedCells), gives=(Part,)),
     ]
 
 
-def offer(work: Work, part: Part) -> Iterator[Record]:
-    records = offers(work.get_part(part), work.job.languages)
-    yield Offered(part=part, keys=scatter_by_key(work, records)) if len(records) else part
+def key_part(work: Work, part: Part) -> Iterator[Record]:
+    if len(keys := pivot_keys(work.get_part(part), work.languages)):
+        yield work.put_keyed(PivotKeys, keys, part.order)
 
 
-def group_offers(parts: list[Offered]) -> Iterator[Record]:
-    yield from parts
-    files = [offered.keys for offered in sorted(parts, key=attrgetter("part.order"))]
-    yield from (OfferBucket(spans=spans) for spans in buckets(files))
+def match(work: Work, bucket: Bucket) -> Iterator[Record]:
+    if len(moves := match_rows(read_bucket(work, bucket).rename({"sender": "part"}))):
+        yield work.put_keyed(MovesByPart, moves.rename({"part": "key"}), bucket.order)
 
 
-def match(work: Work, bucket: OfferBucket) -> Iterator[Record]:
-    yield Joins(slices=scatter(work, *joins(*collect(work, bucket.spans, OFFER)), len(bucket.spans)))
+def send(work: Work, part: Part) -> Iterator[Record]:
+    for found in work.all(Moves):
+        moves = work.get_frame(found.file)
+        cells = work.get_part(part).select(moving_columns(work.languages))[moves["row"]]
+        yield work.put_keyed(
+            MovedCellsByPart, cells.with_columns(key=moves["to_part"], to_row=moves["to_row"]), part.order
+        )
 
 
-def hand_out_joins(records: list[Offered | Joins]) -> Iterator[Record]:
-    parts = sorted((record.part for record in of_type(records, Offered)), key=attrgetter("order"))
-    files = [record.slices for record in of_type(records, Joins)]
-    yield from (ToSend(part=part, joins=slice_of_each(files, n), parts=len(parts)) for n, part in enumerate(parts))
-
-
-def send(work: Work, task: ToSend) -> Iterator[Record]:
-    moves, _ = collect(work, task.joins, JOIN)
-    guests = work.get_part(task.part)[moves["row"].copy()].with_columns(host_row=moves["host_row"].copy())
-    guests = guests.select(*guest_schema(work.job.languages))
-    yield Sent(sender=task, guests=scatter_rows(work, guests, moves["host_part"], task.parts))
-
-
-def hand_out_guests(sent: list[Sent]) -> Iterator[Record]:
-    files = [record.guests for record in sent if record.guests.offsets[-1]]
-    for number, record in enumerate(sorted(sent, key=attrgetter("sender.part.order"))):
-        yield ToReceive(sender=record.sender, guests=slice_of_each(files, number))
-
-
-def receive(work: Work, task: ToReceive) -> Iterator[Record]:
-    part, languages = task.sender.part, work.job.languages
-    rows = take_in(work.get_part(part), collect_rows(work, task.guests, guest_schema(languages)), languages)
-    staying = np.ones(len(rows), np.bool_)
-    staying[collect(work, task.sender.joins, JOIN)[0]["row"]] = False
+def join(work: Work, part: Part) -> Iterator[Record]:
+    if not work.all(Moves) and not work.all(MovedCells):
+        yield part
+        return
+    rows, staying = work.get_part(part), np.ones(part.rows, np.bool_)
+    for cells in work.all(MovedCells):
+        rows = join_cells(rows, work.get_frame(cells.file), work.languages)
+    for moves in work.all(Moves):
+        staying[work.get_frame(moves.file)["row"].to_numpy()] = False
     if staying.any():
         yield work.put_part(rows.filter(pl.Series(staying)), part.order)

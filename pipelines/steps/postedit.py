@@ -6,16 +6,15 @@ from functools import lru_cache, partial
 
 import polars as pl
 
-from pipelines.core.records import Part
-from pipelines.core.step import Record, Step
-from pipelines.core.work import Work, cached_map
+from pipelines.core.records import Part, Record
+from pipelines.core.step import Map, Step
+from pipelines.core.work import Work
 from pipelines.job import Job
 from schemas.errors import UserError
-from schemas.settings import Settings
 from schemas.translation import TranslateSettings
 from transforms import storage
-from transforms.filters import loop
-from transforms.filters.base import Cells
+from transforms.filters.cells import Cells
+from transforms.filters.loop import LoopFilter, repeated_words
 from transforms.postedit.editor import Editor
 from transforms.text.normalise import normalise
 
@@ -24,10 +23,12 @@ def postedit_steps(job: Job) -> list[Step]:
     """The models are opened here, so that a wrong one stops the build before anything is translated."""
     steps: list[Step] = []
     urls: dict[str, str] = {}
+    step = partial(Map, takes=Part, gives=(Part,), settings=("translate",))
+    loop = next((found for found in job.filters if isinstance(found, LoopFilter)), LoopFilter())
     for number, url in enumerate(map(storage.absolute, job.settings.postedit), 1):
         if job.dry_run and not storage.is_local(url):
             # A dry run may have no account to read the bucket with.
-            steps.append(cached_map(job, f"Post-edit {number}", Part, partial(edit_part, url, "")))
+            steps.append(step(f"Post-edit {number}", partial(edit_part, url, "", loop)))
             continue
         editor = Editor(url, job.settings.translate, job.cache)
         language, source = editor.record.language, editor.record.source_language
@@ -42,19 +43,17 @@ def postedit_steps(job: Job) -> list[Step]:
             print(f"{url} did not beat doing nothing when it was trained, so it edits nothing.", file=sys.stderr)
             continue
         fingerprint = editor.fingerprint()
-        task, neural = partial(edit_part, url, fingerprint), editor.record.objective != "gated"
-        steps.append(cached_map(job, f"Post-edit {language}", Part, task, fingerprint, wants_gpu=neural))
+        task, neural = partial(edit_part, url, fingerprint, loop), editor.record.objective != "gated"
+        steps.append(step(f"Post-edit {language}", task, wants_gpu=neural))
     return steps
 
 
-def edit_part(url: str, fingerprint: str, work: Work, part: Part) -> Iterator[Record]:
-    job, rows = work.job, work.get_part(part)
-    editor = _editor(url, fingerprint, job.settings.translate, job.cache)
-    edited = edit_cells(rows, editor, job.settings)
-    yield work.put_part(edited, part.order)
+def edit_part(url: str, fingerprint: str, loop: LoopFilter, work: Work, part: Part) -> Iterator[Record]:
+    editor = _editor(url, fingerprint, work.settings.translate, work.place.cache)
+    yield work.put_part(edit_cells(work.get_part(part), editor, work.languages[0], loop), part.order)
 
 
-def edit_cells(rows: pl.DataFrame, editor: Editor, settings: Settings) -> pl.DataFrame:
+def edit_cells(rows: pl.DataFrame, editor: Editor, first_language: str, loop: LoopFilter) -> pl.DataFrame:
     language, source = editor.record.language, editor.record.source_language
     cell, origin = pl.col(language), pl.col(f"{language}_origin")
     # The user's own dev and test sets are used as given.
@@ -69,8 +68,8 @@ def edit_cells(rows: pl.DataFrame, editor: Editor, settings: Settings) -> pl.Dat
         wanted.append(pl.col(source) != "")
     chosen = rows.with_row_index("place").filter(*wanted)
     # A translator that got stuck seldom said the rest. Cutting the loop would hide that from the filter.
-    chosen = chosen.filter(loop.measure(Cells(language, chosen[language]))["repeated"] <= settings.loop.max_words)
-    texts = normalise(editor.edit(chosen[source or settings.languages[0]], chosen[language]))
+    chosen = chosen.filter(repeated_words(Cells(language, chosen[language])) <= loop.max_words)
+    texts = normalise(editor.edit(chosen[source or first_language], chosen[language]))
     column = rows[language].clone().scatter(chosen["place"], texts)
     changed = (cell != column).fill_null(False)
     return rows.with_columns(

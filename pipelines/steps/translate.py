@@ -2,19 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from operator import attrgetter
 
 import polars as pl
 
-from pipelines.core.records import Exclusions, Fillable, Part, TermsChecked
-from pipelines.core.shuffle import KEY_SLICES, Scattered, Span, buckets, collect_rows, scatter_rows, slice_of_each
-from pipelines.core.step import Gather, Group, Map, Record, Step
-from pipelines.core.work import Work, cached_map
+from pipelines.core.records import Attachment, Estimate, Fillable, Keyed, Ordered, Part, Record, Reported
+from pipelines.core.shuffle import Bucket, deliver, read_bucket
+from pipelines.core.step import Gather, GroupByKey, Map, Step
+from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.steps.measure import rule_settings
-from pipelines.steps.read import load_exclusions
+from pipelines.steps.exclusions import Exclusions, load_exclusions
 from pipelines.steps.translate_batches import (
     Batch,
     Desks,
@@ -25,156 +23,146 @@ from pipelines.steps.translate_batches import (
     translate_shift,
 )
 from schemas.errors import UserError
-from schemas.manifest import TermRetention
 from schemas.row import conform
+from transforms.filters.base import Filter
 from transforms.text.terms import Glossary, read_glossary
-from transforms.translate.gaps import FILLING, GAP, fill, find_gaps, is_missing, reject_copies
+from transforms.translate.gaps import FILLING, fill, find_gaps, is_missing, reject_copies
 
 
-class ToSurvey(Record):
-    part: Part
+class Directions(Record):
     directions: list[tuple[str, str]]
-    exclusions: tuple[str, ...]
     glossary: str
 
 
-class Surveyed(Record):
-    part: Part
-    gaps: Scattered | None
-    # How many of its cells the translator can make, and the languages that it cannot.
+class Gaps(Keyed):
+    """A part's missing cells, keyed as the store keys their sources. So a bucket is a range of the store's files."""
+
+
+class GapCount(Record):
+    # How many of a part's cells the translator can make, and the languages that it cannot.
     fillable: int
     unserved: list[str]
 
 
-class GapBucket(Record):
-    number: int
-    # One span of gaps for each part, in the parts' order.
-    spans: list[Span]
-
-
-class BucketGaps(Record):
-    bucket: int
+class BucketGaps(Ordered):
     file: str
-    parts: int
 
 
-class Fillings(Record):
-    # One slice for each part.
-    slices: Scattered
+class FillingsByPart(Keyed):
+    pass
+
+
+class Fillings(Attachment):
+    """A translation, or the reason for none, for each of a part's gaps."""
+
+
+class TermCount(Record):
     terms: dict[str, int]
 
     def counters(self) -> dict[str, int]:
         return self.terms
 
 
-class ToFill(Record):
-    part: Part
-    spans: list[Span]
-
-
 def translate_steps(job: Job) -> list[Step]:
     """With --estimate they end at the price."""
     desks = Desks.of(job)
+    # What the store holds changes between runs, so no result is reused from the price to the fillings.
     pricing: list[Step] = [
-        Gather("Choose directions", (Part, Exclusions), partial(choose_directions, job, desks)),
-        cached_map(job, "Find missing cells", ToSurvey, survey, rule_settings(job.settings)),
-        Gather("Group sentences", Surveyed, partial(group_sentences, job)),
-        # What the store holds changes between runs, so no result is reused from here to the fillings.
-        Map("Price", GapBucket, partial(price, job, desks)),
-        Gather("Check the price", Batch, partial(check_price, job, desks)),
+        Gather("Choose directions", partial(choose_directions, desks), gives=(Directions,), cached=False),
+        Map(
+            "Find missing cells",
+            partial(survey, job.filters),
+            takes=Part,
+            reads=(Directions, Exclusions),
+            gives=(Gaps, GapCount),
+            settings=("pairs",),
+        ),
+        Gather("Check directions", check_directions, reads=(GapCount,), gives=(Fillable,), settings=("translator",)),
+        GroupByKey(
+            "Price", partial(price, desks), takes=Gaps, gives=(BucketGaps, Batch), settings=("skip",), cached=False
+        ),
+        Gather(
+            "Check the price",
+            partial(check_price, desks),
+            reads=(Batch,),
+            gives=(Shift, Estimate),
+            settings=("estimate",),
+            cached=False,
+        ),
     ]
     if job.settings.estimate:
         return pricing
     return [
         *pricing,
-        Map("Translate", Shift, partial(translate_shift, job, desks), wants_gpu=desks.wants_gpu),
-        Group("Collect translations", (BucketGaps, Translated), _bucket_name, partial(collect_translations, job)),
-        Gather("Hand out translations", (Surveyed, Fillings), hand_out),
-        cached_map(job, "Fill cells", ToFill, fill_part),
+        Map(
+            "Translate",
+            partial(translate_shift, desks),
+            takes=Shift,
+            gives=(Translated,),
+            cached=False,
+            wants_gpu=desks.wants_gpu,
+        ),
+        Map("Collect translations", collect, takes=BucketGaps, joins=(Translated,), gives=(FillingsByPart, TermCount)),
+        GroupByKey("Return translations", partial(deliver, Fillings), takes=FillingsByPart, gives=(Fillings,)),
+        Map("Fill cells", fill_part, takes=Part, joins=(Fillings,), gives=(Part,)),
+        Gather("Count terms", count_terms, reads=(TermCount,), gives=(Reported,)),
     ]
 
 
-def choose_directions(job: Job, desks: Desks, records: list[Part | Exclusions]) -> Iterator[Record]:
-    exclusions = [record for record in records if isinstance(record, Exclusions)]
-    yield from exclusions
-    directions, files = desks.directions(), tuple(sorted(record.file for record in exclusions))
-    work = Work(job)
+def choose_directions(desks: Desks, work: Work) -> Iterator[Record]:
     glossary = work.put(json.dumps(read_glossary(desks.settings.glossary).entries).encode(), "json")
-    for part in records:
-        if isinstance(part, Part):
-            yield ToSurvey(part=part, directions=directions, exclusions=files, glossary=glossary)
-    yield work.used()
+    yield Directions(directions=desks.directions(), glossary=glossary)
 
 
-def survey(work: Work, task: ToSurvey) -> Iterator[Record]:
-    rows = work.get_part(task.part)
-    glossary = Glossary(json.loads(work.get(task.glossary)))
-    gaps = find_gaps(rows, task.directions, load_exclusions(work, task.exclusions), glossary, work.job.settings)
-    # The top bits, so that a bucket is a range of keys, as the store's files are.
-    slices = (gaps["store_key"] // (2**64 // KEY_SLICES)).cast(pl.Int32).to_numpy()
+def survey(filters: Sequence[Filter], work: Work, part: Part) -> Iterator[Record]:
+    rows, chosen, corpora = work.get_part(part), work.one(Directions), work.settings.corpora
+    glossary = Glossary(json.loads(work.get(chosen.glossary)))
+    gaps = find_gaps(rows, work.languages, corpora, chosen.directions, load_exclusions(work), glossary, filters)
+    if len(gaps):
+        yield work.put_keyed(Gaps, gaps.rename({"store_key": "key"}), part.order)
     served = Counter(gaps["target"].drop_nulls())
-    yield Surveyed(
-        part=task.part,
-        gaps=scatter_rows(work, gaps, slices, KEY_SLICES) if len(gaps) else None,
-        fillable=served.total(),
-        unserved=[code for code in work.job.languages if rows.select(is_missing(code).sum()).item() > served[code]],
-    )
+    unserved = [code for code in work.languages if rows.select(is_missing(code, corpora).sum()).item() > served[code]]
+    yield GapCount(fillable=served.total(), unserved=unserved)
 
 
-def group_sentences(job: Job, surveys: list[Surveyed]) -> Iterator[Record]:
-    unserved = sorted({code for found in surveys for code in found.unserved})
-    if unserved and not any(found.fillable for found in surveys):
+def check_directions(work: Work) -> Iterator[Record]:
+    counts = work.all(GapCount)
+    unserved = sorted({code for found in counts for code in found.unserved})
+    if unserved and not any(found.fillable for found in counts):
         missing = ", ".join(unserved)
-        raise UserError(f"{job.settings.translator} cannot make {missing} from the languages that the input has")
-    yield Fillable(languages=[code for code in job.languages if code not in unserved])
-    surveys = sorted(surveys, key=attrgetter("part.order"))
-    yield from (found if found.gaps and not job.settings.estimate else found.part for found in surveys)
-    for number, spans in enumerate(buckets([found.gaps for found in surveys if found.gaps])):
-        yield GapBucket(number=number, spans=spans)
+        raise UserError(f"{work.settings.translator} cannot make {missing} from the languages that the input has")
+    yield Fillable(languages=[code for code in work.languages if code not in unserved])
 
 
-def price(job: Job, desks: Desks, bucket: GapBucket) -> Iterator[Record]:
-    work = Work(job)
-    gaps = reject_copies(collect_rows(work, bucket.spans, GAP), duplicates="duplicate" not in job.settings.skip)
-    gaps = gaps.with_columns(
-        method=pl.when("back").then(pl.lit(job.settings.translate.back_translation)).otherwise(pl.lit("beam"))
+def price(desks: Desks, work: Work, bucket: Bucket) -> Iterator[Record]:
+    gaps = read_bucket(work, bucket).rename({"key": "store_key"})
+    gaps = reject_copies(gaps, duplicates="duplicate" not in work.settings.skip).with_columns(
+        method=pl.when("back").then(pl.lit(desks.settings.back_translation)).otherwise(pl.lit("beam"))
     )
-    yield BucketGaps(bucket=bucket.number, file=work.put_frame(gaps), parts=len(bucket.spans))
-    yield from priced_batches(work, desks, bucket.number, gaps.filter(pl.col("reason").is_null()))
+    yield BucketGaps(order=bucket.order, file=work.put_frame(gaps))
+    yield from priced_batches(work, desks, bucket.address, gaps.filter(pl.col("reason").is_null()))
 
 
-def _bucket_name(record: BucketGaps | Translated) -> str:
-    return str(record.bucket)
-
-
-def collect_translations(job: Job, records: list[BucketGaps | Translated]) -> Iterator[Record]:
-    work = Work(job)
-    bucket = next(record for record in records if isinstance(record, BucketGaps))
-    gaps, terms = work.get_frame(bucket.file), {}
-    if files := [record.file for record in records if isinstance(record, Translated)]:
-        made = pl.concat(map(work.get_frame, files))
+def collect(work: Work, bucket: BucketGaps) -> Iterator[Record]:
+    gaps = work.get_frame(bucket.file)
+    if translated := work.all(Translated):
+        made = pl.concat(work.get_frame(batch.file) for batch in translated)
         asked = gaps.filter(pl.col("reason").is_null()).drop("reason", "detail")
         answered = asked.join(made, on=["source", "target", "method", "text"])
         gaps = pl.concat([gaps.filter(pl.col("reason").is_not_null()), answered], how="diagonal")
-        terms = made.select(pl.col("terms", "terms_kept").sum(), rejected=(pl.col("reason") == "term").sum()).row(
-            0, named=True
-        )
-    gaps = gaps.sort("span", "row", "target")
-    yield Fillings(
-        slices=scatter_rows(work, conform(gaps, FILLING), gaps["span"].to_numpy(), bucket.parts), terms=terms
-    )
-    yield work.used()
+        terms = made.select(pl.col("terms", "terms_kept").sum(), rejected=(pl.col("reason") == "term").sum())
+        yield TermCount(terms=terms.row(0, named=True))
+    gaps = gaps.sort("sender", "row", "target")
+    yield work.put_keyed(FillingsByPart, conform(gaps, FILLING).with_columns(key=gaps["sender"]), bucket.order)
 
 
-def hand_out(records: list[Surveyed | Fillings]) -> Iterator[Record]:
-    fillings = [record for record in records if isinstance(record, Fillings)]
-    terms = sum((Counter(record.terms) for record in fillings), Counter[str]())
-    if total := terms["terms"]:
-        yield TermsChecked(terms=TermRetention(total=total, kept=terms["terms_kept"]))
-    parts = sorted((record.part for record in records if isinstance(record, Surveyed)), key=attrgetter("order"))
-    for number, part in enumerate(parts):
-        yield ToFill(part=part, spans=slice_of_each([record.slices for record in fillings], number))
+def fill_part(work: Work, part: Part) -> Iterator[Record]:
+    for fillings in work.all(Fillings):
+        part = work.put_part(fill(work.get_part(part), work.get_frame(fillings.file)), part.order)
+    yield part
 
 
-def fill_part(work: Work, task: ToFill) -> Iterator[Record]:
-    yield work.put_part(fill(work.get_part(task.part), collect_rows(work, task.spans, FILLING)), task.part.order)
+def count_terms(work: Work) -> Iterator[Record]:
+    terms = sum((Counter(found.terms) for found in work.all(TermCount)), Counter[str]())
+    if terms["terms"]:
+        yield Reported(field="terms", value={"total": terms["terms"], "kept": terms["terms_kept"]})

@@ -12,8 +12,7 @@ from typing import Self
 
 import polars as pl
 
-from pipelines.core.records import Estimate
-from pipelines.core.step import Record
+from pipelines.core.records import Attachment, Estimate, Record
 from pipelines.core.work import Work
 from pipelines.job import Job
 from schemas.errors import UserError
@@ -58,9 +57,8 @@ class Shift(Record):
     busy: int
 
 
-class Translated(Record):
-    bucket: int
-    file: str
+class Translated(Attachment):
+    """A batch's translations, addressed to its bucket."""
 
 
 @dataclass(frozen=True)
@@ -126,19 +124,19 @@ def priced_batches(work: Work, desks: Desks, bucket: int, gaps: pl.DataFrame) ->
             )
 
 
-def check_price(job: Job, desks: Desks, batches: list[Batch]) -> Iterator[Record]:
-    translator = desks.translator()
+def check_price(desks: Desks, work: Work) -> Iterator[Record]:
+    translator, batches = desks.translator(), work.all(Batch)
     batches = sorted(batches, key=lambda batch: (batch.source, batch.target, batch.method, batch.bucket, batch.file))
     characters = sum(batch.characters for batch in batches)
     price = quote(translator, sum(batch.sentences for batch in batches), characters)
     busy = [batch for batch in batches if batch.sentences]
-    if job.settings.estimate:
+    if work.settings.estimate:
         over = translator.dollars_per_million_characters and characters > desks.settings.budget
         yield Estimate(
             label="Price", text=price + (f"; over translate.budget ({desks.settings.budget:,})" if over else "")
         )
         if busy:
-            seconds = characters / _characters_per_second(Work(job), translator, busy[0])
+            seconds = characters / _characters_per_second(work, translator, busy[0])
             yield Estimate(label="Translation time", text=f"about {math.ceil(seconds / 60):,} min or more")
         return
     print(price, file=sys.stderr, flush=True)
@@ -162,8 +160,7 @@ def _characters_per_second(work: Work, translator: Translator, batch: Batch) -> 
     return sum(map(len, texts)) / (time.perf_counter() - started)
 
 
-def translate_shift(job: Job, desks: Desks, shift: Shift) -> Iterator[Record]:
-    work = Work(job)
+def translate_shift(desks: Desks, work: Work, shift: Shift) -> Iterator[Record]:
     for batch, allowance in zip(shift.batches, shift.allowances, strict=True):
         desk = desks.desk(batch.source, batch.target, batch.method, shift.busy)
         desk.allowance = math.inf if allowance is None else allowance
@@ -178,4 +175,4 @@ def translate_shift(job: Job, desks: Desks, shift: Shift) -> Iterator[Record]:
         rows = pl.DataFrame(made, MADE, orient="row").with_columns(
             pl.lit(value).alias(key) for key, value in labels.items()
         )
-        yield Translated(bucket=batch.bucket, file=work.put_frame(rows))
+        yield Translated(address=batch.bucket, file=work.put_frame(rows))

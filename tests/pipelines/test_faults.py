@@ -8,15 +8,13 @@ import resource
 import shutil
 import signal
 from contextlib import closing, contextmanager
-from unittest import mock
 
 import pytest
 
-from pipelines.core import work
+from pipelines.core.tasks import TaskRunner
 from pipelines.output.lock import Claim, locked
-from pipelines.steps import publish
+from pipelines.plan import plan
 from schemas.errors import UserError
-from tests import building
 from tests.building import EXAMPLES, build, make_job, run_build, run_plan, write_files
 from tests.fakes.buckets import gcs_bucket
 from tests.running import Gate, bitext, finish, listening, listing, started, wait_for, whole
@@ -54,9 +52,11 @@ def state(folder):
 
 
 def ready_to_publish(job):
-    steps = building.plan(job)[:-1]
-    with mock.patch.object(building, "plan", return_value=steps):
-        return run_plan(job)
+    return run_plan(job, plan(job)[:-1])
+
+
+def publish(job, records):
+    run_plan(job, plan(job)[-1:], records)
 
 
 def stamps(folder):
@@ -156,7 +156,7 @@ def test_publishing_that_is_cut_short_anywhere_can_be_finished(finisher, tmp_pat
     # The new file sorts first, so the old shards are reused under other numbers.
     source = write_files(tmp_path / "in", {"a.tsv": bitext(20, 1), "b.tsv": bitext(20, 2)})
     old_job, job = (make_job(inputs, out, "shards.rows=20", skip="adequacy") for inputs in (source / "b.tsv", source))
-    monkeypatch.setattr("pipelines.steps.read.BUNDLE_BYTES", 1)
+    monkeypatch.setattr("pipelines.steps.find.BUNDLE_BYTES", 1)
     expected = undisturbed(source, tmp_path, "shards.rows=20", skip="adequacy")
     calls = []
 
@@ -174,33 +174,33 @@ def test_publishing_that_is_cut_short_anywhere_can_be_finished(finisher, tmp_pat
     for life in itertools.count(step=1 if finisher == "the engine's retry" else 3):
         run_plan(old_job)
         old = whole(out)
-        with locked(job) as claim:
+        with locked(job.place) as claim:
             records = [*ready_to_publish(job), claim]
         calls.append(itertools.count(life, -1))
         try:
-            list(publish.publish(job, records))
+            publish(job, records)
             break
         except Killed:
             without_manifest += not (out / "manifest.json").exists()
             assert not (out / "manifest.json").exists() or whole(out) in (old, expected[0])
         finally:
             calls.clear()
-        run_plan(job) if finisher == "the same command" else list(publish.publish(job, records))
+        run_plan(job) if finisher == "the same command" else publish(job, records)
         assert state(out) == expected
     assert without_manifest > 1
-    list(publish.publish(job, records))
+    publish(job, records)
     assert state(out) == expected
 
 
 def test_a_job_whose_driver_died_cannot_replace_a_newer_dataset(source, out):
     orphan = make_job(source, out)
-    with locked(orphan):
+    with locked(orphan.place):
         pass
     build(EXAMPLES / "physics", out)
     newer = whole(out)
     records = ready_to_publish(orphan)
     with pytest.raises(UserError, match="a newer run has taken over"):
-        list(publish.publish(orphan, [*records, Claim()]))
+        publish(orphan, [*records, Claim()])
     assert whole(out) == newer
 
 
@@ -220,6 +220,7 @@ def test_ctrl_c_a_dead_worker_and_a_rival_leave_the_dataset_whole(gate, source, 
         return status, messages.splitlines()[-1]
 
     assert stopped(lambda run: os.killpg(run.pid, signal.SIGINT)) == (130, "edu-corpus build: interrupted")
+    assert stopped(lambda run: run.terminate()) == (130, "edu-corpus build: interrupted")
     status, message = stopped(lambda run: next(filter(gate.holds, run.children())).kill())
     assert status == 1
     assert "a worker died in step 'Translate'" in message
@@ -238,8 +239,7 @@ def test_ctrl_c_a_dead_worker_and_a_rival_leave_the_dataset_whole(gate, source, 
 
 def test_ctrl_c_while_the_workers_start_shows_no_traceback(source, out):
     with started("--input", source, "--output", out, "--direct_num_workers=2") as run:
-        # The first is the standard library's resource tracker.
-        wait_for(lambda: len(run.children()) > 1 and all(child.num_threads() > 1 for child in run.children()[1:]))
+        wait_for(run.children)
         os.killpg(run.pid, signal.SIGINT)
         assert finish(run) == (130, "edu-corpus build: interrupted\n")
 
@@ -255,23 +255,17 @@ def test_a_rerun_with_nothing_changed_writes_nothing(out):
 
 @pytest.fixture
 def tasks(monkeypatch):
-    """The names of the functions behind the cached tasks that really ran."""
-    ran, real = [], work.run_cached
-
-    def counting(job, task, *arguments):
-        name = getattr(task, "func", task).__name__
-        return real(job, lambda *given: ran.append(name) or task(*given), *arguments)
-
-    monkeypatch.setattr(work, "run_cached", counting)
-    monkeypatch.setattr("pipelines.steps.export.run_cached", counting)
+    """The names of the steps behind the tasks that really ran."""
+    ran, real = [], TaskRunner._run
+    monkeypatch.setattr(TaskRunner, "_run", lambda self, *given: ran.append(self._step.name) or real(self, *given))
     return ran
 
 
 def test_after_a_changed_file_only_what_depends_on_it_is_redone(tasks, tmp_path, out, monkeypatch):
-    monkeypatch.setattr("pipelines.steps.read.BUNDLE_BYTES", 1)
+    monkeypatch.setattr("pipelines.steps.find.BUNDLE_BYTES", 1)
     source = write_files(tmp_path / "in", {f"{seed}.tsv": bitext(8000, seed) for seed in range(3)})
     build(source, out, skip="adequacy")
-    each = "read", "measure_part", "judge", "export"
+    each = "Read bitexts", "Measure", "Filter", "Write shards"
     assert [tasks.count(name) for name in each] == [3, 3, 3, 3]
     tasks.clear()
     write_files(source, {"2.tsv": bitext(7999, 2)})
@@ -282,11 +276,11 @@ def test_after_a_changed_file_only_what_depends_on_it_is_redone(tasks, tmp_path,
 
 def test_after_a_changed_threshold_nothing_is_read_aligned_or_learnt_again(tasks, tmp_path, out):
     build(EXAMPLES, out)
-    old, costly = whole(out), {"read", "align", "learn", "measure_part"}
+    old, costly = whole(out), {"Read lectures", "Align", "Learn words for aligning", "Learn adequacy", "Measure"}
     assert costly <= set(tasks)
     tasks.clear()
     build(EXAMPLES, out, "adequacy.threshold=0.9")
-    assert "judge" in tasks
+    assert "Filter" in tasks
     assert not costly & set(tasks)
     assert whole(out) != old
     assert state(out) == undisturbed(EXAMPLES, tmp_path, "adequacy.threshold=0.9")

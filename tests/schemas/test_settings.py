@@ -5,6 +5,8 @@ from schemas.languages import language_code
 from schemas.manifest import parse_manifest
 from schemas.options import load_settings
 from schemas.settings import Settings
+from tests.building import make_job
+from transforms.filters.choose import choose_filters, filter_settings
 
 
 def test_set_beats_an_option_which_beats_the_file(tmp_path):
@@ -12,12 +14,9 @@ def test_set_beats_an_option_which_beats_the_file(tmp_path):
     config.write_text('languages = ["en", "bn"]\nlimit = 1\n[ratio]\nmax = 3\n[length]\nmax_words = 9\n')
     assignments = ["ratio.max=4", "source.origin.Hindi=machine", "source.course=6.10", 'source.columns={src="en"}']
     settings = load_settings(Settings, str(config), assignments, {"languages": "EN, hin", "limit": None})
-    assert (settings.languages, settings.limit, settings.ratio.max, settings.length.max_words) == (
-        ("en", "hi"),
-        1,
-        4,
-        9,
-    )
+    tables = filter_settings(choose_filters(tables=settings.model_extra))
+    assert (settings.languages, settings.limit) == (("en", "hi"), 1)
+    assert (tables["ratio"]["max"], tables["length"]["max_words"]) == (4, 9)
     assert (settings.source.origin, settings.source.course) == ({"hi": "machine"}, "6.10")
     assert settings.source.columns == {"src": "en"}
 
@@ -30,14 +29,16 @@ def test_set_beats_an_option_which_beats_the_file(tmp_path):
         ("ratio.max=wide", r"setting ratio\.max"),
         ("skip=adequcy", "cannot skip 'adequcy'"),
         ("formats=csv", "setting formats"),
-        ("languages=en,xx", "unknown language 'xx'"),
+        ("languages=en,qqq1", "unknown language 'qqq1'"),
         ("languages=en,eng", "named twice"),
+        ("pairs=en-ta", "ta is not among --languages"),
+        ("pairs=en-en", "names a language twice"),
         ("ratio", "KEY=VALUE"),
     ],
 )
 def test_a_mistake_is_named(assignment, message):
     with pytest.raises(UserError, match=message):
-        load_settings(Settings, None, [assignment])
+        make_job("in", "out", assignment)
 
 
 @pytest.mark.parametrize(

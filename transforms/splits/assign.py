@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from schemas.languages import corpora
+from schemas.corpora import Corpora
 from schemas.part import by_people, counts_in
 from schemas.settings import Settings
 from transforms.arrays.hashing import fractions, hash_texts
@@ -25,10 +25,10 @@ class SplitPlan:
     people_only: tuple[str, ...]
 
 
-def census(rows: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
+def census(rows: pl.DataFrame, corpora: Corpora) -> pl.DataFrame:
     """For each lecture, and under a null name for the bitexts, its rows and its people's rows in each corpus."""
     counts: dict[str, pl.Expr] = {}
-    for corpus, members in corpora(languages).items():
+    for corpus, members in corpora.items():
         filled = pl.all_horizontal(pl.col(language) != "" for language in members).fill_null(False)
         counts |= {corpus: filled.sum(), f"{corpus}.people": (filled & by_people(members)).sum()}
     undecided = rows.lazy().filter(pl.col("split").is_null())
@@ -40,7 +40,7 @@ def plan_splits(counts: pl.DataFrame, talks: list[list[str]], settings: Settings
     counts = counts.group_by("name").sum()
     lectures = {row["name"]: row for row in counts.drop_nulls("name").iter_rows(named=True)}
     talks = [known for talk in talks if (known := [name for name in talk if name in lectures])]
-    names = list(corpora(settings.languages))
+    names = list(settings.corpora)
     present, human = (np.zeros((len(talks), len(names)), np.bool_) for _ in range(2))
     for number, talk in enumerate(talks):
         for row in map(lectures.__getitem__, talk):
@@ -78,7 +78,7 @@ def assign_splits(rows: pl.DataFrame, plan: SplitPlan, settings: Settings) -> pl
     shares = _shares(settings)
     usable = pl.any_horizontal(
         counts_in(members) & (by_people(members) if corpus in plan.people_only else True)
-        for corpus, members in corpora(settings.languages).items()
+        for corpus, members in settings.corpora.items()
     )
     chosen = (
         pl.when("lecture")

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from schemas.languages import LANGUAGES, corpora
+from schemas.corpora import Corpora
+from schemas.languages import get_language
 from schemas.row import ORIGINS, SPLITS
 from transforms.arrays.hashing import combine
 from transforms.arrays.row_ids import format_ids
 
 # `slot` numbers the corpora and then the languages. A greater `rank` is a better copy.
-CLAIM = np.dtype([("key", "<u8"), ("id", "<u8"), ("rank", "<u4"), ("row", "<u4"), ("slot", "u1")])
+CLAIM = np.dtype([("key", "<u8"), ("id", "<u8"), ("rank", "<u4"), ("row", "<u4"), ("slot", "<u2")])
 LOSS = np.dtype([("winner", "<u8"), ("row", "<u4"), ("slot", "u1"), ("split", "u1")])
 
 # The bits of a rank, from the most telling: the split, the user's own set, origins, tidiness, and the score.
@@ -23,7 +24,7 @@ _SPLIT, _GIVEN, _ORIGIN, _TIDY, _SCORE_STEPS = 30, 29, 22, 16, 100
 Records = NDArray[np.void]
 
 
-def claims(rows: pl.DataFrame, languages: tuple[str, ...], *, duplicates: bool) -> Records:
+def claims(rows: pl.DataFrame, languages: tuple[str, ...], groups: Corpora, *, duplicates: bool) -> pl.DataFrame:
     """The rows are a part with its keys and verdicts."""
     split = pl.col("split").replace_strict(SPLITS, range(len(SPLITS)), return_dtype=pl.UInt32)
     standing = (
@@ -40,7 +41,6 @@ def claims(rows: pl.DataFrame, languages: tuple[str, ...], *, duplicates: bool) 
         records["row"], records["slot"] = np.flatnonzero(chosen), slot
         made.append(records)
 
-    groups = corpora(languages)
     for slot, (corpus, members) in enumerate(groups.items()):
         kept = rows[f"{corpus}.kept"].to_numpy()
         for code in members:
@@ -52,7 +52,7 @@ def claims(rows: pl.DataFrame, languages: tuple[str, ...], *, duplicates: bool) 
             claim(slot, kept, key, standing + sum(merits[code] for code in members) + score)
     for slot, code in enumerate(languages, len(groups)):
         claim(slot, used[code], keys[code], standing)
-    return np.concatenate(made)
+    return pl.DataFrame(np.concatenate(made))
 
 
 def merit(code: str) -> pl.Expr:
@@ -60,35 +60,29 @@ def merit(code: str) -> pl.Expr:
     origin = pl.col(f"{code}_origin").replace_strict(ORIGINS, range(len(ORIGINS)), default=0, return_dtype=pl.UInt32)
     tidy = (
         pl.col(code).str.contains(r"^\P{Ll}").cast(pl.UInt32)
-        + pl.col(code).str.contains(rf"\S[{LANGUAGES[code].script.sentence_marks}]$").cast(pl.UInt32)
+        + pl.col(code).str.contains(rf"\S[{get_language(code).sentence_marks}]$").cast(pl.UInt32)
     ).fill_null(0)
     return origin * (1 << _ORIGIN) + tidy * (1 << _TIDY)
 
 
-def settle(records: Records, languages: tuple[str, ...]) -> tuple[NDArray[np.int64], Records]:
-    """Take claims in the order of their parts and rows. Return the places of those that lose, and their losses."""
-    keys = records["key"].copy()
-    order = np.argsort(keys)
-    same = np.concatenate([[False], np.diff(keys[order]) == 0, [False]])
-    order = order[same[1:] | same[:-1]]
-    order = order[np.lexsort((order, ~records["rank"][order], keys[order]))]
-    rivals = records[order]
-    leads = np.diff(rivals["key"], prepend=~rivals["key"][:1]) != 0
-    winners = rivals[leads][np.cumsum(leads) - 1]
-    outranked = rivals["rank"] >> _SPLIT < winners["rank"] >> _SPLIT
-    # The user's own sets are used whole, repeats included.
-    repeated = (rivals["slot"] < len(corpora(languages))) & ~leads & (rivals["rank"] >> _GIVEN & 1 == 0)
-    lost = np.flatnonzero(outranked | repeated)
-    losses = np.empty(len(lost), LOSS)
-    losses["winner"], losses["split"] = winners["id"][lost], winners["rank"][lost] >> _SPLIT
-    losses["row"], losses["slot"] = rivals["row"][lost], rivals["slot"][lost]
-    return order[lost], losses
+def settle(records: pl.DataFrame, groups: Corpora) -> pl.DataFrame:
+    rivals = records.filter(pl.col("key").is_duplicated()).sort(
+        "key", "rank", descending=[False, True], maintain_order=True
+    )
+    rivals = rivals.with_columns(
+        winner=pl.col("id").first().over("key"),
+        split=pl.col("rank").first().over("key") // (1 << _SPLIT),
+        leads=pl.col("key").is_first_distinct(),
+    )
+    outranked = pl.col("rank") // (1 << _SPLIT) < pl.col("split")
+    repeated = (pl.col("slot") < len(groups)) & ~pl.col("leads") & (pl.col("rank") // (1 << _GIVEN) % 2 == 0)
+    return rivals.filter(outranked | repeated).select("sender", "winner", "row", "slot", "split")
 
 
-def apply_losses(verdicts: pl.DataFrame, losses: Records, languages: tuple[str, ...]) -> pl.DataFrame:
+def apply_losses(
+    verdicts: pl.DataFrame, lost: pl.DataFrame, languages: tuple[str, ...], groups: Corpora
+) -> pl.DataFrame:
     """Reject the rows that lost a claim."""
-    groups = corpora(languages)
-    lost = pl.DataFrame({name: losses[name].copy() for name in LOSS.names or ()})
     lost = lost.with_columns(format_ids(lost["winner"]), split=pl.Series(SPLITS).gather(lost["split"]))
     for slot, (corpus, members) in enumerate(groups.items()):
         cells = {len(groups) + languages.index(code): code for code in members}

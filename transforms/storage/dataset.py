@@ -1,5 +1,6 @@
 """Open a dataset that a build published."""
 
+import re
 from dataclasses import dataclass
 from functools import partial
 from posixpath import basename
@@ -7,6 +8,7 @@ from posixpath import basename
 import polars as pl
 
 from schemas.errors import UserError
+from schemas.languages import use_languages
 from schemas.manifest import MANIFEST, DatasetFile, Manifest, parse_manifest
 from schemas.row import SPLITS, row_schema
 from transforms import storage
@@ -42,6 +44,7 @@ class Dataset:
     def __init__(self, folder: str) -> None:
         self.folder = storage.absolute(folder)
         self.manifest = read_manifest(self.folder)
+        use_languages(self.manifest.settings.get("language_files", ()))
         self.languages = tuple(self.manifest.languages)
         self.corpora = {name: tuple(name.split("-")) for name in self.manifest.corpora}
 
@@ -67,8 +70,12 @@ class Dataset:
         return rows if corpus is None else rows.filter(corpus=self._known(corpus))
 
     def shards(self, corpus: str, split: str | None = None, suffix: str = "parquet") -> list[ShardFile]:
-        files = [file for file in self.manifest.corpora[self._known(corpus)].files if file.path.endswith(f".{suffix}")]
-        shards = [self._shard(file, corpus, basename(file.path).partition("-")[0]) for file in files]
+        files = [
+            file
+            for file in self.manifest.corpora[self._known(corpus)].files
+            if basename(file.path).partition(".")[2] == suffix
+        ]
+        shards = [self._shard(file, corpus, re.split("[-.]", basename(file.path))[0]) for file in files]
         return [shard for shard in shards if split in (None, shard.split)]
 
     def rejected_shards(self) -> list[ShardFile]:

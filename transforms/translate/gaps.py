@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from schemas.settings import Settings
+from schemas.corpora import Corpora
+from schemas.part import serves
 from transforms.arrays.hashing import Hashes
 from transforms.arrays.row_ids import format_ids
-from transforms.filters.base import Cells
-from transforms.filters.rules import Check, checks, measure
+from transforms.filters.base import Filter
+from transforms.filters.cells import Cells
+from transforms.filters.checks import Check, checks
+from transforms.filters.scores import measure
 from transforms.splits.deduplicate import merit
 from transforms.splits.exclusion import excluded
 from transforms.text.terms import Glossary, find_terms
@@ -36,17 +39,23 @@ FILLING = pl.Schema(
 )
 
 
-def is_missing(code: str) -> pl.Expr:
+def is_missing(code: str, corpora: Corpora) -> pl.Expr:
     """A lecture's sentence that found no match in people's track is not missing, and the user's own sets stay whole."""
     blank = (pl.col(code) == "") & pl.col(f"{code}_reason").is_null()
-    return (pl.col(code).is_null() | blank) & ~pl.col("given")
+    wanted = pl.any_horizontal(False, *(serves(members) for members in corpora.values() if code in members))
+    return (pl.col(code).is_null() | blank) & ~pl.col("given") & wanted
 
 
 def find_gaps(
-    rows: pl.DataFrame, directions: Sequence[tuple[str, str]], test_keys: Hashes, glossary: Glossary, settings: Settings
+    rows: pl.DataFrame,
+    languages: tuple[str, ...],
+    corpora: Corpora,
+    directions: Sequence[tuple[str, str]],
+    test_keys: Hashes,
+    glossary: Glossary,
+    filters: Sequence[Filter],
 ) -> pl.DataFrame:
     """A cell is made from the row's first cell with text that the translator reads, if that passes the filters."""
-    languages = settings.languages
     rows = rows.with_row_index("row").with_columns(back=pl.sum_horizontal(pl.col(languages) != "") == 1)
     wanted = [pl.DataFrame(schema={"row": pl.UInt32, "source": pl.String, "target": pl.String})]
     for target in languages:
@@ -55,21 +64,21 @@ def find_gaps(
                 *(pl.when(pl.col(code) != "").then(pl.lit(code)) for code in sources),
                 *(pl.when(pl.col(code).is_not_null()).then(pl.lit(code)) for code in sources),
             )
-            wanted.append(rows.filter(is_missing(target)).select("row", source=source, target=pl.lit(target)))
+            wanted.append(rows.filter(is_missing(target, corpora)).select("row", source=source, target=pl.lit(target)))
         own = rows.filter("given", pl.col(target) != "")
         wanted.append(own.select("row", source=pl.lit(target), target=pl.lit(None, pl.String)))
     found = [GAP.to_frame()]
     for (code,), gaps in pl.concat(wanted).drop_nulls("source").group_by("source", maintain_order=True):
-        cells = _judge(rows[gaps["row"].unique()], code, test_keys, settings)
+        cells = _judge(rows[gaps["row"].unique()], code, test_keys, filters)
         keys = [store_key(text, find_terms(text, code, code, glossary)) for text in cells["text"]]
         cells = cells.with_columns(store_key=pl.Series(keys, dtype=pl.UInt64))
         found.append(gaps.join(cells, on="row", maintain_order="left").select(*GAP).cast(GAP))
     return pl.concat(found)
 
 
-def _judge(rows: pl.DataFrame, code: str, test_keys: Hashes, settings: Settings) -> pl.DataFrame:
-    rows = rows.hstack(measure([Cells(code, rows[code])], settings.skip))
-    tests = list(checks((code,), settings))
+def _judge(rows: pl.DataFrame, code: str, test_keys: Hashes, filters: Sequence[Filter]) -> pl.DataFrame:
+    rows = rows.hstack(measure([Cells(code, rows[code])], {}, filters))
+    tests = list(checks((code,), filters))
     if len(test_keys):
         in_test_set = pl.Series(excluded(rows[code], rows[f"{code}.key"].to_numpy(), code, test_keys))
         tests.append(Check(pl.lit("excluded"), pl.lit(in_test_set), pl.lit(f"{code}: in a test set")))

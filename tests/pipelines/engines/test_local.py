@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
+from pipelines.engines.failure import TaskError
 from pipelines.engines.options import beam_options, choose_engine
+from pipelines.engines.pool import Pool
 from schemas.errors import UserError
 from tests.building import EXAMPLES, ROOT, build, run_build, write_files
 from tests.fakes.buckets import BUCKETS, upload
@@ -89,20 +91,10 @@ def test_a_dry_run_or_a_mistake_touches_nothing(option, status, tmp_path):
 
 
 def test_a_bug_shows_the_workers_traceback_alone():
-    run = python("""
-from apache_beam.options.pipeline_options import PipelineOptions
-from pipelines.engines.local import run_locally
-from pipelines.engines.pool import Pool
-from pipelines.core.records import Used
-from pipelines.core.step import Map
-
-with Pool(1, lambda *state: None) as pool:
-    run_locally([Used(files=())], [Map("Fail", Used, int)], pool, PipelineOptions([]))
-""")
-    assert run.returncode == 1
-    assert run.stderr.count("Traceback") == 1
-    assert "apache_beam" not in run.stderr.partition("Traceback")[2]
-    assert run.stderr.splitlines()[-1].startswith("TypeError")
+    with Pool(1, lambda *state: None) as pool, pytest.raises(TaskError) as failure:
+        pool.map("Fail", int, [None])
+    assert str(failure.value).count("Traceback") == 1
+    assert str(failure.value).splitlines()[-1].startswith("TypeError")
 
 
 def test_the_driver_of_a_local_run_contacts_nothing_and_loads_no_cloud_client(tmp_path):
@@ -117,6 +109,6 @@ def audit(event, arguments):
 
 sys.addaudithook(audit)
 main(["build", "--input", "examples/lectures/physics", "--output", "{tmp_path}", "--formats", "parquet"])
-assert not {{"boto3", "google.auth", "pandas", "pyspark"}} & sys.modules.keys()
+assert not {{"apache_beam", "boto3", "google.auth", "pandas", "pyspark"}} & sys.modules.keys()
 """)
     assert (run.returncode, run.stderr) == (0, "")

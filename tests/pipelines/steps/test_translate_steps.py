@@ -4,9 +4,9 @@ import threading
 import pytest
 
 from pipelines.core import shuffle
-from pipelines.core.records import Estimate
 from pipelines.plan import plan
 from pipelines.steps import translate_batches
+from pipelines.steps.estimate import Estimates
 from schemas.errors import UserError
 from tests.building import COMMAND, ROOT, Built, build, make_job, run_build, run_plan, write_files
 from tests.fakes import tiny_models
@@ -93,7 +93,7 @@ def test_the_price_comes_before_any_request(translated, server):
     records = translated(
         files, runner=lambda *given, **options: run_plan(make_job(*given, **options)), estimate=True, limit=1
     )
-    estimates = {record.label: record.text for record in records if isinstance(record, Estimate)}
+    estimates = dict(line.split(": ", 1) for found in records if isinstance(found, Estimates) for line in found.lines)
     assert estimates["Price"].startswith(f"google: {price:,} characters to translate, in 600 sentences; USD 0.60")
     assert estimates["Rows"].startswith("300 ")
     with pytest.raises(UserError, match=r"over translate\.budget"):
