@@ -8,8 +8,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from schemas.documents import Problem
 from schemas.languages import get_language
-from schemas.manifest import Manifest, Problem
+from schemas.manifest import Manifest
 from schemas.row import SPLITS
 
 PROBLEMS_SHOWN = 10

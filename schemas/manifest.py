@@ -5,6 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from schemas.cleaning import AdequacyFit
+from schemas.documents import Documents, Problem
 from schemas.errors import UserError
 from schemas.reasons import Reason
 from schemas.versions import check_format_version
@@ -29,38 +31,6 @@ class Corpus(BaseModel):
     # Rows with a machine-made cell, by split.
     machine_made: dict[str, int] = {}
     files: list[DatasetFile] = []
-
-
-class Problem(BaseModel):
-    path: str
-    reason: str
-
-
-class Unused(BaseModel):
-    document: str
-    lacks: list[str]
-
-
-class Documents(BaseModel):
-    read: int = 0
-    failed: list[Problem] = []
-    # Files that are not input, counted by cause.
-    skipped: dict[str, int] = {}
-    not_fetched: list[Problem] = []
-    # Documents that reach no corpus.
-    unused: list[Unused] = []
-    # How many documents lack each language.
-    lacking: dict[str, int] = {}
-    near_duplicates: list[list[str]] = []
-
-
-class AdequacyFit(BaseModel):
-    """What the adequacy filter learnt about one pair of languages."""
-
-    sample: int
-    # Null when there was too little evidence to drop anything.
-    threshold: float | None
-    estimated_noise: float | None
 
 
 class TermRetention(BaseModel):

@@ -12,8 +12,9 @@ from pipelines.core.records import Fillable, Note, Reported
 from pipelines.core.work import Work
 from pipelines.steps.export import ShardTally, Staged
 from pipelines.steps.find import DocumentsRead
+from schemas.documents import Documents, Problem, Unused
 from schemas.errors import UserError
-from schemas.manifest import Corpus, Credit, DatasetFile, Documents, Manifest, Problem, Unused
+from schemas.manifest import Corpus, Credit, DatasetFile, Manifest
 from schemas.reasons import Reason
 from schemas.row import SPLITS
 from transforms.storage.dataset import REJECTED

@@ -7,8 +7,8 @@ from pipelines.core.records import Listed, Note, Record
 from pipelines.core.step import Gather, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
+from schemas.documents import Problem
 from schemas.errors import UnreadableError, UserError
-from schemas.manifest import Problem
 from transforms.arrays.hashing import fractions, hash_texts
 from transforms.read.discover import Document, Role, discover
 from transforms.read.files import InputFile

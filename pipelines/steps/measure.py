@@ -14,7 +14,7 @@ from pipelines.job import Job
 from pipelines.steps import lexicons
 from pipelines.steps.sample import choose_parts
 from schemas import columns
-from schemas.manifest import AdequacyFit
+from schemas.cleaning import AdequacyFit
 from schemas.part import counts_in
 from transforms.arrays.hashing import combine
 from transforms.filters.adequacy import FEWEST_WORDS, fit_adequacy
