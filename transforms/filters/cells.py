@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from schemas.languages import LANGUAGES, Language
-from transforms.text.characters import NUMBER, SCRIPT_IDS
+from schemas.languages import Language, get_language
+from transforms.text.characters import NUMBER
 from transforms.text.words import Words, find_words
 
 
@@ -22,7 +22,7 @@ class Cells:
 
     @property
     def language(self) -> Language:
-        return LANGUAGES[self.code]
+        return get_language(self.code)
 
     def take(self, rows: NDArray[Any]) -> "Cells":
         """The cells at these places, or where this mask is true."""
@@ -37,7 +37,7 @@ class Cells:
     @cached_property
     def own_words(self) -> NDArray[np.int32]:
         """How many words of each cell are in the language's script."""
-        return self.words.per_cell(self.words.scripts == SCRIPT_IDS[self.language.script])
+        return self.words.per_cell(self.words.in_script(self.language.script))
 
     @cached_property
     def numbers(self) -> NDArray[np.uint32]:
