@@ -1,11 +1,14 @@
 """A small machine-translated dataset for the tests of review and edits."""
 
-from pipelines.output.published import Published
+import polars as pl
+
 from pipelines.review.cells import Cells
-from pipelines.review.decide import Answer, decide
+from pipelines.review.decide import Answer, decide, withdrawal
 from pipelines.review.progress import Progress
+from pipelines.review.waiting import Waiting
 from tests.building import build, write_files
-from transforms.edits.store import EditStore
+from transforms.edits.store import EditStore, read_edits
+from transforms.storage.dataset import Dataset
 
 ROWS = [
     ("A stack keeps its items in order.", "स्टैक अपनी चीज़ें क्रम में रखता है।", "স্ট্যাক তার জিনিস ক্রমে রাখে।"),
@@ -32,15 +35,39 @@ def build_rows(folder, *assignments, **options):
 
 
 def cells_of(folder):
-    return Cells(Published(str(folder / "out")))
+    return Cells(Dataset(str(folder / "out")))
+
+
+def store_of(folder):
+    return EditStore(str(folder / "out" / "edits.sqlite"), create=True)
+
+
+def id_of(folder, source):
+    dataset = Dataset(str(folder / "out"))
+    lines = [*map(dataset.rows, dataset.corpora), dataset.rejected()]
+    lines = pl.concat(lines, how="diagonal").filter(en=source).sort("document", "position")
+    return lines.collect()["id"][0]
 
 
 def review(folder, source, language, text=None, verdict="accept", reviewer="first", queue="need", **facts):
     """Decide a cell as the page would, and return its row's id."""
-    store = EditStore(str(folder / "out" / "edits.sqlite"), create=True)
-    cells = cells_of(folder)
-    lines = Published(str(folder / "out")).fates().filter(en=source).sort("document", "position")
-    cell = next(cell for cell in cells.of_row(cells.find(lines["id"][0])) if cell.language == language)
-    draft = Progress(store).draft(cell, queue, reviewer)
-    store.add([decide(draft, Answer(text=text or draft.after, verdict=verdict, **facts))])
+    store, cells = store_of(folder), cells_of(folder)
+    cell = next(cell for cell in cells.row(id_of(folder, source)) if cell.language == language)
+    draft = Progress(store).draft(cell, queue, reviewer, cells.checksum)
+    if verdict == "withdraw":
+        store.add([withdrawal(draft, reviewer, reviewer)])
+    else:
+        store.add([decide(draft, Answer(text=text, verdict=verdict, **facts))])
     return cell.id
+
+
+def waiting(folder, queue):
+    progress = Progress(store_of(folder))
+    rows = Waiting(cells_of(folder), progress).rows(queue, left_out=progress.at_vendor)
+    return [(cell.source, cell.language) for row in rows for cell in row]
+
+
+def standing(folder, *columns):
+    """The decisions that stand, by source and language."""
+    edits = read_edits(str(folder / "out" / "edits.sqlite"))
+    return {row[:2]: row[2:] for row in edits.select("source", "language", *columns).rows()}

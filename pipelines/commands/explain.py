@@ -1,10 +1,12 @@
 """Find a sentence or a row's id in a dataset, and say where it came from, where it went and why."""
 
 import argparse
+import sys
 from collections.abc import Sequence
 
 from pipelines.display import printable
 from schemas.errors import UserError
+from schemas.languages import use_languages
 
 
 def main(argv: Sequence[str]) -> None:
@@ -12,6 +14,7 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("folder", metavar="DIR", help="the output of a build: a local, gs:// or s3:// folder")
     parser.add_argument("text", metavar="TEXT", nargs="+", help="an id, a sentence or a part of one, in any language")
     parser.add_argument("--limit", type=int, default=5, metavar="N", help="most rows to show (default: %(default)s)")
+    parser.add_argument("--all", action="store_true", help="search a large dataset to its end, even after a match")
     options = parser.parse_args(argv)
     if not (text := " ".join(options.text).encode(errors="replace").decode().strip()):
         raise UserError("give an id or some text to look for")
@@ -20,8 +23,10 @@ def main(argv: Sequence[str]) -> None:
 
     from pipelines.explain.search import search
     from pipelines.explain.story import tell
-    from pipelines.output.published import Published
+    from transforms.storage.dataset import Dataset
 
-    dataset = Published(options.folder)
-    for line in tell(dataset, search(dataset, text), options.limit):
+    dataset = Dataset(options.folder)
+    use_languages(dataset.manifest.settings.get("language_files", ()))
+    found = search(dataset, text, to_the_end=options.all, warn=lambda note: print(note, file=sys.stderr))
+    for line in tell(dataset, found, options.limit):
         print(printable(line))

@@ -3,107 +3,112 @@
 import argparse
 import getpass
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from pipelines.display import printable
 from schemas.errors import UserError
-from schemas.languages import required_language
-
-if TYPE_CHECKING:
-    from pipelines.review.cells import Cells
-    from transforms.edits.store import EditStore
+from schemas.languages import language_code, required_language, use_languages
 
 
 def main(argv: Sequence[str]) -> None:
     options = _parser().parse_args(argv)
     if options.rows < 1:
         raise UserError("--rows must be at least 1")
+    if options.preview and not options.returned:
+        raise UserError("--preview goes with --import")
     from schemas.edits import EDITS
     from transforms import storage
-    from transforms.edits.store import EditStore
 
     path = options.edits or f"{options.folder.rstrip('/')}/{EDITS}"
-    if options.summary:
-        return _summarise(path)
+    if options.summary or options.decisions is not None:
+        return _print(path, options)
     if not storage.is_local(path):
         raise UserError("SQLite cannot write to a bucket: name a local file with --edits")
-    if options.returned:
-        return _import(EditStore(path), path, options)
+    if options.returned or options.undo is not None:
+        return (_import if options.returned else _undo)(path, options)
+    return (_export if options.export else _serve)(path, _languages(options), options)
 
-    from pipelines.output.published import Published
+
+def _languages(options: argparse.Namespace) -> tuple[str, ...]:
+    """A folder that cannot be reviewed is refused here, before an edits file is made in it."""
     from pipelines.review.cells import Cells
+    from transforms.storage.dataset import Dataset
 
-    languages = tuple(map(required_language, options.languages.split(","))) if options.languages else ()
-    cells = Cells(Published(options.folder), languages)
-    return (_export if options.export else _serve)(cells, EditStore(path, create=True), path, options)
+    dataset = Dataset(options.folder)
+    use_languages(dataset.manifest.settings.get("language_files", ()))
+    labels = options.languages.split(",") if options.languages else ()
+    codes = (language_code(label, dataset.languages) or required_language(label) for label in labels)
+    Cells(dataset, languages := tuple(dict.fromkeys(codes)))
+    return languages
 
 
-def _serve(cells: "Cells", store: "EditStore", path: str, options: argparse.Namespace) -> None:
+def _login_name() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return ""
+
+
+def _serve(path: str, languages: tuple[str, ...], options: argparse.Namespace) -> None:
     import webbrowser
 
+    from pipelines.review.app import review_app
     from pipelines.review.service import ReviewService
+    from pipelines.web.server import LocalServer
+    from transforms.edits.store import EditStore
 
-    reviewer = options.reviewer or ""
-    with suppress(KeyError, OSError):
-        reviewer = reviewer or getpass.getuser()
-    with ReviewService(cells, store, reviewer, options.queue).server(options.port) as server:
+    service = ReviewService(options.folder, languages, EditStore(path, create=True))
+    with LocalServer(review_app(service, options.reviewer or _login_name(), options.queue), options.port) as server:
         print(f"Review at {server.url} (Ctrl+C stops it). Every decision is saved at once to {path}", flush=True)
         if options.browser and sys.stdout.isatty():
             webbrowser.open(server.url)
-        with suppress(KeyboardInterrupt):
-            server.serve_forever()
+        server.serve_forever()
     print(f"\nTo apply the edits, build again with --edits {path}")
 
 
-def _export(cells: "Cells", store: "EditStore", path: str, options: argparse.Namespace) -> None:
+def _export(path: str, languages: tuple[str, ...], options: argparse.Namespace) -> None:
+    from pipelines.review.cells import Cells
     from pipelines.review.progress import Progress
-    from pipelines.review.vendor import export_batch
+    from pipelines.review.sending import export_batch
+    from transforms.edits.store import EditStore
+    from transforms.storage.dataset import Dataset
 
+    cells, progress = Cells(Dataset(options.folder), languages), Progress(EditStore(path, create=True))
     vendor = options.reviewer or "vendor"
-    count = export_batch(
-        cells, Progress(store), options.export, options.queue, options.rows, vendor, resend=options.resend
-    )
+    count = export_batch(cells, progress, options.export, options.queue, options.rows, vendor, resend=options.resend)
     print(f"Wrote {count:,} cells to {options.export}. {path} has them as sent, so the next batch takes other rows.")
 
 
-def _import(store: "EditStore", path: str, options: argparse.Namespace) -> None:
+def _import(path: str, options: argparse.Namespace) -> None:
+    from pipelines.review.importing import plan_import, save_import
+    from pipelines.review.printing import print_import
     from pipelines.review.progress import Progress
-    from pipelines.review.vendor import import_batch
-    from schemas.edits import DECISIONS
+    from transforms.edits.store import EditStore
 
-    result = import_batch(
-        Progress(store), options.returned, options.reviewer, accept_unchanged=options.accept_unchanged
-    )
-    counts: Counter[str] = Counter(review.decision for review in result.reviews)
-    decided = ", ".join(f"{counts[decision]:,} {decision}" for decision in DECISIONS)
-    print(f"Saved to {path}: {decided}." + (f" {result.known:,} were imported before." if result.known else ""))
-    if counts["undecided"]:
-        print(f"{counts['undecided']:,} came back with no change and no decision; --accept-unchanged accepts them.")
-    for name, problem in result.problems:
-        print(printable(f"  {name}: {problem}"), file=sys.stderr)
-    if result.problems:
-        raise UserError(f"lines left out: {len(result.problems):,}. Mend them, and import the file again")
+    progress = Progress(EditStore(path))
+    choices = {"accept_unchanged": options.accept_unchanged, "allow_moved": options.allow_moved}
+    planned = plan_import(progress, options.returned, options.reviewer, **choices)
+    if not options.preview:
+        save_import(progress, planned)
+    print_import(planned, path, preview=options.preview)
+    if planned.problems:
+        raise UserError(f"lines left out: {len(planned.problems):,}. Mend them, and import the file again")
 
 
-def _summarise(path: str) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
+def _undo(path: str, options: argparse.Namespace) -> None:
+    from pipelines.review.importing import undo_import
+    from pipelines.review.progress import Progress
+    from transforms.edits.store import EditStore
 
-    from pipelines.review.effort import summary
+    import_id, count = undo_import(Progress(EditStore(path)), options.undo, options.reviewer or _login_name())
+    print(f"Undid import {import_id}: {count:,} cells are as they were before it.")
+
+
+def _print(path: str, options: argparse.Namespace) -> None:
+    from pipelines.review.printing import print_decisions, print_summary
     from transforms.edits.store import read_history
 
-    console = Console(markup=False, highlight=False, emoji=False)
-    for found in (tables := summary(read_history(path))):
-        columns = (Column(name, justify="left" if place < 2 else "right") for place, name in enumerate(found.header))
-        table = Table(*columns, box=None, pad_edge=False)
-        for row in found.rows:
-            table.add_row(*map(printable, row))
-        console.print(found.title, table, "")
-    if not tables:
-        console.print("Nothing has been reviewed yet.")
+    history = read_history(path)
+    return print_summary(history) if options.summary else print_decisions(history, options.decisions, options.rows)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -119,9 +124,13 @@ def _parser() -> argparse.ArgumentParser:
     instead = parser.add_argument_group("in place of the page").add_mutually_exclusive_group().add_argument
     instead("--export", metavar="FILE", help="write the next rows as a vendor's batch: .xlsx or .xlf")
     instead("--import", dest="returned", metavar="FILE", help="take a batch back")
+    instead("--undo", nargs="?", const="", metavar="IMPORT", help="take back the last import, or the one named")
     instead("--summary", action="store_true", help="print decisions, HTER, time, keystrokes and ratings")
+    instead("--decisions", nargs="?", const="", metavar="WORDS", help="list decisions and comments, or search them")
     add = parser.add_argument_group("batches").add_argument
-    add("--rows", type=int, default=1000, metavar="N", help="rows to export (default: %(default)s)")
+    add("--rows", type=int, default=1000, metavar="N", help="rows to export or to list (default: %(default)s)")
     add("--resend", action="store_true", help="also export rows that were sent before and are not back")
+    add("--preview", action="store_true", help="on import, show what would be saved, and save nothing")
     add("--accept-unchanged", action="store_true", help="on import, accept rows with no change and no decision")
+    add("--allow-moved", action="store_true", help="on import, allow translations that were moved between rows")
     return parser

@@ -1,17 +1,22 @@
 """Put into words where rows came from and where they went."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import polars as pl
 
-from pipelines.explain.search import Found
+from pipelines.explain.search import Found, all_shards
 from pipelines.output.advice import remedies
-from pipelines.output.published import Published, clock, link
-from schemas.languages import LANGUAGES, corpora
+from pipelines.web.places import clock, link
+from schemas import columns
+from schemas.languages import get_language
 from schemas.manifest import Manifest
 from schemas.reasons import REASONS
+from schemas.row import row_schema
+from transforms.storage.dataset import Dataset, ShardFile
+from transforms.storage.lookup import Place, documents_among, find_ids, rows_around
 
 NEAREST_SHOWN, PROBLEMS_SHOWN = 3, 5
 # Details name the row that took this one's place.
@@ -20,23 +25,35 @@ _OTHER_ROW = re.compile(r"\brow ([0-9a-f]{16})\b")
 Line = dict[str, Any]
 
 
-def tell(dataset: Published, found: Found, most: int) -> Iterator[str]:
-    ids = found.ids[: min(most, NEAREST_SHOWN) if found.how == "likeness" else most]
-    rows = _lines_by_id(dataset, ids)
+def tell(dataset: Dataset, found: Found, most: int) -> Iterator[str]:
+    shown = dict(islice(found.places.items(), min(most, NEAREST_SHOWN) if found.how == "likeness" else most))
+    rows = _lines_by_id(dataset, shown)
     details = " ".join(line["detail"] or "" for lines in rows.values() for line in lines)
-    rivals = _lines_by_id(dataset, _OTHER_ROW.findall(details))
-    yield from _heading(found, len(ids))
-    for row_id in ids:
+    named = set(_OTHER_ROW.findall(details))
+    known = {row_id: found.places[row_id] for row_id in named & found.places.keys()}
+    rivals = _lines_by_id(dataset, known | find_ids(all_shards(dataset), named - known.keys()))
+    yield from _heading(found, len(shown))
+    for row_id in shown:
         yield ""
         yield from _origin(_merged(rows[row_id]), dataset.languages)
-        yield from _fates(rows[row_id], rivals, dataset.manifest)
+        yield from _fates(rows[row_id], rivals, dataset)
     if found.how == "likeness":
         yield from _gaps(dataset.manifest)
 
 
-def _lines_by_id(dataset: Published, ids: Sequence[str]) -> dict[str, list[Line]]:
-    lines = dataset.fates(pl.col("id").is_in(ids)).partition_by("id") if ids else []
-    return {row["id"][0]: row.to_dicts() for row in lines}
+def _shards(dataset: Dataset, corpus: str) -> list[ShardFile]:
+    return dataset.shards(corpus) + dataset.rejected_shards()
+
+
+def _lines_by_id(dataset: Dataset, places: Mapping[str, Place]) -> dict[str, list[Line]]:
+    """A line for each row in each corpus that has it. Pairs come first."""
+    names = ["corpus", "split", "reason", "detail", *row_schema(dataset.languages)]
+    found: dict[str, list[Line]] = {}
+    for corpus in sorted(dataset.corpora, key=lambda name: len(dataset.corpora[name])) if places else ():
+        rows = rows_around(_shards(dataset, corpus), list(places.values()), 0, names, corpus)
+        for line in rows.filter(pl.col("id").is_in(list(places))).iter_rows(named=True):
+            found.setdefault(line["id"], []).append(line)
+    return found
 
 
 def _merged(lines: list[Line]) -> Line:
@@ -44,25 +61,29 @@ def _merged(lines: list[Line]) -> Line:
 
 
 def _heading(found: Found, shown: int) -> Iterator[str]:
-    count = len(found.ids)
-    rows = "1 row has" if count == 1 else f"{count:,} rows have"
-    if found.how == "likeness":
-        yield "No row has this text or id." + (" The nearest:" if count else "")
+    count = len(found.places)
+    if found.how == "likeness" or not count:
+        asked = "id" if found.how == "id" else "text or id"
+        yield f"No row has this {asked}." + (" The nearest:" if count else "")
         return
-    heading = f"{rows} this {'text' if found.how == 'fragment' else found.how}"
+    rows = "1 row has" if count == 1 else f"{count:,} rows have"
+    heading = f"{'At least ' * found.more}{rows} this {'text' if found.how == 'fragment' else found.how}"
     heading += f", and {found.within:,} more within a longer one" if found.within else ""
     yield heading + (f". Showing {shown}; --limit shows more." if shown < count else ".")
+    if found.unsearched:
+        yield f"The search stopped early, with {found.unsearched:,} lines to go; --all searches them too."
 
 
 def _origin(row: Line, languages: tuple[str, ...]) -> Iterator[str]:
     yield f"Row {row['id']}"
     for code in languages:
-        if row[code] is None:
+        text, origin, translator, before = (row[name] for name in columns.of_cell(code))
+        if text is None:
             continue
-        making = [fact for fact in (row[f"{code}_origin"], row[f"{code}_translator"]) if fact not in (None, "original")]
-        yield _labelled(code, (row[code] or "(no text)") + (f"  [{', '.join(making)}]" if making else ""))
-        if row[f"{code}_before_edit"] not in (None, row[code]):
-            yield _labelled("", f"before the edit: {row[f'{code}_before_edit']}")
+        making = [fact for fact in (origin, translator) if fact not in (None, "original")]
+        yield _labelled(code, (text or "(no text)") + (f"  [{', '.join(making)}]" if making else ""))
+        if before not in (None, text):
+            yield _labelled("", f"before the edit: {before}")
     yield _labelled("from", _place(row))
     facts = [f"{name} {row[name]}" for name in ("source", "course", "title", "domain", "licence") if row[name]]
     for text in filter(None, (", ".join(facts), link(row) or row["url"])):
@@ -74,20 +95,32 @@ def _place(row: Line) -> str:
     return f"{row['document']}, position {row['position']}" + (f", at {times}" if times else "")
 
 
-def _fates(lines: list[Line], rivals: dict[str, list[Line]], manifest: Manifest) -> Iterator[str]:
+def _fates(lines: list[Line], rivals: dict[str, list[Line]], dataset: Dataset) -> Iterator[str]:
     """Corpora in which the row fared alike are told together."""
     by_corpus, row = {line["corpus"]: line for line in lines}, _merged(lines)
     stories: dict[tuple[str, ...], list[str]] = {}
-    for corpus, members in corpora(tuple(manifest.languages)).items():
+    for corpus, members in dataset.corpora.items():
         if line := by_corpus.get(corpus):
-            story, score = tuple(_fate(line, rivals, manifest)), line["score"]
+            other_texts = [
+                f"its {code} here: {line[code] or '(no text)'}" for code in members if line[code] != row[code]
+            ]
+            story, score = (*_fate(line, rivals, dataset.manifest), *other_texts), line["score"]
         else:
-            lacks = " or ".join(LANGUAGES[code].name for code in members if row[code] is None)
-            story, score = (f"not counted: its document has no {lacks}", "to change that: --translator"), None
+            story, score = _absence(row, corpus, dataset), None
         stories.setdefault(story, []).append(corpus + ("" if score is None else f" (score {score:.2f})"))
     for (verdict, *reasons), names in stories.items():
         yield _labelled("in", f"{', '.join(names)}: {verdict}")
         yield from (_labelled("", f"  {reason}") for reason in reasons)
+
+
+def _absence(row: Line, corpus: str, dataset: Dataset) -> tuple[str, ...]:
+    members = dataset.corpora[corpus]
+    if not any(row[code] for code in members):
+        return ("not counted: it has no text in these languages",)
+    lacks = " or ".join(get_language(code).name for code in members if row[code] is None)
+    if lacks and not documents_among(_shards(dataset, corpus), [row["document"]], corpus):
+        return f"not counted: its document has no {lacks}", "to change that: --translator"
+    return ("its text is in rows with other ids: search for the text to see them",)
 
 
 def _fate(line: Line, rivals: dict[str, list[Line]], manifest: Manifest) -> Iterator[str]:
@@ -126,4 +159,4 @@ def _gaps(manifest: Manifest) -> Iterator[str]:
 
 
 def _labelled(label: str, text: str) -> str:
-    return f"  {label:<5}{text}"
+    return f"  {label:<4} {text}"

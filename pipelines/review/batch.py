@@ -1,8 +1,16 @@
 """What the vendor formats have in common."""
 
+import secrets
 from dataclasses import dataclass
 
-from pipelines.review.cells import Cell
+from pipelines.review.cell import Cell
+
+BATCH_PATTERN = r"batch-[0-9a-f]{8}"
+
+
+def new_batch_name() -> str:
+    """It travels with each line, so that a cell that was sent twice comes back under the right name."""
+    return f"batch-{secrets.token_hex(4)}"
 
 
 def unit_id(row_id: str, language: str) -> str:
@@ -25,3 +33,4 @@ class Returned:
     adequacy: str = ""
     fluency: str = ""
     comment: str = ""
+    batch: str = ""

@@ -1,122 +1,98 @@
-"""The cells of a dataset that can be reviewed, and the order in which they are offered."""
+"""The cells of a dataset that can be reviewed. Their text is read when it is asked for."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-from itertools import combinations
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count, islice
 
-import polars as pl
-
-from pipelines.output.advice import BEYOND_REPAIR
-from pipelines.output.published import Published, clock, link
-from schemas.edits import Queue
+from pipelines.review.cell import Cell, read_cells, read_unedited
+from pipelines.review.directions import Direction, directions
+from pipelines.review.queues import MOST_LETTERS, Entry, entries
+from schemas.edits import CellKey, Queue
 from schemas.errors import UserError
-
-NEIGHBOURS = 2
-# Far above a sentence, and low enough that HTER stays quick.
-MOST_LETTERS = 4000
-
-
-@dataclass(frozen=True)
-class Cell:
-    id: str
-    language: str
-    source_language: str
-    source: str
-    text: str
-    # The text before any edit.
-    before: str
-    origin: str | None
-    score: float | None
-    # Why the pair was rejected, if it was.
-    reason: str | None
-    detail: str | None
-    place: str
-    link: str | None
-    previous: list[str]
-    following: list[str]
+from transforms.storage.dataset import Dataset, ShardFile
+from transforms.storage.lookup import find_ids, read_each
 
 
 class Cells:
-    """A cell is judged against its row's first language, and shares that pair's score and fate."""
+    """A cell is judged against its corpus's first language, and shares that row's score and fate."""
 
-    def __init__(self, dataset: Published, languages: tuple[str, ...] = ()) -> None:
-        if len(dataset.languages) < 2:
+    def __init__(self, dataset: Dataset, languages: tuple[str, ...] = ()) -> None:
+        found = directions(dataset)
+        available = [code for code in dataset.languages if any(code == direction.language for direction in found)]
+        if not available:
             raise UserError(f"{dataset.folder} has one language, so there is no translation to review")
-        if unknown := set(languages) - set(dataset.languages[1:]):
-            raise UserError(f"cannot review {min(unknown)}: choose from {', '.join(dataset.languages[1:])}")
-        self.languages = languages or dataset.languages[1:]
-        cells = pl.concat(_pairs(dataset)).filter(pl.col("source") != "")
-        self._cells = cells.sort("document", "position", "id", maintain_order=True).with_columns(
-            row=pl.col("id").rle_id()
-        )
-        starts = self._cells["row"].is_first_distinct()
-        self._rows = self._cells.select("id", "document", "source").with_row_index("start").filter(starts)
-        self.queue = cache(self._queue)
+        if unknown := set(languages) - set(available):
+            raise UserError(f"cannot review {min(unknown)}: choose from {', '.join(available)}")
+        self.languages = languages or tuple(available)
+        shards = "".join(file.sha256 for file in dataset.manifest.all_files() if file.path.endswith(".parquet"))
+        self.checksum = hashlib.sha256(shards.encode()).hexdigest()[:16]
+        self._directions = [direction for direction in found if direction.language in self.languages]
+        self._queues: dict[tuple[Queue, tuple[str, ...]], tuple[list[Entry], Iterator[Entry]]] = {}
+        # Rows that have been read before need no search.
+        self._known: dict[str, Entry] = {}
 
-    def _queue(self, name: Queue) -> pl.DataFrame:
-        """The cells in the order of review. A row's cells come together, at the turn of the first."""
-        cells = self._cells.filter(
-            pl.col("language").is_in(self.languages),
-            pl.max_horizontal(pl.col("source", "text").str.len_chars()) <= MOST_LETTERS,
-        )
-        kept = cells.filter(pl.col("reason").is_null())
-        if name == "sample":
-            # Ids are hashes, so any start of this order is a random sample, and the same one after a rebuild.
-            ordered = kept.sort("id", maintain_order=True)
-        elif name == "need":
-            # Where a corpus is too small for scores, odd lengths are the best sign of trouble.
-            oddness = (pl.col("text").str.len_chars() / pl.col("source").str.len_chars()).log().abs()
-            unreviewed = kept.filter(pl.col("origin").ne_missing("post-edited"))
-            ordered = unreviewed.sort("score", -oddness, nulls_last=True, maintain_order=True)
-        else:
-            # The likeliest to be good come first, and cells that must be written from nothing last.
-            mendable = cells.filter(~pl.col("reason").is_in(BEYOND_REPAIR), pl.col("source").str.contains(r"\w"))
-            ordered = mendable.sort(pl.col("text") == "", -pl.col("score"), nulls_last=True, maintain_order=True)
-        ordered = ordered.with_row_index("turn").sort(pl.col("turn").min().over("row"), maintain_order=True)
-        return ordered.select("row", "id", "language", "before", "origin")
+    def queue(self, name: Queue, languages: Sequence[str] = ()) -> Iterator[Entry]:
+        chosen = tuple(languages or self.languages)
+        offered = [found for found in self._directions if found.language in chosen and not found.redundant]
+        listed, rest = self._queues.setdefault((name, chosen), ([], entries(offered, name)))
+        for turn in count():
+            try:
+                if turn == len(listed):
+                    listed.extend(islice(rest, 1))
+            except UserError:
+                # The generator is spent, and would make the queue look finished.
+                del self._queues[name, chosen]
+                raise
+            if turn == len(listed):
+                return
+            yield listed[turn]
 
-    def find(self, row_id: str) -> int:
-        if (row := self._rows["id"].index_of(row_id)) is None:
+    def row(self, row_id: str) -> list[Cell]:
+        if not (entry := self._known.get(row_id) or self._find(row_id)):
             raise UserError(f"no row has the id {row_id}")
-        return row
+        return self.rows([entry])[0]
 
-    def of_row(self, row: int) -> list[Cell]:
-        start = self._rows["start"][row]
-        end = self._rows["start"][row + 1] if row + 1 < len(self._rows) else None
-        lines = self._cells[start:end].to_dicts()
-        first = max(row - NEIGHBOURS, 0)
-        near = self._rows[first : row + NEIGHBOURS + 1].rows()
-        texts = [source if document == lines[0]["document"] else None for *_, document, source in near]
-        return [
-            Cell(
-                **{name: line[name] for name in Cell.__annotations__ if name in line},
-                place=", ".join([line["title"] or line["document"], _moment(line["start"], line["position"])]),
-                link=link(line),
-                previous=list(filter(None, texts[: row - first])),
-                following=list(filter(None, texts[row - first + 1 :])),
-            )
-            for line in lines
-            if line["language"] in self.languages and max(len(line["source"]), len(line["text"])) <= MOST_LETTERS
-        ]
+    def rows(self, wanted: Sequence[Entry], languages: Sequence[str] = ()) -> list[list[Cell]]:
+        """For each entry, its cell and the other languages' cells of the same source."""
+        self._known |= {entry.id: entry for entry in wanted}
+        rows: list[dict[str, Cell]] = [{} for _ in wanted]
+        for direction in self._directions:
+            if languages and direction.language not in languages:
+                continue
+            # A pair's cell stands for those of the same id in a wider corpus, whose text may differ.
+            lacking = [
+                (row, entry)
+                for row, entry in zip(rows, wanted, strict=True)
+                if direction.language not in row and entry.direction.source == direction.source
+                if entry.direction.redundant or not direction.redundant
+            ]
+            found = read_cells(direction, [entry for _, entry in lacking]) if lacking else {}
+            for row, entry in lacking:
+                if entry.id in found:
+                    row[direction.language] = found[entry.id]
+        return [[row[code] for code in self.languages if code in row and _fits(row[code])] for row in rows]
+
+    def unedited_texts(self, wanted: Sequence[Entry]) -> dict[CellKey, str]:
+        """Much quicker than `rows`."""
+        by_shard: dict[ShardFile, dict[Direction, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for entry in wanted:
+            if entry.place.shard:
+                by_shard[entry.place.shard][entry.direction].append(entry.id)
+
+        def read(shard: ShardFile) -> list[dict[CellKey, str]]:
+            return [read_unedited(shard, direction, ids) for direction, ids in by_shard[shard].items()]
+
+        return {key: text for found in read_each(read, by_shard) for texts in found for key, text in texts.items()}
+
+    def _find(self, row_id: str) -> Entry | None:
+        shards = list(dict.fromkeys(shard for direction in self._directions for shard in direction.shards))
+        if not (place := find_ids(shards, [row_id]).get(row_id)):
+            return None
+        # A row may be in some corpora only.
+        candidates = (Entry(row_id, direction, place) for direction in self._directions)
+        return next((entry for entry in candidates if row_id in read_cells(entry.direction, [entry])), None)
 
 
-def _moment(start: float | None, position: int) -> str:
-    return f"position {position}" if start is None else clock(start)
-
-
-def _pairs(dataset: Published) -> Iterator[pl.DataFrame]:
-    lines = dataset.fates()
-    for source, target in combinations(dataset.languages, 2):
-        pair = lines.filter(corpus=f"{source}-{target}")
-        if earlier := [f"{code}-{target}" for code in dataset.languages[: dataset.languages.index(source)]]:
-            pair = pair.join(lines.filter(pl.col("corpus").is_in(earlier)), on="id", how="anti")
-        yield pair.select(
-            *("id", "document", "position", "title", "url", "start", "score", "reason", "detail"),
-            source_language=pl.lit(source),
-            language=pl.lit(target),
-            source=source,
-            text=target,
-            before=pl.coalesce(f"{target}_before_edit", target),
-            origin=f"{target}_origin",
-        )
+def _fits(cell: Cell) -> bool:
+    return max(len(cell.source), len(cell.text)) <= MOST_LETTERS

@@ -1,16 +1,13 @@
 """What has been decided about each cell so far, by anyone who uses the edits file."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+from collections import defaultdict
 
 import polars as pl
 
-from pipelines.review.cells import Cell, Cells
-from schemas.edits import DECISIONS, REVIEW, Queue, Review
+from pipelines.review.cell import Cell
+from schemas.edits import CELL_KEY, DECISIONS, REVIEW, CellKey, Queue, Review, StoredReview
+from transforms.edits.history import in_force, still_out
 from transforms.edits.store import EditStore
-
-Key = tuple[str, str]
 
 
 class Progress:
@@ -19,77 +16,73 @@ class Progress:
         self.history = REVIEW.to_frame()
         # Of the last line read.
         self.number = 0
-        self.last: dict[Key, Review] = {}
-        self.sent: dict[Key, list[Review]] = {}
-        self.standing: dict[Key, Review] = {}
-        self.decided_since_sent: set[Key] = set()
-        self._sampled: set[Key] = set()
+        self.in_force: dict[CellKey, list[StoredReview]] = {}
+        self.at_vendor: dict[CellKey, str] = {}
+        self.ever_decided: set[CellKey] = set()
+        # For each language, source and text that a person ever wrote or accepted: the text and origin before.
+        self._replaced: dict[tuple[str, str, str], tuple[str, str | None]] = {}
         self.refresh()
 
     def refresh(self) -> None:
-        new = self.store.history(after=self.number)
-        self.history = pl.concat([self.history, new], rechunk=True) if len(new) else self.history
-        for line in new.iter_rows(named=True):
-            self.number, review = line["number"], Review(**line)
-            self.last[review.cell] = review
-            if review.decision == "sent":
-                self.sent.setdefault(review.cell, []).append(review)
-                self.decided_since_sent.discard(review.cell)
-            elif review.decision == "withdrawn":
-                self.standing.pop(review.cell, None)
-                self._sampled.discard(review.cell)
-            elif review.decision in DECISIONS:
-                self.standing[review.cell] = review
-                self.decided_since_sent.add(review.cell)
-            if review.queue == "sample" and (review.decision in DECISIONS or review.adequacy or review.fluency):
-                self._sampled.add(review.cell)
+        if (new := self.store.history(after=self.number)).is_empty():
+            return
+        self.history, self.number = pl.concat([self.history, new], rechunk=True), new["number"][-1]
+        for cell in new.select(CELL_KEY).iter_rows():
+            self.in_force[cell] = []
+            self.at_vendor.pop(cell, None)
+        changed = self.history.join(new, on=CELL_KEY, how="semi", maintain_order="left")
+        self.in_force |= by_cell(in_force(changed))
+        for row_id, language, vendor in still_out(changed).select(*CELL_KEY, "reviewer").iter_rows():
+            self.at_vendor[row_id, language] = vendor
+        self.ever_decided.update(new.filter(pl.col("decision").is_in(DECISIONS)).select(CELL_KEY).iter_rows())
+        written = new.filter(pl.col("decision").is_in(["accepted", "edited"]))
+        for line in written.select("language", "source", "after", "before", "origin").iter_rows():
+            self._replaced.setdefault(line[:3], line[3:])
 
-    def decision(self, cell: Cell) -> Review | None:
+    def standing(self, cell: CellKey) -> StoredReview | None:
+        return next((line for line in reversed(self.in_force.get(cell, ())) if line.decision in DECISIONS), None)
+
+    def decision(self, cell: Cell) -> StoredReview | None:
         """The decision that stands, unless a build would pass it over because the text has changed since."""
-        return self._applicable((cell.id, cell.language), cell.before, cell.origin)
+        review = self.standing(cell.key)
+        return review if review and (outlasts_text(review, cell.origin) or review.before == cell.before) else None
 
-    def draft(self, cell: Cell, queue: Queue, reviewer: str) -> Review:
+    def draft(self, cell: Cell, queue: Queue, reviewer: str, dataset: str) -> Review:
         """A review that leaves the cell as it now stands."""
-        earlier = self.decision(cell)
+        before, origin, text = cell.before, cell.origin, cell.text
+        if earlier := self.decision(cell):
+            before, origin, text = earlier.before, earlier.origin, earlier.after
+        elif replaced := self._taken_back(cell):
+            (before, origin), text = replaced, replaced[0]
         return Review(
-            id=cell.id,
-            language=cell.language,
-            source_language=cell.source_language,
-            source=cell.source,
-            before=(earlier or cell).before,
-            origin=(earlier or cell).origin,
-            after=earlier.after if earlier else cell.text,
+            **{name: getattr(cell, name) for name in (*CELL_KEY, "source_language", "source", "document", "position")},
+            before=before,
+            origin=origin,
+            after=text,
             decision="undecided",
             reviewer=reviewer,
             queue=queue,
+            dataset=dataset,
         )
 
-    def waiting(
-        self, cells: Cells, queue: Queue, wanted: Sequence[str], *, resend: bool = False
-    ) -> Iterator[list[Cell]]:
-        """Each row of the queue that still has work, with the cells that do. Those at a vendor's have none."""
-        for row, queued in groupby(cells.queue(queue).iter_rows(), itemgetter(0)):
-            languages = [
-                language
-                for _, row_id, language, before, origin in queued
-                if language in wanted
-                and (resend or not self._is_out((row_id, language)))
-                and self._waits((row_id, language), before, origin, queue)
-            ]
-            if languages:
-                yield [cell for cell in cells.of_row(row) if cell.language in languages]
+    def _taken_back(self, cell: Cell) -> tuple[str, str | None] | None:
+        """What a cell goes back to if the build applied a correction that no longer stands, here or in a copy."""
+        if cell.origin != "post-edited" or not (
+            replaced := self._replaced.get((cell.language, cell.source, cell.text))
+        ):
+            return None
+        copies = self.history.filter(language=cell.language, source=cell.source, after=cell.text)
+        standing = filter(None, map(self.standing, copies.select(CELL_KEY).iter_rows()))
+        return None if any(review.after == cell.text for review in standing) else replaced
 
-    def _is_out(self, key: Key) -> bool:
-        return key in self.last and self.last[key].decision == "sent"
 
-    def _waits(self, key: Key, before: str, origin: str | None, queue: Queue) -> bool:
-        review = self._applicable(key, before, origin)
-        if queue == "sample":
-            # Leaving out the corrected rows would give a false picture of the corpus.
-            return key not in self._sampled and not (review and review.decision == "rejected")
-        return not review
+def outlasts_text(review: Review, origin: str | None) -> bool:
+    """A correction outlasts a change of translator. A rejection, or an edit of people's text, is of that text alone."""
+    return review.decision != "rejected" and origin != "original"
 
-    def _applicable(self, key: Key, before: str, origin: str | None) -> Review | None:
-        review = self.standing.get(key)
-        outlasts = review and review.decision != "rejected" and origin != "original"
-        return review if review and (outlasts or review.before == before) else None
+
+def by_cell(history: pl.DataFrame) -> dict[CellKey, list[StoredReview]]:
+    found = defaultdict(list)
+    for line in history.iter_rows(named=True):
+        found[line["id"], line["language"]].append(StoredReview(**line))
+    return dict(found)

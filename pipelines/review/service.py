@@ -1,111 +1,182 @@
-"""The review page's API."""
+"""The review page's API. The page sends what a person did to each cell, and the version of it that they saw."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import asdict
 from http import HTTPStatus
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from pydantic import BaseModel, Field
+from flask import abort
 
-from pipelines.review.cells import Cell, Cells
-from pipelines.review.decide import Answer, decide
+from pipelines.review.bodies import CellAction, DecisionQuery, Submission, Visit, Withdrawal
+from pipelines.review.cell import Cell
+from pipelines.review.cells import Cells
+from pipelines.review.decide import decide, withdrawal
+from pipelines.review.decisions import past_decisions
 from pipelines.review.effort import summary
 from pipelines.review.progress import Progress
-from schemas.edits import Queue
+from pipelines.review.queues import MOST_LETTERS
+from pipelines.review.waiting import Waiting
+from schemas.edits import CellKey, Queue, Review
 from schemas.errors import UserError
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language
+from schemas.manifest import MANIFEST
 from schemas.reasons import REASONS
-from training.webserver import HttpError, LoopbackServer
+from transforms import storage
 from transforms.edits.store import EditStore
+from transforms.storage.dataset import Dataset
 
 Reply = dict[str, Any]
 
 
-class Visit(BaseModel):
-    # Tells one browser tab from another.
-    tab: str = Field(max_length=64)
-    queue: Queue = "need"
-    languages: list[str] = []
-    # A row to show again, in place of the next one.
-    id: str | None = None
-
-
-class Submission(Visit):
-    id: str
-    reviewer: str = Field(max_length=100)
-    # The last line of the edits file when the row was shown.
-    seen: int = Field(ge=0, lt=2**63)
-    answers: dict[str, Answer]
-
-
 class ReviewService:
-    def __init__(self, cells: Cells, store: EditStore, reviewer: str, queue: Queue = "need") -> None:
-        self._cells, self._store, self._progress = cells, store, Progress(store)
-        self._start = {"reviewer": reviewer, "queue": queue, "languages": _named(cells.languages)}
-        # The rows that each tab has left behind, decided or not.
-        self._passed: dict[tuple[str, Queue], set[tuple[str, str]]] = defaultdict(set)
-        self._lock = Lock()
+    def __init__(self, folder: str, languages: tuple[str, ...], store: EditStore) -> None:
+        self._folder, self._languages, self._store = storage.absolute(folder), languages, store
+        self._progress, self._lock = Progress(store), Lock()
+        self._manifest_version: list[str] | None = None
+        # The cells that each tab has left behind, decided or not.
+        self._passed: dict[tuple[str, Queue], set[CellKey]] = defaultdict(set)
+        self._refresh()
 
-    def server(self, port: int = 0) -> LoopbackServer:
-        routes = {
-            "GET /api/start": lambda _: self._start,
-            "POST /api/row": lambda body: self.row(Visit(**body)),
-            "POST /api/save": lambda body: self.save(Submission(**body)),
-            "POST /api/leave": lambda body: self._store.claim("", [], Visit(**body).tab),
-            "GET /api/summary": lambda _: [table.model_dump() for table in summary(self._progress.history)],
-        }
-        return LoopbackServer(Path(__file__).with_name("page"), routes, port)
+    def languages(self) -> dict[str, str]:
+        return {code: get_language(code).name for code in self._cells.languages}
 
     def row(self, visit: Visit) -> Reply:
         with self._lock:
-            self._progress.refresh()
-            cells = (
-                self._wanted(self._cells.of_row(self._cells.find(visit.id)), visit) if visit.id else self._next(visit)
-            )
-            return {"seen": self._progress.number, "cells": [self._shown(cell) for cell in cells]}
+            self._refresh()
+            cells = self._named(visit.id, visit) if visit.id else self._next(visit)
+            holds = self._holds(visit)
+            return {"cells": [self._shown(cell, visit) | {"hold": holds.get(cell.key)} for cell in cells]}
+
+    def hold(self, visit: Visit) -> Reply:
+        """Keep a row for this tab. With no row, it lets go."""
+        return {"held": self._store.claim(visit.id or "", visit.languages, visit.tab, visit.reviewer)}
 
     def save(self, submission: Submission) -> Reply:
         with self._lock:
-            self._progress.refresh()
-            cells = {cell.language: cell for cell in self._cells.of_row(self._cells.find(submission.id))}
-            if unknown := submission.answers.keys() - cells.keys():
+            self._refresh()
+            cells = {cell.language: cell for cell in self._cells.row(submission.id)}
+            if unknown := submission.actions.keys() - cells.keys():
                 raise UserError(f"this row has no {min(unknown)} cell to review")
-            reviews = [
-                decide(self._progress.draft(cells[code], submission.queue, submission.reviewer.strip()), answer)
-                for code, answer in submission.answers.items()
-            ]
-            telling = [
-                review for review in reviews if review.decision != "undecided" or review.adequacy or review.fluency
-            ]
-            if not self._store.add(telling, unchanged_since=submission.seen):
-                raise HttpError(HTTPStatus.CONFLICT, "someone else has just reviewed this row")
-            self._passed[submission.tab, submission.queue].update(review.cell for review in reviews)
-        return {"decisions": {review.language: review.decision for review in telling}}
+            holds = {} if submission.despite_hold else self._holds(submission)
+            reviews = []
+            for code, action in submission.actions.items():
+                review = self._review(cells[code], action, submission)
+                if review.decision != "undecided" and review.cell in holds:
+                    abort(HTTPStatus.LOCKED, holds[review.cell])
+                if review.decision != "undecided" or review.rated or action.read:
+                    reviews.append(review)
+            self._add(reviews)
+            self._passed[submission.tab, submission.queue].update(cells[code].key for code in submission.actions)
+        return {"decisions": {review.language: review.decision for review in reviews}}
+
+    def withdraw(self, request: Withdrawal) -> Reply:
+        """It needs no row, which may have left the dataset."""
+        with self._lock:
+            self._progress.refresh()
+            reviews = []
+            for code, owner in request.owners.items():
+                if own := [
+                    line for line in self._progress.in_force.get((request.id, code), ()) if line.reviewer == owner
+                ]:
+                    reviews.append(withdrawal(own[-1], request.reviewer.strip(), owner))
+            self._add(reviews)
+        return {"withdrawn": [review.language for review in reviews]}
+
+    def decisions(self, query: DecisionQuery) -> Reply:
+        with self._lock:
+            self._progress.refresh()
+        found = past_decisions(self._progress.history, query.text)
+        return {"count": len(found), "lines": [line | _writing(line) for line in found.head(query.count).to_dicts()]}
+
+    def summary(self) -> list[Reply]:
+        with self._lock:
+            self._progress.refresh()
+        return [table.model_dump() for table in summary(self._progress.history)]
+
+    def _refresh(self) -> None:
+        """Take up others' decisions, and a new build in the same folder."""
+        self._progress.refresh()
+        version = list(map(storage.version, storage.find(f"{self._folder}/{MANIFEST}").values()))
+        if version != self._manifest_version:
+            self._cells = Cells(Dataset(self._folder), self._languages)
+            self._waiting, self._manifest_version = Waiting(self._cells, self._progress), version
 
     def _next(self, visit: Visit) -> list[Cell]:
-        passed = self._passed[visit.tab, visit.queue]
-        languages = visit.languages or self._cells.languages
-        for row in self._progress.waiting(self._cells, visit.queue, languages):
-            cells = [cell for cell in row if (cell.id, cell.language) not in passed]
-            if cells and self._store.claim(cells[0].id, [cell.language for cell in cells], visit.tab):
+        taken = {*self._passed[visit.tab, visit.queue], *self._holds(visit)}
+        for cells in self._waiting.rows(visit.queue, visit.languages, taken):
+            if self._claim(cells, visit):
                 return cells
+        self._store.claim("", [], visit.tab)
         return []
 
-    def _wanted(self, cells: list[Cell], visit: Visit) -> list[Cell]:
-        return [cell for cell in cells if cell.language in (visit.languages or self._cells.languages)]
+    def _named(self, row_id: str, visit: Visit) -> list[Cell]:
+        if not (cells := self._cells.row(row_id)):
+            raise UserError(f"that row has over {MOST_LETTERS:,} characters in a cell")
+        cells = [cell for cell in cells if cell.language in visit.languages] or cells
+        self._claim(cells, visit)
+        return cells
 
-    def _shown(self, cell: Cell) -> Reply:
-        decided, last = self._progress.decision(cell), self._progress.last.get((cell.id, cell.language))
-        return asdict(cell) | {
-            "name": LANGUAGES[cell.language].name,
-            "text": decided.after if decided else cell.text,
-            "meaning": REASONS[cell.reason].meaning if cell.reason in REASONS else None,
-            "decided": decided and decided.model_dump(include={"decision", "reviewer"}),
-            "rated": last and last.model_dump(include={"adequacy", "fluency", "queue"}),
+    def _claim(self, cells: list[Cell], visit: Visit) -> bool:
+        return self._store.claim(cells[0].id, [cell.language for cell in cells], visit.tab, visit.reviewer.strip())
+
+    def _holds(self, visit: Visit) -> dict[CellKey, str]:
+        sent = {
+            cell: f"this was sent to {vendor}, and is not back" for cell, vendor in self._progress.at_vendor.items()
+        }
+        return sent | {
+            cell: f"{name or 'someone'} has this row open" for cell, name in self._store.claims(visit.tab).items()
         }
 
+    def _draft(self, cell: Cell, visit: Visit) -> Review:
+        return self._progress.draft(cell, visit.queue, visit.reviewer.strip(), self._cells.checksum)
 
-def _named(languages: tuple[str, ...]) -> dict[str, str]:
-    return {code: LANGUAGES[code].name for code in languages}
+    def _version(self, cell: Cell, text: str) -> str:
+        decided = self._progress.decision(cell)
+        return hashlib.sha256(f"{decided and decided.number} {text}".encode()).hexdigest()[:16]
+
+    def _review(self, cell: Cell, action: CellAction, visit: Visit) -> Review:
+        draft = self._draft(cell, visit)
+        if action.text is None and not action.verdict:
+            # A rating overrules nobody, so it holds whatever has happened to the cell since.
+            return decide(draft.model_copy(update={"after": action.shown or draft.after}), action)
+        if action.version != self._version(cell, draft.after):
+            abort(HTTPStatus.CONFLICT, "this row has changed since you opened it")
+        return decide(draft, action)
+
+    def _add(self, reviews: list[Review]) -> None:
+        if reviews and not self._store.add(reviews, unchanged_since=self._progress.number):
+            abort(HTTPStatus.CONFLICT, "this row has changed since you opened it")
+
+    def _shown(self, cell: Cell, visit: Visit) -> Reply:
+        draft, decided = self._draft(cell, visit), self._progress.decision(cell)
+        lines = self._progress.in_force.get(cell.key, [])
+        own = [line for line in lines if line.reviewer == draft.reviewer]
+        rated = [line for line in own if line.rated and line.queue == visit.queue]
+        facts = asdict(cell)
+        return (
+            facts
+            | _writing(facts)
+            | {
+                "version": self._version(cell, draft.after),
+                "text": draft.after,
+                "before": draft.before,
+                "origin": draft.origin,
+                "meaning": REASONS[cell.reason].meaning if cell.reason in REASONS else None,
+                "decided": decided and decided.model_dump(include={"decision", "reviewer"}),
+                "own": bool(own),
+                "rated": rated[-1].model_dump(include={"adequacy", "fluency"}) if rated else {},
+                "comments": [line.model_dump(include={"reviewer", "comment"}) for line in lines if line.comment],
+            }
+        )
+
+
+def _writing(line: Reply) -> Reply:
+    """The `lang` and `dir` of a translation and of its source."""
+    target, source = get_language(line["language"]), get_language(line["source_language"])
+    return {
+        "name": target.name,
+        "writing": {"lang": target.tag, "dir": target.direction},
+        "source_writing": {"lang": source.tag, "dir": source.direction},
+    }

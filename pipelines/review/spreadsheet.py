@@ -2,13 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 
 from pipelines.review.batch import Returned, context, unit_id
-from pipelines.review.cells import Cell
+from pipelines.review.cell import Cell
 from schemas.errors import UnreadableError
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language
 from transforms.read.files import decode
 from transforms.read.tables.columns import HEADER_ROWS
 from transforms.read.tables.delimited import SEPARATORS
@@ -16,10 +17,11 @@ from transforms.read.tables.workbook import sheets
 
 _WIDTHS = {
     "id": 21, "source": 55, "translation": 60, "decision": 10, "adequacy": 10, "fluency": 10, "comment": 25,
-    "context": 70, "link": 45,
+    "context": 70, "link": 45, "batch": 16,
 }  # fmt: skip
 _REQUIRED = ("id", "source", "translation")
-_READ = (*_REQUIRED, "decision", "adequacy", "fluency", "comment")
+_EDITABLE = ("translation", "decision", "adequacy", "fluency", "comment")
+_READ = ("id", "source", *_EDITABLE, "batch")
 _CHOICES = {"decision": ["accept", "reject"], "adequacy": list("12345"), "fluency": list("12345")}
 _INSTRUCTIONS = (
     "Correct each translation in its own cell. A changed translation needs no decision.",
@@ -27,43 +29,68 @@ _INSTRUCTIONS = (
     "A row with neither a change nor a decision counts as not reviewed.",
     "Ratings are optional, and are of the translation as it came to you.",
     "Adequacy: 1 has none of the meaning, and 5 all of it. Fluency: 1 cannot be understood, and 5 is flawless.",
-    "Leave id and source as they are. You may sort, filter, and add columns.",
+    "Leave id, source and batch as they are. You may filter, add columns, and sort whole rows: never one column alone.",
     "Send the file back as .xlsx.",
 )
 
 
-def write_workbook(cells: Sequence[Cell]) -> bytes:
+def write_workbook(cells: Sequence[Cell], batch: str) -> bytes:
     """A sheet for each language."""
     import xlsxwriter
 
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
-        # With the text format, a cell that starts with `=` is still text after someone has edited it.
-        text = {"num_format": "@", "text_wrap": True, "valign": "top"}
-        fixed, editable = book.add_format(text | {"bg_color": "#F2F2F2"}), book.add_format(text)
         heading = book.add_format({"bold": True, "bottom": 1})
-        formats = [editable if name in _READ[2:] else fixed for name in _WIDTHS]
-        for language in dict.fromkeys(cell.language for cell in cells):
-            sheet = book.add_worksheet(LANGUAGES[language].name)
-            rows = [_row(cell) for cell in cells if cell.language == language]
+        formats = {
+            (editable, direction): book.add_format(_format(editable, direction))
+            for editable, direction in product((True, False), ("ltr", "rtl"))
+        }
+        languages = list(dict.fromkeys(cell.language for cell in cells))
+        for language, title in zip(languages, _sheet_names(languages), strict=True):
+            sheet = book.add_worksheet(title)
+            own = [cell for cell in cells if cell.language == language]
+            rows = [_row(cell, batch) for cell in own]
             sheet.freeze_panes(1, 0)
             sheet.autofilter(0, 0, len(rows), len(_WIDTHS) - 1)
             for column, (name, width) in enumerate(_WIDTHS.items()):
-                sheet.set_column(column, column, width, editable)
+                sheet.set_column(column, column, width, formats[True, _direction(own[0], name)])
                 sheet.write_string(0, column, name, heading)
                 if name in _CHOICES:
                     sheet.data_validation(1, column, len(rows), column, {"validate": "list", "source": _CHOICES[name]})
-                for number, row in enumerate(rows, 1):
+                for number, (cell, row) in enumerate(zip(own, rows, strict=True), 1):
                     if value := row.get(name):
                         # The library would write `<r>…</r>` as markup. The import strips the space.
-                        sheet.write_string(number, column, value + " " * value.endswith("</r>"), formats[column])
+                        value += " " * value.endswith("</r>")
+                        sheet.write_string(number, column, value, formats[name in _EDITABLE, _direction(cell, name)])
         book.add_worksheet("Instructions").write_column(0, 0, _INSTRUCTIONS)
     return buffer.getvalue()
 
 
-def _row(cell: Cell) -> dict[str, str | None]:
+def _format(editable: bool, direction: str) -> dict[str, object]:
+    # With the text format, a cell that starts with `=` is still text after someone has edited it.
+    text = {"num_format": "@", "text_wrap": True, "valign": "top"}
+    # Left to itself, a spreadsheet goes by the first letter, which may be that of an English term.
+    right_to_left = {"reading_order": 2, "align": "right"} if direction == "rtl" else {}
+    return {**text, **right_to_left, **({} if editable else {"bg_color": "#F2F2F2"})}
+
+
+def _direction(cell: Cell, column: str) -> str:
+    code = {"translation": cell.language, "source": cell.source_language, "context": cell.source_language}.get(column)
+    return get_language(code).direction if code else "ltr"
+
+
+def _sheet_names(languages: list[str]) -> list[str]:
+    """The language's name, or its code where Excel would refuse that."""
+    names = [get_language(code).name for code in languages]
+    return [
+        name if names.count(name) == 1 and re.fullmatch(r"[\w ()-]{1,31}", name) else code
+        for code, name in zip(languages, names, strict=True)
+    ]
+
+
+def _row(cell: Cell, batch: str) -> dict[str, str | None]:
     names = unit_id(cell.id, cell.language), cell.source, cell.text
-    return {**dict(zip(_REQUIRED, names, strict=True)), "context": context(cell), "link": cell.link}
+    return {**dict(zip(_REQUIRED, names, strict=True)), "context": context(cell), "link": cell.link, "batch": batch}
 
 
 def read_workbook(data: bytes) -> list[Returned]:

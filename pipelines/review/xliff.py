@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
-from pipelines.review.batch import Returned, context, unit_id
-from pipelines.review.cells import Cell
+from pipelines.review.batch import BATCH_PATTERN, Returned, context, unit_id
+from pipelines.review.cell import Cell
 from schemas.errors import UnreadableError
+from schemas.languages import get_language
 
 _NAMESPACE = "urn:oasis:names:tc:xliff:document:1.2"
+_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _OURS = "edu-corpus"
 _CONFIRMED = ("translated", "reviewed", "final", "signed-off")
 # These hold formatting codes, not text.
@@ -18,8 +20,8 @@ _CODES = ("bpt", "ept", "it", "ph")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_xliff(cells: Sequence[Cell]) -> bytes:
-    """A `file` for each direction."""
+def write_xliff(cells: Sequence[Cell], batch: str) -> bytes:
+    """A `file` for each direction. XLIFF 1.2 has no `dir`: tools take it from the language's tag."""
 
     def add(parent: etree._Element, name: str, attributes: dict[str, str], text: str = "") -> etree._Element:
         element = etree.SubElement(parent, f"{{{_NAMESPACE}}}{name}", attributes)
@@ -29,14 +31,15 @@ def write_xliff(cells: Sequence[Cell]) -> bytes:
     root = etree.Element(f"{{{_NAMESPACE}}}xliff", version="1.2", nsmap={None: _NAMESPACE})
     bodies: dict[tuple[str, str], etree._Element] = {}
     for cell in cells:
-        source, target = direction = cell.source_language, cell.language
+        source, target = direction = get_language(cell.source_language).tag, get_language(cell.language).tag
         if direction not in bodies:
-            about = {"original": f"{_OURS}-{source}-{target}", "datatype": "plaintext"}
+            about = {"original": f"{_OURS}-{source}-{target}-{batch}", "datatype": "plaintext"}
             file = add(root, "file", about | {"source-language": source, "target-language": target})
             bodies[direction] = add(file, "body", {})
         unit = add(bodies[direction], "trans-unit", {"id": unit_id(cell.id, cell.language)})
-        add(unit, "source", {}, cell.source)
-        add(unit, "target", {"state": "needs-review-translation" if cell.text else "needs-translation"}, cell.text)
+        add(unit, "source", {_LANG: source}, cell.source)
+        state = "needs-review-translation" if cell.text else "needs-translation"
+        add(unit, "target", {_LANG: target, "state": state}, cell.text)
         for note in filter(None, (context(cell), cell.link)):
             add(unit, "note", {"from": _OURS}, note)
     return bytes(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
@@ -65,12 +68,14 @@ def _returned(unit: etree._Element) -> Returned:
     confirmed = unit.get("approved") == "yes" or (bool(states) and all(state in _CONFIRMED for state in states))
     rejected = any(target.get("state-qualifier", "").startswith("rejected") for target in targets)
     notes = ("".join(note.itertext()) for note in unit.iter("{*}note") if note.get("from") != _OURS)
+    batch = re.search(BATCH_PATTERN, " ".join(file.get("original", "") for file in unit.iterancestors("{*}file")))
     return Returned(
         id=unit.get("id", "").strip(),
         source=_joined(sources),
         translation=_joined(targets),
         decision="reject" if rejected else "accept" if confirmed else "",
         comment=" ".join(notes).strip(),
+        batch=batch[0] if batch else "",
     )
 
 

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import polars as pl
 
-from schemas.edits import DECISIONS, FORMAT_VERSION, REVIEW, Review
+from schemas.edits import FORMAT_VERSION, REVIEW, CellKey, Review
 from schemas.errors import UserError
+from schemas.versions import check_format_version
 from transforms import storage
+from transforms.edits.history import latest
 
 # "EduC" in the header tells our file from any other database.
 APPLICATION_ID = 0x45647543
@@ -24,12 +26,14 @@ WAIT_SECONDS = 30
 CLAIM_SECONDS = 600
 
 _TYPES = {pl.String: "TEXT", pl.Float64: "REAL", pl.Int8: "INTEGER", pl.Int64: "INTEGER"}
-_COLUMNS = ", ".join(f'"{name}"' for name in Review.model_fields)
-_DEFINITIONS = ", ".join(f'"{name}" {_TYPES[REVIEW[name].base_type()]}' for name in Review.model_fields)
+_DEFINITIONS = {name: f'"{name}" {_TYPES[REVIEW[name].base_type()]}' for name in Review.model_fields}
+_INSERT = "INSERT INTO reviews ({}) VALUES ({})".format(
+    ", ".join(f'"{name}"' for name in Review.model_fields), ", ".join(f":{name}" for name in Review.model_fields)
+)
 
 
 class EditStore:
-    """A local edits file. Any number of threads and processes can use it at once."""
+    """A local edits file. Any number of threads and processes can use it at once. Reading never changes it."""
 
     def __init__(self, path: str, *, create: bool = False, name: str | None = None) -> None:
         self.path, self._name = Path(path).expanduser().absolute(), name or path
@@ -38,47 +42,55 @@ class EditStore:
         with self._connect("rwc" if create else "rw") as database:
             database.execute("BEGIN IMMEDIATE" if create else "BEGIN")
             if create and not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                database.execute(f"CREATE TABLE reviews (number INTEGER PRIMARY KEY, {_DEFINITIONS})")
-                database.execute("CREATE INDEX cells ON reviews (id, language)")
-                database.execute("CREATE TABLE claims (id TEXT, language TEXT, holder TEXT, until REAL)")
-                database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            if database.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+                _create_tables(database)
+            if _pragma(database, "application_id") != APPLICATION_ID:
                 raise UserError(f"{self._name} is not an edits file of `edu-corpus review`")
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-                raise UserError(f"{self._name} has format version {version}: it needs a newer edu-corpus")
+            check_format_version(_pragma(database, "user_version"), FORMAT_VERSION, self._name)
 
     def history(self, after: int = 0) -> pl.DataFrame:
         """The lines that follow a number, oldest first."""
         with self._connect() as database:
-            query = f"SELECT number, {_COLUMNS} FROM reviews WHERE number > ? ORDER BY number"
-            rows = database.execute(query, (after,)).fetchall()
-        return pl.DataFrame(rows, REVIEW, orient="row")
+            stored = _columns(database)
+            columns = ", ".join(f'"{name}"' if name in stored else "NULL" for name in REVIEW)
+            rows = database.execute(f"SELECT {columns} FROM reviews WHERE number > ? ORDER BY number", (after,))
+            return pl.DataFrame(rows.fetchall(), REVIEW, orient="row")
 
     def add(self, reviews: Sequence[Review], unchanged_since: int | None = None) -> bool:
-        """Store all or none. None is stored if one of the cells has a decision later than `unchanged_since`."""
+        """Store all or none. None is stored if one of the cells has a line later than `unchanged_since`."""
         values = [review.model_dump() | {"since": unchanged_since} for review in reviews]
-        with self._connect() as database:
-            database.execute("BEGIN IMMEDIATE")
-            later = "SELECT 1 FROM reviews WHERE id = :id AND language = :language AND number > :since"
+        later = "SELECT 1 FROM reviews WHERE id = :id AND language = :language AND number > :since"
+        with self._writing() as database:
             if unchanged_since is not None and any(database.execute(later, cell).fetchone() for cell in values):
                 return False
-            slots = ", ".join(f":{name}" for name in Review.model_fields)
-            database.executemany(f"INSERT INTO reviews ({_COLUMNS}) VALUES ({slots})", values)
+            database.executemany(_INSERT, values)
         return True
 
-    def claim(self, row_id: str, languages: Sequence[str], holder: str) -> bool:
+    def claim(self, row_id: str, languages: Sequence[str], holder: str, reviewer: str = "") -> bool:
         """Reserve a row's cells in place of the holder's last ones, unless someone else is looking at one."""
         now = time.time()
-        with self._connect() as database:
-            database.execute("BEGIN IMMEDIATE")
+        with self._writing() as database:
             database.execute("DELETE FROM claims WHERE holder = ? OR until < ?", (holder, now))
             taken = database.execute("SELECT language FROM claims WHERE id = ?", (row_id,)).fetchall()
             if any(language in languages for (language,) in taken):
                 return False
-            cells = [(row_id, language, holder, now + CLAIM_SECONDS) for language in languages]
-            database.executemany("INSERT INTO claims VALUES (?, ?, ?, ?)", cells)
+            cells = [(row_id, language, holder, now + CLAIM_SECONDS, reviewer) for language in languages]
+            database.executemany("INSERT INTO claims VALUES (?, ?, ?, ?, ?)", cells)
         return True
+
+    def claims(self, except_of: str = "") -> dict[CellKey, str]:
+        """The cells that are on someone's screen, each with that reviewer's name."""
+        with self._writing() as database:
+            query = "SELECT id, language, reviewer FROM claims WHERE holder != ? AND until >= ?"
+            found = database.execute(query, (except_of, time.time()))
+            return {(row_id, language): reviewer or "" for row_id, language, reviewer in found}
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._connect() as database:
+            database.execute("BEGIN IMMEDIATE")
+            if _pragma(database, "user_version") == 1:
+                _upgrade_from_version_1(database)
+            yield database
 
     @contextmanager
     def _connect(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
@@ -91,15 +103,34 @@ class EditStore:
             raise UserError(f"cannot use the edits file {self._name}: {error}") from None
 
 
-def latest(history: pl.DataFrame) -> pl.DataFrame:
-    """The decision that stands for each cell, oldest first."""
-    decided = history.filter(pl.col("decision").is_in([*DECISIONS, "withdrawn"]))
-    last = decided.unique(["id", "language"], keep="last", maintain_order=True)
-    return last.filter(pl.col("decision") != "withdrawn")
+def _create_tables(database: sqlite3.Connection) -> None:
+    database.execute(f"CREATE TABLE reviews (number INTEGER PRIMARY KEY, {', '.join(_DEFINITIONS.values())})")
+    database.execute("CREATE INDEX cells ON reviews (id, language)")
+    database.execute("CREATE TABLE claims (id TEXT, language TEXT, holder TEXT, until REAL, reviewer TEXT)")
+    database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _upgrade_from_version_1(database: sqlite3.Connection) -> None:
+    """Version 2 only adds columns, and a null in each keeps a line's meaning."""
+    stored = _columns(database)
+    for name, definition in _DEFINITIONS.items():
+        if name not in stored:
+            database.execute(f"ALTER TABLE reviews ADD COLUMN {definition}")
+    database.execute("ALTER TABLE claims ADD COLUMN reviewer TEXT")
+    database.execute("PRAGMA user_version = 2")
+
+
+def _pragma(database: sqlite3.Connection, name: str) -> int:
+    return int(database.execute(f"PRAGMA {name}").fetchone()[0])
+
+
+def _columns(database: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in database.execute("SELECT name FROM pragma_table_info('reviews')")}
 
 
 def read_history(path: str) -> pl.DataFrame:
-    """Every decision in a local file, or in one in a bucket."""
+    """Every line of a local file, or of one in a bucket."""
     if storage.is_local(path):
         return EditStore(path).history()
     with tempfile.TemporaryDirectory() as folder:
@@ -111,5 +142,5 @@ def read_history(path: str) -> pl.DataFrame:
 
 
 def read_edits(path: str) -> pl.DataFrame:
-    """The latest decision for each row and language, with the columns of `REVIEW`."""
+    """The decision that stands for each row and language, with the columns of `REVIEW`."""
     return latest(read_history(path))

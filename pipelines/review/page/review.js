@@ -1,200 +1,218 @@
-import { Cell } from "./cell.js";
+import { refreshHistory, startHistory } from "./history.js";
+import { actionOf } from "./keys.js";
+import { Row } from "./row.js";
+import { byId, call } from "./shared/api.js";
 
-// A longer pause is a break, and counts only this much.
-const LONGEST_PAUSE_SECONDS = 60;
+// Nobody reads a row in this time, so a key or a tap within it is the second half of a double one.
+const UNREAD_MILLISECONDS = 450;
+const RENEW_HOLD_MILLISECONDS = 60_000;
+const CONFLICT = 409, LOCKED = 423;
 
-const $ = (id) => document.getElementById(id);
 const tab = (sessionStorage.tab ??= crypto.randomUUID());
 const visited = [];
-let cells = [], current = 0, seen = 0, shownQueue, busy = false, lastTick = performance.now();
+let row = new Row(), busy = false, shownAt = -Infinity, heldAt = 0, menus, byArrow = false;
 
-async function call(path, body) {
-  const headers = { "Content-Type": "application/json" };
-  const post = body && { method: "POST", headers, body: JSON.stringify(body), keepalive: path === "leave" };
-  const reply = await fetch(`api/${path}`, post).catch(() => {
-    throw new Error("the server does not answer. Your text is still here: start it again on the same port");
-  });
-  const content = await reply.json();
-  if (!reply.ok) throw Object.assign(new Error(content.error), { status: reply.status });
-  return content;
-}
+const unread = () => performance.now() - shownAt < UNREAD_MILLISECONDS;
+const ask = (path, body, options) => call(path, { tab, reviewer: byId("reviewer").value, ...body }, options);
+const say = (text, fault = false) => Object.assign(byId("status"), { textContent: text, className: fault ? "fault" : "quiet" });
+const mayDiscard = () => !row.changed || confirm("Discard your changes to this row?");
 
-function say(text, fault = false) {
-  Object.assign($("status"), { textContent: text, className: fault ? "fault" : "quiet" });
-}
-
-// One request at a time, so that a second key press cannot decide a row that nobody has seen.
+// One request at a time. What was typed meanwhile would be lost with the row, so the boxes take nothing.
 async function act(action) {
   if (busy) return;
-  document.body.ariaBusy = busy = true;
+  setBusy(true);
   try {
     await action();
   } catch (error) {
-    say(`Not done: ${error.message}.`, true);
+    const advice = error.status === 0 ? ". Your text is still here: start it again on the same port" : "";
+    say(`Not done: ${error.message}${advice}.`, true);
   } finally {
-    document.body.ariaBusy = busy = false;
+    setBusy(false);
   }
 }
 
-async function load(again) {
-  const languages = $("language").value ? [$("language").value] : [];
-  const visit = { tab, queue: $("queue").value, languages, ...again };
-  const row = await call("row", visit);
-  [seen, shownQueue] = [row.seen, visit.queue];
-  cells = row.cells.map((data) => new Cell(data, shownQueue));
-  $("cells").replaceChildren(...cells.map((cell) => cell.card));
-  $("finished").hidden = cells.length > 0;
-  $("row").hidden = $("accept").disabled = $("skip").disabled = !cells.length;
-  $("withdraw").hidden = !row.cells.some((data) => data.decided);
-  $("back").disabled = !visited.length;
-  $("find").value = "";
-  if (cells.length) show(row.cells[0]);
-  label();
-  lastTick = performance.now();
+function setBusy(value) {
+  busy = value;
+  for (const cell of row.cells) cell.box.readOnly = busy;
+  showState();
 }
 
-function show(data) {
-  $("english").lang = data.source_language;
-  for (const name of ["place", "id", "source"]) $(name).textContent = data[name];
-  for (const name of ["previous", "following"]) $(name).textContent = data[name].join(" ");
-  Object.assign($("link"), { href: data.link ?? "", hidden: !data.link });
-  cells.forEach((cell, index) => cell.card.addEventListener("focusin", () => choose(index, false)));
-  choose(0);
+function showState() {
+  const decides = row.cells.some((cell) => cell.changed || cell.toggled);
+  const accepts = !row.cells.length || row.cells.some((cell) => cell.decision);
+  byId("accept").firstChild.textContent = decides ? "Save" : row.queue === "sample" ? "Save the ratings" : accepts ? "Accept" : "Next";
+  byId("accept").disabled = byId("skip").disabled = !row.cells.length;
+  byId("withdraw").hidden = !row.cells.some((cell) => cell.data.decided || cell.data.own);
+  byId("back").disabled = !visited.length;
+  document.body.ariaBusy = busy || unread();
+  if (unread()) setTimeout(showState, UNREAD_MILLISECONDS / 4);
 }
 
-function choose(index, focus = true) {
-  tick();
-  current = Math.max(0, Math.min(index, cells.length - 1));
-  cells.forEach((cell, place) => cell.card.classList.toggle("current", place === current));
-  if (focus) cells[current].card.focus();
+function startReading() {
+  heldAt = shownAt = performance.now();
 }
 
-function label() {
-  const decides = cells.some((cell) => cell.changed || cell.rejected);
-  $("accept").firstChild.textContent = decides ? "Save" : shownQueue === "sample" ? "Save the ratings" : "Accept";
+async function load(address) {
+  const chosen = { queue: byId("queue").value, language: byId("language").value };
+  const visit = { queue: chosen.queue, languages: chosen.language ? [chosen.language] : [], ...address };
+  const { cells } = await ask("row", visit);
+  [row, menus] = [new Row(cells, visit.queue), chosen];
+  byId("finished").hidden = cells.length > 0;
+  startReading();
+  // Someone who is typing a name or going through a menu would press the row's keys unawares.
+  if (!document.activeElement.matches("input, select")) row.choose(0);
 }
 
-// Time in a text box is that cell's. Reading time is shared among the row's cells.
-function tick() {
-  const seconds = Math.min((performance.now() - lastTick) / 1000, LONGEST_PAUSE_SECONDS);
-  lastTick = performance.now();
-  const editing = cells.filter((cell) => cell.box === document.activeElement);
-  const owners = editing.length ? editing : cells;
-  for (const cell of owners) cell.seconds += seconds / owners.length;
+async function reload() {
+  row.update((await ask("row", row.address)).cells);
+  startReading();
 }
 
-async function save(verdictOf) {
-  if (!cells.length) return;
-  tick();
-  const again = { id: cells[0].data.id, queue: shownQueue, languages: cells.map((cell) => cell.data.language) };
-  const answers = Object.fromEntries(cells.map((cell) => [cell.data.language, cell.answer(verdictOf(cell))]));
+async function save(skipped) {
+  row.tick();
+  const actions = Object.fromEntries(row.cells.map((cell) => [cell.data.language, cell.action(skipped)]));
   try {
-    const { decisions } = await call("save", { tab, ...again, reviewer: $("reviewer").value, seen, answers });
+    const { decisions } = await ask("save", { ...row.address, actions, despite_hold: row.warned });
     const done = Object.entries(decisions).map(([code, what]) => `${code} ${what.replace("undecided", "rated")}`);
-    say(done.length ? `Last row: ${done.join(", ")}.` : "Last row: skipped.");
+    say(`Last row: ${done.join(", ") || (skipped ? "skipped" : "left as it was")}.`);
   } catch (error) {
-    if (error.status !== 409) throw error;
-    const theirs = await call("row", { tab, ...again });
-    seen = theirs.seen;
-    theirs.cells.forEach(({ text, decided }, index) => cells[index].compare(text, decided?.reviewer || "Now"));
-    const verdicts = theirs.cells.filter((data) => data.decided).map((data) => `${data.name} ${data.decided.decision}`);
-    return say(`Not saved: ${[error.message, ...verdicts].join("; ")}. Save again to overrule them, or skip.`, true);
+    if (![CONFLICT, LOCKED].includes(error.status)) throw error;
+    await reload();
+    row.warned ||= error.status === LOCKED;
+    return say(`Not saved: ${error.message}. ${error.status === LOCKED ? "Save again to go ahead, or skip." : conflict()}`, true);
   }
-  visited.push(again);
-  await load();
-  summarise();
+  visited.push(row.address);
+  await load().catch((error) => {
+    // It is saved, and must not be saved again.
+    row = new Row();
+    throw new Error(`the row was saved, but the next did not come (${error.message}). Reload the page`);
+  });
+  refreshHistory();
 }
 
-function mayDiscard() {
-  return !cells.some((cell) => cell.changed) || confirm("Discard your changes to this row?");
+function conflict() {
+  const decided = row.cells.filter((cell) => cell.data.decided);
+  const news = decided.map(({ data }) => `${data.name} was ${data.decided.decision} by ${data.decided.reviewer || "someone"}.`);
+  const overrules = decided.some((cell) => cell.decision);
+  return [...news, overrules ? "Save again to overrule them, or skip." : "It is shown as it now stands."].join(" ");
 }
 
-// Rating a sample vouches for nothing: only what is corrected or rejected there changes the corpus.
-const accept = () => save((cell) => (cell.rejected ? "reject" : shownQueue === "sample" ? null : "accept"));
+// `owners` has, for each language, the reviewer whose decision and ratings go.
+async function withdraw(id, owners) {
+  const others = Object.values(owners).filter((name) => name !== byId("reviewer").value.trim());
+  if (others.length && !confirm(`Withdraw what ${others[0] || "someone else"} said about this cell?`)) return;
+  const { withdrawn } = await ask("withdraw", { id, owners });
+  say(`Withdrawn: ${withdrawn.join(", ") || "nothing"}.`);
+  if (row.cell?.data.id === id) await (row.changed ? reload() : load(row.address));
+  refreshHistory();
+}
 
-const actions = {
-  accept,
-  async skip() {
-    if (!mayDiscard()) return;
-    for (const cell of cells) cell.box.value = cell.data.text;
-    await save(() => null);
+// This reviewer's own work on the row. With none, the current cell's decision, after asking.
+function withdrawInRow() {
+  const own = row.cells.filter((cell) => cell.data.own);
+  const { id, language, decided } = row.cell.data, name = byId("reviewer").value.trim();
+  if (own.length) return withdraw(id, Object.fromEntries(own.map((cell) => [cell.data.language, name])));
+  if (decided) return withdraw(id, { [language]: decided.reviewer });
+  say("Nothing to withdraw in this language.");
+}
+
+function goTo(id) {
+  if (!id || busy || !mayDiscard()) return;
+  act(async () => {
+    const left = row.cell && row.address;
+    await load({ id });
+    if (left) visited.push(left);
+    byId("find").value = "";
+    say("");
+    row.choose(0);
+  });
+}
+
+// These change nothing that is stored.
+const MOVES = {
+  ignore() {},
+  leave() {
+    document.activeElement.blur();
+    row.choose(row.current);
   },
-  async back() {
-    if (!visited.length || !mayDiscard()) return;
-    await load(visited.at(-1));
-    visited.pop();
-    $("back").disabled = !visited.length;
-  },
-  withdraw: () => $("withdraw").hidden || save(() => "withdraw"),
+  // An id may be copied from a vendor's file, with its language.
+  find: () => goTo(byId("find").value.trim().toLowerCase().split("-").at(-1)),
+  back: () => visited.length && mayDiscard() && act(() => load(visited.at(-1)).then(() => visited.pop())),
+  edit: () => row.cell?.box.focus(),
+  open: () => row.cell?.data.link && byId("link").click(),
+  up: () => row.choose(row.current - 1),
+  down: () => row.choose(row.current + 1),
+  rate: (value) => row.cell?.rateInTurn(value) && row.choose(row.current + 1),
 };
 
-function reject() {
-  cells[current].rejected = !cells[current].rejected;
-  if (cells.every((cell) => cell.rejected)) act(accept);
-  else if (cells[current].rejected) choose(current + 1);
-}
-
-// By the key's place, not its letter, so that they work under a Hindi or Bengali layout.
-const KEYS = {
-  KeyA: () => act(accept),
-  KeyS: () => act(actions.skip),
-  KeyE: () => cells[current].edit(),
-  KeyR: reject,
-  KeyW: () => act(actions.withdraw),
-  KeyV: () => $("link").hidden || $("link").click(),
-  ArrowUp: () => choose(current - 1),
-  ArrowDown: () => choose(current + 1),
+const DECISIONS = {
+  accept: () => act(() => save(false)),
+  skip: () => mayDiscard() && act(() => save(true)),
+  withdraw: () => act(withdrawInRow),
+  reject() {
+    row.cell.rejected = !row.cell.rejected;
+    if (row.cells.every((cell) => cell.rejected)) DECISIONS.accept();
+    else if (row.cell.rejected) row.choose(row.current + 1);
+  },
 };
 
-function onKey(event) {
-  tick();
-  // Enter, Escape and the digits belong to an input method while it composes. Safari gives only the key code.
-  if (event.isComposing || event.keyCode === 229 || event.target.matches("input, select")) return;
-  const editing = event.target.matches("textarea"), digit = event.code.match(/^(?:Digit|Numpad)([1-5])$/);
-  let action;
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) action = KEYS.KeyA;
-  else if (editing) action = { Escape: () => choose(current), Enter: () => {} }[event.key];
-  else if (event.ctrlKey || event.metaKey || event.altKey) return;
-  else if (event.code === "KeyB") action = () => act(actions.back);
-  else if (!cells.length) return;
-  else if (digit) action = () => cells[current].rateInTurn(Number(digit[1])) && choose(current + 1);
-  else action = KEYS[event.code];
+function perform(name, argument) {
+  if (name in MOVES && (!busy || name === "leave")) MOVES[name](argument);
+  else if (name in DECISIONS && !busy && row.cell && !unread()) DECISIONS[name]();
+  showState();
+}
+
+function onActivity() {
+  row.tick();
+  if (!row.cell || performance.now() - heldAt < RENEW_HOLD_MILLISECONDS) return;
+  heldAt = performance.now();
+  ask("hold", row.address).catch(() => {});
+}
+
+async function onMenu(event) {
+  if (!byArrow) event.target.blur();
+  if (mayDiscard()) await act(load);
+  // The change was declined, or it failed.
+  for (const [name, value] of Object.entries(menus ?? {})) byId(name).value = value;
+}
+
+document.addEventListener("keydown", (event) => {
+  onActivity();
+  byArrow = event.key.startsWith("Arrow");
+  const action = actionOf(event);
   if (!action) return;
   event.preventDefault();
-  if (!event.repeat && !busy) action();
-  label();
-}
-
-async function summarise() {
-  const tables = (await call("summary").catch(() => [])).map(({ title, header, rows }) => {
-    const table = Object.assign(document.createElement("table"), { className: "card" });
-    table.createCaption().textContent = title;
-    for (const texts of [header, ...rows]) {
-      const kind = texts === header ? "th" : "td";
-      table.insertRow().append(...texts.map((text) => Object.assign(document.createElement(kind), { textContent: text })));
-    }
-    return table;
-  });
-  $("summary").replaceChildren(...tables);
-}
-
-document.addEventListener("keydown", onKey);
-for (const name of ["input", "click"]) document.addEventListener(name, label);
-document.addEventListener("pointerdown", tick);
-addEventListener("beforeunload", (event) => cells.some((cell) => cell.changed) && event.preventDefault());
+  if (!event.repeat) perform(...action);
+});
+document.addEventListener("pointerdown", () => onActivity((byArrow = false)));
+for (const name of ["input", "click"]) document.addEventListener(name, showState);
+addEventListener("beforeunload", (event) => row.changed && event.preventDefault());
 // Frees the row for someone else.
-addEventListener("pagehide", () => call("leave", { tab }).catch(() => {}));
-for (const [name, action] of Object.entries(actions)) $(name).onclick = () => act(action);
-for (const name of ["queue", "language"]) $(name).onchange = () => mayDiscard() && act(load);
-$("find").onchange = () => mayDiscard() && act(() => load({ id: $("find").value.trim().toLowerCase() }));
-$("reviewer").onchange = () => (sessionStorage.reviewer = $("reviewer").value);
+addEventListener("pagehide", () => ask("hold", {}, { keepalive: true }).catch(() => {}));
+for (const name of ["accept", "skip", "back", "withdraw"]) byId(name).onclick = () => perform(name);
+for (const name of ["queue", "language"]) byId(name).onchange = onMenu;
+byId("reviewer").oninput = () => (sessionStorage.reviewer = byId("reviewer").value);
+// What counts as this reviewer's own has changed.
+byId("reviewer").onchange = () => row.cell && ask("row", row.address).then(({ cells }) => renamed(cells), () => {});
 
+function renamed(cells) {
+  for (const cell of row.cells) {
+    const same = cells.find(({ id, language }) => id === cell.data.id && language === cell.data.language);
+    if (same) cell.data.own = same.own;
+  }
+  showState();
+}
+
+startHistory({
+  open: ({ id }) => goTo(id),
+  withdraw: ({ id, language, reviewer }) => act(() => withdraw(id, { [language]: reviewer })),
+});
 act(async () => {
   const start = await call("start");
-  $("reviewer").value = sessionStorage.reviewer ?? start.reviewer;
-  $("queue").value = start.queue;
-  $("language").append(...Object.entries(start.languages).map(([code, name]) => new Option(name, code)));
-  $("language").hidden = $("language").length <= 2;
+  byId("reviewer").value = sessionStorage.reviewer ?? start.reviewer;
+  byId("queue").value = start.queue;
+  byId("language").append(...Object.entries(start.languages).map(([code, name]) => new Option(name, code)));
+  byId("language").hidden = byId("language").length <= 2;
   await load();
-  summarise();
+  refreshHistory();
 });

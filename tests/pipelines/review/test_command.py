@@ -24,9 +24,9 @@ def test_a_decision_survives_the_servers_death_and_a_closed_page_frees_its_row(f
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
             post("row", tab="closed")
-            post("leave", tab="closed")
+            post("hold", tab="closed")
             (cell,) = post("row", tab="open")["cells"]
-            post("save", tab="open", id=cell["id"], reviewer="first", seen=0, answers={"hi": {"text": "सुधार"}})
+            post("save", tab="open", id=cell["id"], actions={"hi": {"text": "सुधार", "version": cell["version"]}})
         finally:
             server.kill()
     assert read_edits(str(folder / "out" / "edits.sqlite")).select("source", "after").rows() == [(PUSH, "सुधार")]

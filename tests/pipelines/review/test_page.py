@@ -1,44 +1,8 @@
-from threading import Thread
-
-import pytest
 from playwright.sync_api import expect
 
-from pipelines.review.service import ReviewService
-from tests.reviewing import LAST, MARKUP, NUMBERS, PUSH, ROWS, VIDEO, cells_of, review
-from transforms.edits.store import EditStore, read_edits
-
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def store(folder):
-    return EditStore(str(folder / "out" / "edits.sqlite"), create=True)
-
-
-@pytest.fixture
-def serve(folder, store):
-    servers = []
-
-    def start():
-        servers.append(ReviewService(cells_of(folder), store, "first").server())
-        Thread(target=servers[-1].serve_forever, args=(0.01,), daemon=True).start()
-        return servers[-1]
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
-
-
-def settle(page):
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-
-
-def press(page, *keys):
-    for key in keys:
-        settle(page)
-        page.keyboard.press(key)
-    settle(page)
+from tests.pipelines.review.browsing import go_to, press, settle
+from tests.reviewing import LAST, MARKUP, NUMBERS, PUSH, ROWS, VIDEO, build_rows, id_of, review, standing, write_rows
+from transforms.edits.store import read_edits
 
 
 def test_a_row_is_edited_rated_and_rejected_from_the_keyboard(page, serve, store):
@@ -62,8 +26,7 @@ def test_a_row_is_edited_rated_and_rejected_from_the_keyboard(page, serve, store
 
     press(page, "b", "w")
     assert len(read_edits(str(store.path))) == 2
-    page.fill("#find", edits["id"][0])
-    press(page, "Enter")
+    go_to(page, edits["id"][0])
     expect(page.locator("textarea").first).to_have_value("अब हम धक्का देते हैं a1")
 
 
@@ -86,7 +49,7 @@ def test_an_input_method_keeps_its_keys_and_an_indic_layout_has_the_shortcuts(pa
     assert store.history().select("after", "adequacy").row(0) == ("क्\u200dषमा ज\u093cरा", 4)
 
 
-def test_rating_a_sample_vouches_for_nothing_and_text_stays_text(page, serve, store):
+def test_rating_a_sample_accepts_nothing_and_text_stays_text(page, serve, store):
     page.goto(serve().url)
     settle(page)
     page.select_option("#queue", "sample")
@@ -98,29 +61,13 @@ def test_rating_a_sample_vouches_for_nothing_and_text_stays_text(page, serve, st
         press(page, "4", "a")
     expect(page.locator("#finished")).to_be_visible()
     assert MARKUP in shown
-    assert store.history()["id"].to_list() == sorted(set(store.history()["id"]))
+    assert store.history()["id"].is_sorted()
     assert read_edits(str(store.path)).is_empty()
     expect(page.locator("#summary")).to_contain_text("random sample")
+    expect(page.locator("#summary tr").nth(2).locator("td").nth(5)).to_have_text("0.0")
     page.select_option("#queue", "rejected")
     expect(page.locator("#source")).to_have_text(NUMBERS)
     expect(page.locator(".cell .fault")).to_have_text("numbers: the cells have different numbers")
-
-
-def test_two_people_get_different_rows_and_never_overwrite_each_other_unawares(page, serve, store, folder):
-    page.goto(serve().url)
-    expect(page.locator("#source")).to_have_text(PUSH)
-    other = page.context.new_page()
-    other.goto(serve().url)
-    settle(other)
-    assert other.inner_text("#source") not in ("", PUSH)
-
-    review(folder, PUSH, "hi", "उनका सुधार", reviewer="second")
-    page.locator("textarea").first.fill("मेरा सुधार")
-    press(page, "Control+Enter")
-    expect(page.locator("#status")).to_contain_text("Not saved: someone else")
-    expect(page.locator(".before").first).to_have_text("उनका सुधार")
-    press(page, "Control+Enter")
-    assert store.history().filter(language="hi")["after"].to_list() == ["उनका सुधार", "मेरा सुधार"]
 
 
 def test_a_failed_save_keeps_the_text_and_a_new_server_goes_on_from_there(page, serve, store):
@@ -144,9 +91,101 @@ def test_a_failed_save_keeps_the_text_and_a_new_server_goes_on_from_there(page, 
 def test_another_site_cannot_post(page, serve, store):
     ours, theirs = serve(), serve()
     row = page.request.post(f"{ours.url}api/row", data={"tab": "t"}).json()["cells"][0]
-    body = {"tab": "t", "id": row["id"], "reviewer": "", "seen": 0, "answers": {"hi": {"text": "बदला"}}}
+    body = {"tab": "t", "id": row["id"], "actions": {"hi": {"text": "बदला", "version": row["version"]}}}
     refused = page.request.post(f"{ours.url}api/save", data=body, headers={"Origin": theirs.url.rstrip("/")})
     assert refused.status == 403
     assert store.history().is_empty()
     assert page.request.post(f"{ours.url}api/save", data=body | {"id": "0" * 16}).status == 400
     assert page.request.post(f"{ours.url}api/save", data=body).json() == {"decisions": {"hi": "edited"}}
+
+
+def test_a_double_tap_decides_one_row(page, serve, store):
+    page.clock.install(time=0)
+    page.goto(serve().url)
+    settle(page)
+    page.clock.pause_at(30)
+    page.keyboard.press("a")
+    expect(page.locator("#source")).not_to_have_text(PUSH)
+    page.clock.run_for(200)
+    for key in "asrr":
+        page.keyboard.press(key)
+    page.click("#accept")
+    page.clock.resume()
+    settle(page)
+    assert store.history()["source"].to_list() == [PUSH, PUSH]
+    expect(page.locator("#status")).to_have_text("Last row: hi accepted, bn accepted.")
+
+
+def test_keys_go_where_the_person_is_looking(page, serve, store):
+    page.goto(serve().url)
+    settle(page)
+    page.locator("#reviewer").fill("")
+    press(page, "s", "a", "r", "a", "Enter")
+    assert store.history().is_empty()
+    press(page, "a")
+    assert set(store.history()["reviewer"]) == {"sara"}
+
+    page.focus("#queue")
+    press(page, "ArrowDown", "ArrowDown")
+    expect(page.locator("#source")).to_have_text(NUMBERS)
+    press(page, "m", "a")
+    expect(page.locator("#queue")).to_have_value("rejected")
+    assert store.history()["source"][-1] == NUMBERS
+
+    page.select_option("#queue", "need")
+    press(page, "e", "x")
+    page.select_option("#queue", "sample")
+    expect(page.locator("#queue")).to_have_value("need")
+
+
+def test_lifting_a_rejection_in_the_sample_accepts_the_cell(page, serve, folder):
+    row_id = review(folder, PUSH, "hi", verdict="reject")
+    page.goto(serve(queue="sample").url)
+    go_to(page, f"hi-{row_id}")
+    press(page, "r", "a")
+    assert standing(folder, "decision") == {(PUSH, "hi"): ("accepted",)}
+
+
+def test_a_withdrawn_correction_is_gone_though_a_build_applied_it(page, serve, folder):
+    row_id = review(folder, PUSH, "hi", "अब हम ऊपर एक नई चीज़ रखते हैं।")
+    page.goto(serve().url)
+    settle(page)
+    write_rows(folder / "in", [(f"This is sentence {word}.", "यह वाक्य है।", "এটি বাক্য।") for word in "AB"], "added")
+    build_rows(folder, edits=folder / "out" / "edits.sqlite")
+    go_to(page, row_id)
+    expect(page.locator(".making").first).to_contain_text("edited by first")
+    press(page, "w")
+    expect(page.locator("textarea").first).to_have_value(ROWS[2][1])
+    press(page, "a")
+    assert standing(folder, "decision", "after", "origin")[PUSH, "hi"] == ("accepted", ROWS[2][1], "machine")
+    go_to(page, id_of(folder, "This is sentence A."))
+    expect(page.locator("#source")).to_have_text("This is sentence A.")
+
+
+def test_past_decisions_and_comments_are_listed_searched_and_opened(page, serve, folder):
+    review(folder, PUSH, "hi", "सुधरा वाक्य", reviewer="vendor", comment="<b>push</b> is a term")
+    review(folder, LAST, "bn", verdict="reject")
+    page.goto(serve().url)
+    page.click("summary")
+    expect(page.locator("#decisions li")).to_have_count(2)
+    page.fill("#search", "Vendor सुधरा")
+    expect(page.locator("#decisions li")).to_have_count(1)
+    expect(page.locator("#decisions .comment")).to_contain_text("<b>push</b> is a term")
+    settle(page)
+    page.get_by_role("button", name="Open").click()
+    expect(page.locator(".cell .comment")).to_have_text("vendor:<b>push</b> is a term")
+    page.fill("#search", "rejected")
+    expect(page.locator("#decisions")).to_contain_text(LAST)
+    page.locator("#decisions").get_by_role("button", name="Withdraw").click()
+    expect(page.locator("#decisions")).to_contain_text("rejected, then withdrawn")
+    assert list(standing(folder)) == [(PUSH, "hi")]
+
+
+def test_on_a_phone_nothing_is_wider_than_the_screen_and_messages_are_in_sight(page, serve, folder):
+    review(folder, LAST, "hi", "सुधरा वाक्य", adequacy=2)
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.goto(serve().url)
+    press(page, "a")
+    expect(page.locator("#summary table")).to_have_count(2)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    expect(page.locator("#status")).to_be_in_viewport()

@@ -1,41 +1,11 @@
 import csv
 
-import openpyxl
 import pytest
 from lxml import etree
 
-from pipelines.commands.review import main
 from schemas.errors import UserError
+from tests.pipelines.review.batches import ADEQUACY, DECISION, GOOD, ID, SOURCE, TRANSLATION, Batch, decisions, run
 from tests.reviewing import FORMULA, LAST, MARKUP, PUSH, ROWS, STACK, build_rows, review, write_rows
-from transforms.edits.store import read_edits
-
-ID, SOURCE, TRANSLATION, DECISION, ADEQUACY = range(5)
-GOOD = "अब हम स्टैक के ऊपर एक नई चीज़ रखते हैं।"
-
-
-def run(folder, *arguments):
-    main([str(folder / "out"), *map(str, arguments)])
-
-
-def decisions(folder):
-    edits = read_edits(str(folder / "out" / "edits.sqlite"))
-    return {source: (decision, after) for source, decision, after in edits.select("source", "decision", "after").rows()}
-
-
-class Batch:
-    def __init__(self, folder, name="batch.xlsx", *options):
-        self.folder = folder
-        run(folder, "--export", folder / name, "--languages", "hi", *options)
-        self.book = openpyxl.load_workbook(folder / name)
-        self.sheet = self.book["Hindi"]
-        self.rows = {row[SOURCE].value: row for row in self.sheet.iter_rows(min_row=2)}
-
-    def put(self, source, column, value):
-        self.rows[source][column].value = value
-
-    def send_back(self, *options):
-        self.book.save(self.folder / "back.xlsx")
-        run(self.folder, "--import", self.folder / "back.xlsx", *options)
 
 
 def test_a_workbook_goes_out_and_comes_back(folder, capsys):

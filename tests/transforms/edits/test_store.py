@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -11,13 +12,13 @@ from schemas.errors import UserError
 from tests.fakes.buckets import s3_bucket
 from transforms import storage
 from transforms.edits import store as module
+from transforms.edits.history import still_out
 from transforms.edits.store import EditStore, read_edits
 
 
-def made(row="a", decision="edited", after="नया", language="hi"):
-    return Review(
-        id=row, language=language, source_language="en", source="New", before="पुराना", after=after, decision=decision
-    )
+def made(row="a", decision="edited", after="नया", language="hi", **facts):
+    texts = {"source_language": "en", "source": "New", "before": "पुराना", "after": after}
+    return Review(id=row, language=language, decision=decision, **texts, **facts)
 
 
 @pytest.fixture
@@ -36,6 +37,39 @@ def test_the_latest_decision_stands_and_none_is_lost(store):
         ("a", "hi", "'); DROP TABLE reviews; --"),
     ]
     assert len(store.history()) == 8
+
+
+def test_a_withdrawal_or_an_undo_uncovers_what_stood_before(store):
+    def stands():
+        return read_edits(str(store.path))["after"].to_list()
+
+    store.add([made(after="एक", reviewer="first"), made(after="दो", reviewer="second")])
+    store.add([made(after="तीन", reviewer="vendor", import_id="x")])
+    store.add([made(decision="undone", import_id="x")])
+    assert stands() == ["दो"]
+    store.add([made(decision="withdrawn", reviewer="first", withdraws="second")])
+    assert stands() == ["एक"]
+    store.add([made(after="तीन", reviewer="vendor", import_id="x")])
+    assert stands() == ["तीन"]
+
+
+def test_a_file_of_version_1_is_read_unchanged_and_upgraded_whole_by_the_first_write(tmp_path):
+    path = tmp_path / "edits"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(Path(__file__).with_name("version_1.sql").read_text())
+        lines = database.execute("SELECT * FROM reviews").fetchall()
+    before = path.read_bytes()
+    decisions = read_edits(str(path))
+    assert decisions.select("id", "reviewer", "after").rows() == [("a", "first", "नया"), ("c", "vendor", "पुराना")]
+    assert path.read_bytes() == before
+
+    store = EditStore(str(path))
+    store.add([made("e", document="talk")])
+    assert [line[: len(lines[0])] for line in store.history().rows()[:-1]] == lines
+    assert read_edits(str(path))[:-1].equals(decisions)
+    assert still_out(store.history())["id"].to_list() == ["d"]
+    assert store.claims() == {("a", "hi"): ""}
+    assert store.claim("b", ["hi"], "two", "second")
 
 
 def test_a_write_over_an_unseen_decision_is_refused_whole(store):
@@ -80,7 +114,7 @@ def test_a_claim_keeps_others_off_until_it_moves_or_lapses(store, monkeypatch):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [("user_version = 2", "needs a newer edu-corpus"), ("application_id = 0", "is not an edits file")],
+    [("user_version = 3", "needs a newer edu-corpus"), ("application_id = 0", "is not an edits file")],
 )
 def test_other_databases_are_refused_untouched(store, change, message):
     with closing(sqlite3.connect(store.path)) as database:

@@ -1,0 +1,22 @@
+"""Use the review page as a person would: one key at a time, once the row can be read."""
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=30_000)
+
+
+def settle(page):
+    page.wait_for_selector("body[aria-busy=false]", state="attached")
+
+
+def press(page, *keys):
+    for key in keys:
+        settle(page)
+        page.keyboard.press(key)
+    settle(page)
+
+
+def go_to(page, row_id):
+    settle(page)
+    page.fill("#find", row_id)
+    press(page, "Enter")
