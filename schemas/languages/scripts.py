@@ -50,6 +50,10 @@ class Script:
         return self.unicode_scripts[0] not in UNSPACED_SCRIPTS
 
     @property
+    def has_capitals(self) -> bool:
+        return self.code in ("Latn", "Cyrl", "Grek", "Armn")
+
+    @property
     def sentence_marks(self) -> str:
         return _SENTENCE_MARKS.get(self.unicode_scripts[0], "") + ".?!"
 

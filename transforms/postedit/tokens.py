@@ -7,12 +7,14 @@ import numpy as np
 import polars as pl
 
 from transforms.arrays.hashing import hash_texts
+from transforms.text.segment import UNSPACED_LETTERS
 from transforms.text.words import find_words
 
 # Tidy text holds neither, so they can stand for its ends.
 START, END = "\t", "\n"
 LETTERS = r"[\p{L}\p{M}\u200c\u200d]"
-_TOKEN = rf" ?(?:\d+(?:[.,]\d+)*|{LETTERS}+|\S)|[\t\n]"
+# In a script without spaces each character is a token, so that tokens stay the same whatever is edited around them.
+_TOKEN = rf" ?(?:\d+(?:[.,]\d+)*|[{UNSPACED_LETTERS}]\p{{M}}*|[{LETTERS}--[{UNSPACED_LETTERS}]]+|\S)|[\t\n]"
 # The most tokens that a learnt edit replaces. Longer phrases seldom come back.
 LONGEST_PHRASE = 3
 # Twice the words that `build` allows in a cell.

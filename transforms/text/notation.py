@@ -6,7 +6,8 @@ import regex
 
 # Signs that are maths wherever they stand. The ASCII ones also occur in prose.
 _MATHS = r"[[\p{Sm}\p{Greek}²³¹⁰-₟]--[\x00-\x7f]]"
-_LATIN = r"[^\s\u0900-\u0dff\u200c\u200d“”‘’…—–]"
+# Any character but those of scripts other than Latin and Greek, and the punctuation of prose.
+_LATIN = r"[^\s\u0400-\u1cff\u2d30-\u2d7f\u3000-\ud7ff\ufb1d-\ufdff\ufe70-\uffef\u200c\u200d“”‘’…—–]"
 # Arguments may hold spaces, but two words in a row are a remark that lacks its leading space.
 _ARGUMENTS = (
     rf"""(?<=\w)[(\[](?:"[^"]{{0,60}}+"|(?![A-Za-z]{{3}} [A-Za-z]{{2}})[[{_LATIN} ]--[()\[\]"]]){{0,60}}+[)\]]"""

@@ -8,17 +8,11 @@ from functools import cache
 
 import numpy as np
 
+from schemas.languages import Language, get_language
 from transforms.text.sentences.annotations import gap
-from transforms.text.sentences.boundaries import BREAK, starts_sentence
+from transforms.text.sentences.marks import BREAK, starts_sentence
 from transforms.text.sentences.word_lists import word_set
 
-_FILLERS = {
-    "en": r"[Uu](?:m+|h+m*)|[Ee]rm?|[Hh]m+|[Aa]h+m?|[Mm]mm+",
-    "hi": r"उम्म+|उम्|उम|अम्म+|हम्म+|उह|अह|अं",
-    "bn": r"উম্ম+|উম+|হুম+|উহ|অ্যাঁ",
-}
-# Doubling is grammar for most Hindi and Bengali words, but never for these.
-_NEVER_DOUBLED = {"hi": "और|कि|लेकिन|हम|यह|इस|अगर|क्योंकि", "bn": "এবং|কিন্তু|আমরা|আমি|এটি|যদি|একটি"}
 # Not "that", "had", "is", "it", "you", "this", "in" or "a": "what it is is", "plug it in in", "call a a constant".
 _STUTTERED = word_set(
     "the an and but i we they he she my our your their if when which because it's that's there's let's i'm i'll we're "
@@ -56,10 +50,11 @@ def without_fillers(text: str, language: str) -> str:
     """Spaces may be left doubled."""
     # The patterns begin with white space, which is much quicker to find than a word boundary.
     text = " " + text
-    if language in _FILLERS:
-        text = _without_hesitations(text, language)
-    if language in _NEVER_DOUBLED:
-        text = re.sub(rf" ({_NEVER_DOUBLED[language]})(?:,?\s\1(?!\S))++", _said_once, text)
+    facts = get_language(language)
+    if facts.speech.fillers:
+        text = _without_hesitations(text, facts)
+    if never_doubled := "|".join(map(re.escape, facts.speech.never_doubled)):
+        text = re.sub(rf" ({never_doubled})(?:,?\s\1(?!\S))++", _said_once, text)
     if language == "en" and (fluent := _without_stutters(text)) != text:
         # One repeat may hide another: "in the in the the".
         text = _without_stutters(fluent)
@@ -67,8 +62,12 @@ def without_fillers(text: str, language: str) -> str:
 
 
 @cache
-def _filler_pattern(language: str) -> re.Pattern[str]:
-    filler = rf"(?:{_FILLERS[language]})(?=[\s,?!।…]|\.(?!\w)|--|\Z)(?:,|\.\.\.|…|--)?"
+def _filler_pattern(language: Language) -> re.Pattern[str]:
+    spellings = (
+        f"[{re.escape(word[0] + word[0].title())}]" + re.escape(word[1:]).replace(r"\+", "+")
+        for word in language.speech.fillers
+    )
+    filler = rf"(?:{'|'.join(spellings)})(?=[\s,?!।…]|\.(?!\w)|--|\Z)(?:,|\.\.\.|…|--)?"
     return re.compile(rf"([ \n{BREAK}])({filler}(?:\s++{filler})*+)([.?!।]?)(?=\s*+([a-z]?)(\w{{0,9}}))")
 
 
@@ -76,7 +75,7 @@ def _word_before(match: re.Match[str]) -> str:
     return "".join(match.string[max(0, match.start() - _CONTEXT) : match.start()].lower().split()[-1:])
 
 
-def _without_hesitations(text: str, language: str) -> str:
+def _without_hesitations(text: str, language: Language) -> str:
     """Take out the fillers, and leave the commas, stop and capital that the sentence needs."""
     parts, position = [], 0
     for match in _filler_pattern(language).finditer(text):

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 
-from transforms.text.sentences.word_lists import SENTENCE_WORDS, SentenceWords, word_set
+from schemas.languages import Language, get_language
 
 # A longer run is several sentences, unless it has a speaker's commas.
 LONGEST_RUN_WORDS = 80
@@ -23,42 +24,51 @@ CAPITALISED_CUES_SHARE = 0.9
 
 # What each hint is worth, in seconds of silence.
 _CUE_END = 0.15
-_AFTER_MARK = {";": 1.0, ":": 0.5, ",": 0.5, "-": 0.5}
-_BEFORE_WORD = {
-    **dict.fromkeys(word_set("and because if we i this it's that's there's और এবং আর"), 0.25),
-    **dict.fromkeys(word_set("so now but okay ok let's however तो अब लेकिन इसलिए তাই এখন কিন্তু সুতরাং তাহলে"), 0.6),
-}
-_AFTER_WORD = {
-    **dict.fromkeys(word_set("right okay है हैं था थे थी होगा হয় হবে আছে ছিল"), 0.4),
-    **dict.fromkeys(
-        word_set(
-            "the a an of to and or but so in on for with from by at as is are was be that if because we i my our your "
-            "their very और का के की कि এবং একটি"
-        ),
-        -1.0,
-    ),
-}
+_AFTER_MARK = {";": 1.0, ":": 0.5, ",": 0.5, "-": 0.5, "،": 0.5, "；": 1.0, "，": 0.5, "、": 0.3}
+_LIKELY_FIRST, _POSSIBLY_FIRST, _LIKELY_LAST, _NEVER_LAST = 0.6, 0.25, 0.4, -1.0
+_NO_GAP = -1.0
 _WORD = re.compile(r"\S+")
+# Without spaces, two Chinese or Japanese characters, or five of Thai, Lao, Burmese or Khmer, stand for a word.
+_ROUGH_WORD = re.compile(
+    r"(?:[\u3040-\u9fff]{1,2}|[\u0e00-\u109f\u1780-\u17ff]{1,5})[^\w\s\u0e00-\u17ff]*|[^\s\u0e00-\u17ff\u3040-\u9fff]+"
+)
 _UNMARKED_CUE_END = re.compile(r"\n(?<=[^\W_]\n)\n*+([A-Z][a-z]++)?")
 
 
 def with_pause_cuts(text: str, starts: list[int], pauses: dict[int, float], language: str) -> list[int]:
     """Add cuts to the sentence `starts`. `pauses` gives the silence before the cue at each offset."""
-    starts = sorted({*starts, *_capitalised_cues(text, language)})
-    words = text.count(" ") + text.count("\n")
+    facts = get_language(language)
+    starts = sorted({*starts, *_capitalised_cues(text, facts)})
+    words = _word_count(text, facts)
     unpunctuated = words > UNPUNCTUATED_WORDS * len(starts) or (len(starts) == 1 and text.rstrip()[-1:].isalnum())
     longest = LONGEST_PIECE_WORDS if unpunctuated else LONGEST_RUN_WORDS
     cuts = []
     for start, end in pairwise([*starts, len(text)]):
         cuts.append(start)
-        if unpunctuated or (end - start > 2 * longest and len(text[start:end].split()) > longest):
-            cuts += _cuts(text, start, end, pauses)
+        if unpunctuated or (end - start > longest and _word_count(text[start:end], facts) >= longest):
+            cuts += _cuts(text, start, end, pauses, facts)
     return cuts
 
 
-def _capitalised_cues(text: str, language: str) -> list[int]:
+def _word_count(text: str, language: Language) -> int:
+    return text.count(" ") + text.count("\n") if language.spaced else len(_ROUGH_WORD.findall(text))
+
+
+@cache
+def _word_hints(language: Language) -> tuple[dict[str, float], dict[str, float]]:
+    """What a cut before, and after, each word is worth. Lecturers use English words in every language."""
+    before: dict[str, float] = {}
+    after: dict[str, float] = {}
+    for words in (language.speech,) if language.script.has_capitals else (get_language("en").speech, language.speech):
+        before |= dict.fromkeys(words.possibly_first, _POSSIBLY_FIRST) | dict.fromkeys(
+            words.likely_first, _LIKELY_FIRST
+        )
+        after |= dict.fromkeys(words.likely_last, _LIKELY_LAST) | dict.fromkeys(words.never_last, _NEVER_LAST)
+    return before, after
+
+
+def _capitalised_cues(text: str, language: Language) -> list[int]:
     """Captioners often leave out the stop at the end of a cue, and still begin the next with a capital."""
-    openers = SENTENCE_WORDS.get(language, SentenceWords()).openers
     ends = list(_UNMARKED_CUE_END.finditer(text))
     capitals = [end for end in ends if end[1]]
     if len(capitals) > max(CLAUSE_WORDS, CAPITALISED_CUES_SHARE * len(ends)):
@@ -66,28 +76,30 @@ def _capitalised_cues(text: str, language: str) -> list[int]:
     return [
         end.start(1)
         for end in capitals
-        if end[1].lower() in openers
-        and _AFTER_WORD.get(text[max(0, end.start() - 9) : end.start()].split()[-1], 0) >= 0
+        if end[1].lower() in language.sentences.openers
+        and text[max(0, end.start() - 9) : end.start()].split()[-1] not in language.speech.never_last
     ]
 
 
-def _cuts(text: str, start: int, end: int, pauses: dict[int, float]) -> Iterator[int]:
+def _cuts(text: str, start: int, end: int, pauses: dict[int, float], language: Language) -> Iterator[int]:
+    before_word, after_word = _word_hints(language)
     # Where a speaker's commas are written down, the run is a long sentence and needs few cuts.
-    has_commas = text.count(",", start, end) * LONGEST_PIECE_WORDS > 2 * text.count(" ", start, end)
+    has_commas = text.count(",", start, end) * LONGEST_PIECE_WORDS > 2 * _word_count(text[start:end], language)
     longest = LONGEST_SENTENCE_WORDS if has_commas else LONGEST_PIECE_WORDS
     # For each word of the piece so far: how good a cut before it would be, and where.
     piece: list[tuple[float, int]] = []
     previous = ""
-    for word in _WORD.finditer(text, start, end):
+    for word in (_WORD if language.spaced else _ROUGH_WORD).finditer(text, start, end):
         offset, spelling = word.start(), word[0].lower()
         silence = pauses.get(offset)
-        hint = _AFTER_WORD.get(previous, 0) + _AFTER_MARK.get(previous[-1:], 0)
+        hint = after_word.get(previous, 0) + _AFTER_MARK.get(previous[-1:], 0)
+        hint += _NO_GAP * (not hint and not text[offset - 1].isspace())
         previous = spelling
         if silence and silence >= CLEAR_PAUSE_SECONDS and hint >= 0 and len(piece) >= CLAUSE_WORDS and not has_commas:
             yield offset
             piece = []
         timing = 0 if silence is None else _CUE_END + min(silence, 1)
-        piece.append((hint + timing + _BEFORE_WORD.get(spelling.rstrip(","), 0), offset))
+        piece.append((hint + timing + before_word.get(spelling.rstrip(","), 0), offset))
         if len(piece) > longest:
             best = max(range(longest // 5, longest - SHORTEST_PIECE_WORDS), key=piece.__getitem__)
             yield piece[best][1]

@@ -1,27 +1,33 @@
-"""Word tokens: IndicNLP's for Indian languages, and Moses' for the others."""
+"""Word tokens: IndicNLP's for Indic scripts, Moses' for European alphabets, and Unicode's words for the others."""
 
 import string
 from functools import cache
 
 import polars as pl
 
-from schemas.languages import LANGUAGES
+from schemas.languages import Language, get_language
+from transforms.text.segment import with_word_spaces
 from transforms.text.tokenise.memo import END, MORE, WordMemo, cuts_between
 
 _PRINTABLE_ASCII = bytes(range(0x21, 0x7F))
 # The first byte, in UTF-8, of the letters of all Indian scripts.
 _INDIC = b"\xe0"
+_TOKEN = r"\d+(?:[.,:/]\d+)*|[\p{L}\p{M}\u200c\u200d]+|\S"
 
 
 def word_tokens(texts: pl.Series, language: str) -> pl.Series:
     """Return the tokens that the language's library gives each whole text, as List[String]."""
-    return _memo(language)(texts)
+    facts = get_language(language)
+    if facts.indicnlp_code or facts.script.has_capitals:
+        return _memo(facts)(texts)
+    if not facts.spaced:
+        texts = pl.Series(texts.name, [text and with_word_spaces(text) for text in texts], pl.String)
+    return texts.str.extract_all(_TOKEN)
 
 
 @cache
-def _memo(language: str) -> WordMemo:
-    code = LANGUAGES[language].indicnlp_code
-    return _indicnlp(code) if code else _moses(language)
+def _memo(language: Language) -> WordMemo:
+    return _indicnlp(language.indicnlp_code) if language.indicnlp_code else _moses(language.tag.partition("-")[0])
 
 
 def _indicnlp(code: str) -> WordMemo:

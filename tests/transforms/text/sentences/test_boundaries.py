@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.languages import LANGUAGES
+from schemas.languages import BUILT_IN_LANGUAGES
 from transforms.text.sentences.boundaries import split_sentences
 
 # A broken bar marks each place where a sentence ends.
@@ -51,7 +51,7 @@ def test_sentence_ends(language, text):
     assert split_sentences(text.replace("¦", ""), language) == [part.strip() for part in text.split("¦")]
 
 
-@given(st.text('aI Dr.?!।|…"()3कहै\n'), st.sampled_from(sorted(LANGUAGES)))
+@given(st.text('aI Dr.?!।|…"()3कहै\n'), st.sampled_from([*BUILT_IN_LANGUAGES, "zh", "th", "el"]))
 def test_only_white_space_is_lost(text, language):
     sentences = split_sentences(text, language)
     assert "".join("".join(sentences).split()) == "".join(text.split())
