@@ -22,6 +22,10 @@ FEWEST_COMMON, LEAST_COMMON_SHARE, COMMON_LEAD = 2, 0.04, 2
 FEWEST_WORDS = 5
 # More says no more.
 LONGEST_SAMPLE = 4000
+# Identifiers take each of these for the others of its group.
+_TWINS = ({"id", "ms"}, {"bs", "hr", "sr"}, {"no", "nn"}, {"zh", "yue", "wuu"}, {"ar", "arz", "ary"}, {"rn", "rw"})
+# CLD2's own codes. `bh` is Maithili, Bhojpuri or Magahi, and so no one language.
+_CLD2_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "un": None, "bh": None, "zzp": None}
 _REFUSED_BY_CLD2 = r"[\p{Cc}\p{Noncharacter_Code_Point}]"
 
 
@@ -36,12 +40,15 @@ def identify_each(texts: pl.Series, candidates: Sequence[str]) -> pl.Series:
     texts = texts.cast(pl.String).str.head(LONGEST_SAMPLE).str.replace_all(_REFUSED_BY_CLD2, " ").str.normalize("NFC")
     words = find_words(texts)
     languages = [get_language(code) for code in candidates]
-    scripts = list(dict.fromkeys(language.script for language in languages))
+    # The narrowest comes first and wins a tie: Chinese characters with no kana are not Japanese.
+    scripts = sorted(
+        {language.script.unicode_scripts: language.script for language in languages}.values(), key=_breadth
+    )
     main_scripts = _main_scripts(words, scripts)
     found = pl.Series(values=[None] * len(texts), dtype=pl.String)
     for place, script in enumerate(scripts):
         if len(rows := np.flatnonzero(main_scripts == place)):
-            sharing = [language for language in languages if language.script == script]
+            sharing = [language for language in languages if language.script.unicode_scripts == script.unicode_scripts]
             found.scatter(rows, _within_script(texts.gather(rows), sharing))
     return found
 
@@ -49,22 +56,33 @@ def identify_each(texts: pl.Series, candidates: Sequence[str]) -> pl.Series:
 def likely_language(text: str) -> str | None:
     """Any language that a few sentences or more seem to be in; None if unsure."""
     sample = pl.Series([text[:LONGEST_SAMPLE]]).str.replace_all(_REFUSED_BY_CLD2, " ")
-    guess = cld2_language(sample[0])
+    guess = tag_code(cld2_guess(sample[0]) or "und")
     return identify(text, list(dict.fromkeys(filter(None, (guess, *BUILT_IN_LANGUAGES)))))
 
 
-def cld2_language(text: str) -> str | None:
-    """CLD2's guess, as one of our codes."""
-    return _our_code(pycld2.detect(text, isPlainText=True)[2][0][1])
+def cld2_guess(text: str) -> str | None:
+    """The `identifier_code` of the language that CLD2 takes the text for."""
+    code: str = pycld2.detect(text, isPlainText=True)[2][0][1]
+    return _CLD2_CODES.get(code, code)
 
 
 def cld2_knows(language: Language) -> bool:
-    return language.identifier_code is not None and _bare(language.identifier_code) in _cld2_languages()
+    return language.identifier_code is not None and language.identifier_code in _cld2_languages()
+
+
+def may_be(guess: str | None, language: Language) -> bool:
+    """Whether an identifier's guess is this language, or one that identifiers cannot tell from it."""
+    code = language.identifier_code
+    return guess is not None and (guess == code or any({guess, code} <= twins for twins in _TWINS))
 
 
 def common_word_counts(words: Words, language: Language) -> NDArray[np.int32]:
     """How many words of each cell are among the language's commonest."""
     return words.per_cell(_common_words(language)[words.hashes.astype(np.uint16)] == words.hashes)
+
+
+def _breadth(script: Script) -> int:
+    return len(script.unicode_scripts)
 
 
 def _main_scripts(words: Words, scripts: list[Script]) -> NDArray[np.intp]:
@@ -103,15 +121,15 @@ def _within_script(texts: pl.Series, candidates: list[Language]) -> list[str | N
 
 
 def _by_cld2(text: str, word_count: int, candidates: list[Language]) -> str | None:
-    guess = cld2_language(text)
-    known = [language for language in candidates if cld2_knows(language)]
-    agreeing = [language for language in known if _bare(language.identifier_code or "") == guess]
-    if agreeing:
+    guess = cld2_guess(text)
+    if agreeing := [language for language in candidates if may_be(guess, language)]:
+        traditional = guess == "zh" and pycld2.detect(text, isPlainText=True)[2][0][1] == "zh-Hant"
+        agreeing.sort(key=lambda found: (found.identifier_code != guess, (found.script.code == "Hant") != traditional))
         return agreeing[0].code
     if guess is None or word_count < FEWEST_WORDS:
         return candidates[0].code
     # It takes a language that it does not know for a neighbour, but English is nobody's neighbour.
-    unknown = [language.code for language in candidates if language not in known]
+    unknown = [language.code for language in candidates if not cld2_knows(language)]
     return unknown[0] if unknown and guess != "en" else None
 
 
@@ -124,16 +142,6 @@ def _common_words(language: Language) -> NDArray[np.uint32]:
 
 
 @cache
-def _our_code(code: str) -> str | None:
-    """CLD2 calls Maithili, Bhojpuri and Magahi `bh`, which is no one language."""
-    return None if code in ("un", "bh") else _bare(code)
-
-
-@cache
-def _bare(code: str) -> str | None:
-    return tag_code(code.partition("-")[0])
-
-
-@cache
 def _cld2_languages() -> frozenset[str | None]:
-    return frozenset(_our_code(code) for name, code in pycld2.LANGUAGES if name in pycld2.DETECTED_LANGUAGES)
+    detected = frozenset(pycld2.DETECTED_LANGUAGES)
+    return frozenset(_CLD2_CODES.get(code, code) for name, code in pycld2.LANGUAGES if name in detected)

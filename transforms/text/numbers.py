@@ -123,8 +123,12 @@ def _readings(numbers: list[Number], text: str, language: str) -> list[set[objec
         # 16 000, and 16, 000.
         if between in (" ", ", ") and len(text[slice(*right.span)].replace(",", ".").partition(".")[0]) == 3:
             joint.add(1000 * left.value + right.value)
-        if between in (":", "h") and _AFTERNOON.match(text, right.span[1]):
-            joint.add((left.value + 12, right.value))
+        if between == ":":
+            hour = left.value + 12 * bool(left.value < 12 and _AFTERNOON.match(text, right.span[1]))
+            joint |= {(hour, right.value), 100 * hour + right.value}
+        # In "4 to 5 million", the scale word is for both.
+        if len(between) <= len(" and ") and right.scaled > right.value > 0:
+            readings[index].add(left.value * right.scaled / right.value)
         readings[index] |= joint
         readings[index + 1] |= joint
     return readings
@@ -138,6 +142,6 @@ def _own_readings(number: Number, text: str, year_offset: int) -> set[object]:
     elif value <= 21 and _CENTURY.match(text, end):
         readings.add(100 * (value - 1))
     elif 1000 < value < 3000:
-        # The 1960s are also the 60s.
-        readings.add(value % 100 if text[end : end + 1] == "s" else value - year_offset)
+        # The 1960s are also the 60s, and the 1800s the 19th century.
+        readings.add((value % 100 or value // 100 + 1) if text[end : end + 1] == "s" else value - year_offset)
     return readings

@@ -51,18 +51,18 @@ def _mark_pattern(marks: str, script: Script) -> re.Pattern[str]:
 def _after_word(script: Script) -> str:
     """Holds after a lone letter that follows a word of this script."""
     letters = letters_of(script)
-    return rf"(?:(?<=[{letters}].)|(?<=[{letters}] .))(?!\S)"
+    return rf"(?:(?<=[{letters}].)|(?<=[{letters}] .))(?![^\s\"”])"
 
 
 def letters_typed_for_danda(text: str, language: Language) -> set[int]:
-    """Where I or l is a danda: all over a text that has no other mark, or else after a word that ends sentences."""
+    """Where I or l is a danda: all over a text that has no other mark, or where it plainly follows a last word."""
     places = [found.start() for found in re.finditer(f"[{DANDA_LETTERS}]{_after_word(language.script)}", text)]
     dandas = "".join(mark for mark in language.sentence_marks if mark not in UNSURE_MARKS)
     marked = [found.start() for found in re.finditer(f"[{dandas}]", text)]
     if not marked and len(places) > max(1, text.count(".") + text.count("|")):
         return set(places)
     last_words = {_word_before(text, place) for place in marked} | language.speech.likely_last
-    return {place for place in places if _word_before(text, place) in last_words}
+    return {place for place in places if text[place - 1] != " " or _word_before(text, place) in last_words}
 
 
 def _word_before(text: str, place: int) -> str:
