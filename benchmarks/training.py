@@ -149,7 +149,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         general = DatasetPairs(options.general) if options.general else None
-        ingredients = Ingredients(*required_pair(options.pair), DatasetPairs(options.data), general)
+        ingredients = Ingredients([required_pair(options.pair)], DatasetPairs(options.data), general)
         job = ingredients.job("ft-both-mixed" if general else "ft-both", settings, folder)
         (folder / SENTENCEPIECE_FILE).write_bytes(learn_vocabulary(job))
         vocabulary = Vocabulary(folder)

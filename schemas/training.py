@@ -11,7 +11,7 @@ from schemas.languages import required_language
 from schemas.options import S, Section
 from schemas.versions import check_format_version
 
-# Version 2 added `lora_rank`, and reads version 1 as it is.
+# Version 2 added `lora_rank` and `language_files`. Version 1 is read as it is.
 MODEL_FORMAT = 2
 # Written last: a folder that has one is complete.
 RECORD_FILE = "model.json"
@@ -19,6 +19,8 @@ RECORD_FILE = "model.json"
 POSITIONS = 1024
 
 Size = Literal["tiny", "small", "paper"]
+# A source language and a target language.
+Pair = tuple[str, str]
 
 
 class TrainSettings(Section):
@@ -169,17 +171,24 @@ class ModelRecord(Stored):
     examples: tuple[ExampleCount, ...]
     # What it translates, the main pair first.
     directions: tuple[Direction, ...]
+    # The user's own definitions of languages, as the dataset has them.
+    language_files: tuple[dict[str, Any], ...] = ()
     settings: TrainSettings
     progress: TrainingProgress
     # The checkpoints whose mean the weights are. Step 0 is the parent.
     kept_steps: tuple[int, ...]
     dev_perplexity: float | None
-    # On the dataset's test split, as `evaluate --json` gives them.
+    # On the dataset's test split, as `evaluate --json` gives them. With several pairs, each one's are under `pairs`.
     scores: dict[str, Any] = {}
     versions: dict[str, str] = {}
 
 
-def required_pair(text: str) -> tuple[str, str]:
+def target_tag(language: str) -> str:
+    """Tells a model that has several target languages which one to write."""
+    return f"##2{language.upper()}"
+
+
+def required_pair(text: str) -> Pair:
     """Read `--pair`."""
     source, _, target = text.partition("-")
     if not target or required_language(source) == required_language(target):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import xxhash
 
@@ -17,8 +18,8 @@ class TrainingJob:
     output: Path
     # What is not set comes from the size.
     settings: TrainSettings = field(default_factory=TrainSettings)
-    # Without one, and unless `steps` is set, a few examples are held out.
-    dev: Examples | None = None
+    # One for each direction to judge by. Without any, and unless `steps` is set, a few examples are held out.
+    dev: Examples | Sequence[Examples] | None = None
     # What the model will translate, with the tags to use then. By default, the direction of the first examples.
     directions: Sequence[Direction] = ()
     # A finished model to go on from, with its vocabulary, shape and optimiser state.
@@ -30,10 +31,15 @@ class TrainingJob:
     # For the record alone.
     recipe: str | None = None
     datasets: Mapping[str, str] = field(default_factory=dict)
+    language_files: Sequence[dict[str, Any]] = ()
+
+    @property
+    def dev_sets(self) -> Sequence[Examples]:
+        return [self.dev] if isinstance(self.dev, Examples) else self.dev or []
 
     def fingerprint(self) -> str:
         """Depends on the examples' text, and not on where they or the parent lie."""
-        streams = (self.examples, [self.dev] if self.dev else [], self.family)
+        streams = (self.examples, self.dev_sets, self.family)
         facts = [
             [[part.digest() for part in parts] for parts in streams],
             [direction.model_dump() for direction in self.directions],

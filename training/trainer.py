@@ -112,6 +112,7 @@ def _run(job: TrainingJob, prepared: Prepared, devices: Devices) -> ModelRecord:
             datasets=dict(job.datasets),
             examples=tuple(prepared.examples),
             directions=tuple(prepared.directions),
+            language_files=tuple(job.language_files),
             settings=job.settings,
             progress=run.progress,
             kept_steps=tuple(kept_steps),

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from schemas.errors import UnreadableError, UserError, needs_extra
-from schemas.languages import language_code, required_language
+from schemas.languages import any_language, required_language, use_languages
 from schemas.options import load_settings
 from schemas.settings import Settings
-from schemas.training import RECORD_FILE, read_record, required_pair
+from schemas.training import RECORD_FILE, Pair, read_record, required_pair
 from schemas.translation import TranslateSettings
 
 if TYPE_CHECKING:
@@ -31,14 +31,18 @@ def _parser() -> argparse.ArgumentParser:
     systems = parser.add_mutually_exclusive_group(required=True)
     many: dict[str, Any] = {"nargs": "+", "action": "extend"}
     systems.add_argument("--hypotheses", metavar="FILE", help="translations, one on each line", **many)
-    systems.add_argument("--model", metavar="MODEL", help="a trained model's folder, or any local translator", **many)
+    systems.add_argument(
+        "--model", metavar="MODEL", help="a trained model's folder, or a translator such as nllb or chat:MODEL", **many
+    )
     test = parser.add_mutually_exclusive_group(required=True)
-    test.add_argument("--references", metavar="FILE", help="one on each line")
+    test.add_argument(
+        "--references", metavar="FILE", help="one on each line; several files are several references", **many
+    )
     test.add_argument("--data", metavar="DIR", help="a dataset, whose test split the models translate")
     add = parser.add_argument
     add("--sources", metavar="FILE", help="what the references translate; --model needs it with --references")
     add("--language", help="of the references")
-    add("--pair", metavar="hi-bn", help="source and target language; by default the first model's")
+    add("--pair", metavar="hi-bn", help="source and target language, or with --data 'en-*'; by default the model's")
     add("--split", choices=("train", "dev", "test"), default="test", help="of --data")
     add("--json", action="store_true", help="print the first system's scores, and everyone's under `systems`")
     add("--config", metavar="FILE", help="settings as TOML, in the table `translate`")
@@ -54,11 +58,13 @@ def _score_files(options: argparse.Namespace, settings: TranslateSettings) -> li
         raise UserError("--hypotheses goes with --references, and --data with --model")
     source, target = required_pair(options.pair) if options.pair else (None, None)
     target = required_language(options.language) if options.language else target
-    if not (target := target or language_code(Path(options.references).suffix[1:])):
+    if not (target := target or any_language(Path(options.references[0]).suffix[1:])):
         raise UserError("say which language the references are in, with --language")
     systems = {f"system {index}": path for index, path in enumerate(options.hypotheses)}
-    lines = _read_aligned({"target": options.references, "source": options.sources, **systems})
-    test = References(lines["target"].to_list(), target, lines["source"].to_list() if options.sources else None, source)
+    references = _reference_roles(options.references)
+    lines = _read_aligned({**references, "source": options.sources, **systems})
+    sources = lines["source"].to_list() if options.sources else None
+    test = References([lines[role].to_list() for role in references], target, sources, source)
     rows = score_systems({name: lines[name].to_list() for name in systems}, test, read_glossary(settings.glossary))
     return [row | {"name": path} for row, path in zip(rows, options.hypotheses, strict=True)]
 
@@ -67,26 +73,31 @@ def _score_models(options: argparse.Namespace, settings: TranslateSettings) -> l
     from training.data.pairs import DatasetPairs
     from training.evaluation.models import evaluate_models
 
-    if options.pair:
-        source, target = required_pair(options.pair)
-    else:
-        trained = [spec for spec in options.model if Path(spec, RECORD_FILE).exists()]
-        if not trained:
-            raise UserError(
-                f"{options.model[0]} has no {RECORD_FILE}. If it is another kind of translator, give --pair"
-            )
-        main = read_record(trained[0]).directions[0]
-        source, target = main.source, required_language(options.language or main.target)
-    if options.data:
-        dataset = DatasetPairs(options.data)
-        dataset.require(source, target)
-        if (pairs := dataset.whole(source, target, options.split)).is_empty():
-            raise UserError(f"{options.data} has no {source}-{target} rows in its {options.split} split")
-    elif options.sources:
-        pairs = _read_aligned({"source": options.sources, "target": options.references})
-    else:
-        raise UserError("--model with --references needs --sources")
-    return evaluate_models(options.model, pairs, source, target, settings)
+    if not options.data:
+        if not options.sources:
+            raise UserError("--model with --references needs --sources")
+        files = {"source": options.sources, **_reference_roles(options.references)}
+        pair = required_pair(options.pair) if options.pair else _main_pair(options)
+        return evaluate_models(options.model, _read_aligned(files).select(list(files)), *pair, settings)
+    dataset = DatasetPairs(options.data)
+    use_languages(dataset.language_files)
+    pairs = dataset.directions(options.pair or "-".join(_main_pair(options)))
+    tests = {pair: test for pair in pairs if len(test := dataset.whole(*pair, options.split))}
+    if not tests:
+        raise UserError(f"{options.data} has no {' or '.join(map('-'.join, pairs))} rows in its {options.split} split")
+    return [row for pair, test in tests.items() for row in evaluate_models(options.model, test, *pair, settings)]
+
+
+def _main_pair(options: argparse.Namespace) -> Pair:
+    trained = [spec for spec in options.model if Path(spec, RECORD_FILE).exists()]
+    if not trained:
+        raise UserError(f"{options.model[0]} has no {RECORD_FILE}. If it is another kind of translator, give --pair")
+    main = read_record(trained[0]).directions[0]
+    return main.source, required_language(options.language or main.target)
+
+
+def _reference_roles(paths: Sequence[str]) -> dict[str, str]:
+    return {f"target {index}" if index else "target": path for index, path in enumerate(paths)}
 
 
 def _read_aligned(paths: Mapping[str, str | None]) -> "pl.DataFrame":

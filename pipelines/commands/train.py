@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from schemas.errors import UserError, needs_extra
+from schemas.languages import use_languages
 from schemas.options import load_settings
-from schemas.training import SIZES, TrainSettings, required_pair
+from schemas.training import SIZES, TrainSettings, read_record
 
 if TYPE_CHECKING:
+    from training.data.pairs import DatasetPairs
     from training.job import TrainingJob
 
 DEFAULT_RECIPE = "one-script"
@@ -29,21 +31,25 @@ def main(argv: Sequence[str]) -> None:
         from training.evaluation.table import score_table
         from training.recipes.systems import recipe_names
 
-        jobs = _plan(options, settings)
+        dataset = DatasetPairs(options.data)
+        use_languages(dataset.language_files)
+        jobs = _plan(options, dataset, settings)
         from training.loop.devices import Devices
         from training.trainer import train
 
-    record = [train(job) for job in jobs][-1]
+    for job in jobs:
+        train(job)
     if Devices(settings).rank:
         return
-    output, dataset = Path(options.output), DatasetPairs(options.data)
+    output, pairs = Path(options.output), dataset.directions(options.pair)
     if jobs[-1].output == output:
-        rows = [record.scores] if record.scores else record_scores([output], dataset, settings.threads)
+        scores = read_record(output).scores
+        rows = scores.get("pairs", [scores]) if scores else record_scores([output], dataset, pairs, settings.threads)
     else:
         # The recipe that was named first is the baseline, though its parent was trained before it.
         baseline = recipe_names(options.recipe)[0]
         folders = [job.output for job in sorted(jobs, key=lambda job: job.recipe != baseline)]
-        rows = record_scores(folders, dataset, settings.threads)
+        rows = record_scores(folders, dataset, pairs, settings.threads)
         (output / COMPARISON_FILE).write_text(json.dumps({"systems": rows}, indent=1), encoding="utf-8")
     print(score_table(rows) if rows else f"{options.data} has no test split, so there are no scores.")
     print(f"\nWrote {output}")
@@ -54,7 +60,12 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     add("--data", required=True, metavar="DIR", help="the lectures: a dataset made by `edu-corpus build`")
     add("--general", metavar="DIR", help="a dataset of general text")
-    add("--pair", required=True, metavar="hi-bn", help="source and target language")
+    add(
+        "--pair",
+        required=True,
+        metavar="hi-bn",
+        help="source and target language; or several, as hi-bn,bn-hi or 'en-*'",
+    )
     add("--output", required=True, metavar="MODEL", help="a new folder")
     add(
         "--recipe",
@@ -77,15 +88,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _plan(options: argparse.Namespace, settings: TrainSettings) -> "list[TrainingJob]":
+def _plan(options: argparse.Namespace, lectures: "DatasetPairs", settings: TrainSettings) -> "list[TrainingJob]":
     from training.data.pairs import DatasetPairs
-    from training.recipes.ingredients import Ingredients, built_in_recipes
+    from training.recipes.catalogue import built_in_recipes
+    from training.recipes.ingredients import Ingredients
     from training.recipes.systems import plan_comparison, plan_system, recipe_names
 
-    source, target = required_pair(options.pair)
-    lectures, general = DatasetPairs(options.data), DatasetPairs(options.general) if options.general else None
-    for dataset in filter(None, (lectures, general)):
-        dataset.require(source, target)
+    pairs, general = lectures.directions(options.pair), DatasetPairs(options.general) if options.general else None
+    if general and not any(general.corpus(*pair) for pair in pairs):
+        general.require(*pairs[0])
     names, rewritten = recipe_names(options.recipe), dict[str, DatasetPairs]()
     for given in options.rewritten:
         name, _, url = given.partition("=")
@@ -94,9 +105,9 @@ def _plan(options: argparse.Namespace, settings: TrainSettings) -> "list[Trainin
         )
     output = Path(options.output)
     if len(names) == 1:
-        ingredients = Ingredients(source, target, lectures, general, rewritten.get(names[0]))
+        ingredients = Ingredients(pairs, lectures, general, rewritten.get(names[0]))
         return plan_system(names[0], ingredients, settings, output, options.parent, options.pretrained)
     if options.parent:
         raise UserError("--parent goes with one recipe: a comparison trains its parents itself")
-    ingredients = Ingredients(source, target, lectures, general)
+    ingredients = Ingredients(pairs, lectures, general)
     return plan_comparison(names, ingredients, settings, output, rewritten, options.pretrained)

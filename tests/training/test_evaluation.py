@@ -4,6 +4,7 @@ import sys
 
 import polars as pl
 import pytest
+import sacrebleu
 
 from pipelines.commands import evaluate
 from schemas.errors import UserError
@@ -44,6 +45,41 @@ def test_scores_and_signatures_are_sacrebleus_own(run, files):
         assert found[name] == pytest.approx(theirs["score"], abs=1e-6)
         assert found["signatures"][name] == theirs["signature"]
     assert (found["sentences"], found["empty"]) == (40, 1)
+
+
+def test_several_references_count_as_in_sacrebleu(run, files):
+    paths = [files / name for name in ("poor.bn", "reference.bn", "good.bn")]
+    *references, hypotheses = (path.read_text().splitlines() for path in paths)
+    # An empty line is no reference.
+    references[0][-1] = None
+    found = run("--hypotheses", paths[2], "--references", *paths[:2], "--json")
+    assert found["BLEU"] == sacrebleu.corpus_bleu(hypotheses, references).score
+    assert found["TER"] == sacrebleu.corpus_ter(hypotheses, references).score
+
+
+@pytest.mark.parametrize(
+    ("language", "tokeniser", "reference", "hypothesis"),
+    [
+        ("zh", "tok:zh", "今天我们学习线性代数的基本概念。", "今天我们学习线性代数的重要概念。"),
+        ("ja", "tok:ja-mecab", "今日は線形代数の基本的な概念を学びます。", "明日は線形代数の基本的な概念を学びます。"),
+        (
+            "ko",
+            "tok:ko-mecab",
+            "오늘 우리는 선형 대수의 기본 개념을 배웁니다.",
+            "내일 우리는 선형 대수의 기본 개념을 배웁니다.",
+        ),
+        ("th", "tok:char", "วันนี้เราจะเรียนแนวคิดพื้นฐานของวิชานี้", "วันนี้เราจะสอนแนวคิดพื้นฐานของวิชานี้"),
+    ],
+)
+def test_one_wrong_word_is_not_a_wrong_sentence_without_spaces(
+    run, tmp_path, language, tokeniser, reference, hypothesis
+):
+    for name, text in {"mine": hypothesis, f"test.{language}": reference}.items():
+        (tmp_path / name).write_text(text + "\n", encoding="utf-8")
+    found = run("--hypotheses", tmp_path / "mine", "--references", tmp_path / f"test.{language}", "--json")
+    assert tokeniser in found["signatures"]["BLEU"]
+    assert 50 < found["BLEU"] < 100
+    assert 0 < found["TER"] < 30
 
 
 def test_systems_are_compared_with_the_first(run, files):
@@ -104,6 +140,8 @@ def test_models_say_how_much_of_the_test_set_they_or_their_parents_saw(
 def test_a_model_is_scored_on_files(run, learnt, files):
     found = run("--model", learnt, "--sources", files / "source.hi", "--references", files / "reference.bn", "--json")
     assert (found["chrF++"], found["term_retention"], found["trained_on"]) == (100, 100, 40)
+    references = (files / "good.bn", files / "reference.bn")
+    assert run("--model", learnt, "--sources", files / "source.hi", "--references", *references, "--json")["TER"] == 0
 
 
 def test_stored_keys_keep_their_meaning():

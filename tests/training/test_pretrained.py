@@ -42,9 +42,9 @@ def make_pretrained(folder, family, texts, tags=None):
     return folder
 
 
-def fine_tune(data, pretrained, output, *more):
+def fine_tune(data, pretrained, output, *more, pair="hi-bn"):
     settings = ("steps=150", "learning_rate=0.01", "warmup_steps=20", "cooldown=0.5", "threads=1", "dropout=0", *more)
-    options = ["--data", data, "--pair", "hi-bn", "--recipe", "ft-pretrained", "--pretrained", pretrained]
+    options = ["--data", data, "--pair", pair, "--recipe", "ft-pretrained", "--pretrained", pretrained]
     command.main([*map(str, options), "--output", str(output), *(f"--set={setting}" for setting in settings)])
 
 

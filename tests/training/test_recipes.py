@@ -7,7 +7,8 @@ from pipelines.commands import train as command
 from schemas.errors import UserError
 from schemas.training import TrainSettings, read_record
 from training.data.pairs import DatasetPairs
-from training.recipes.ingredients import Ingredients, built_in_recipes
+from training.recipes.catalogue import built_in_recipes
+from training.recipes.ingredients import Ingredients
 from training.recipes.systems import PAPER_RECIPES
 from transforms.translate.model_text import Vocabulary
 
@@ -130,7 +131,7 @@ def test_a_recipe_can_be_a_file(lectures, tmp_path):
 
 
 def test_rewriting_recipes_get_both_versions_of_a_row(lectures, sentences, tmp_path):
-    job = Ingredients("hi", "bn", DatasetPairs(str(lectures))).job("ft-both-ape", TrainSettings(), tmp_path)
+    job = Ingredients([("hi", "bn")], DatasetPairs(str(lectures))).job("ft-both-ape", TrainSettings(), tmp_path)
     clean, synthetic, rewritten = (pl.concat(part.read()).rows() for part in job.examples)
     hindi, bengali = sentences["hi"][50], sentences["bn"][50]
     assert (hindi, f"উম {bengali}") in synthetic
@@ -168,6 +169,8 @@ def test_any_one_format_gives_the_same_rows(format, sentences, write_dataset, tm
         (["--parent", "missing"], "has no model.json"),
         (["--pair", "hi-ta"], "has no hi-ta corpus"),
         (["--pair", "hi"], "--pair takes two languages"),
+        (["--pair", "ta-*"], "has no ta-. corpus"),
+        (["--pair", "*"], "--pair takes two languages"),
         (["--set", "step=3"], "did you mean steps"),
         (["--set", "heads=3"], "multiple of heads"),
         (["--general", "missing"], "has no manifest.json"),

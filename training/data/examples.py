@@ -74,8 +74,7 @@ def hold_out(examples: list[Examples], direction: Direction) -> tuple[list[Examp
     alike = [part for part in alike if part.direction.target == direction.target]
     pool = Examples("dev", direction, lambda: (frame for part in alike for frame in part.read()))
     dev = pool.sample(min(DEV_ROWS, int(pool.count() * HELD_OUT_SHARE)))
-    sources, targets = dev["source"].implode(), dev["target"].implode()
-    rest = [
-        part.where(lambda rows: ~(rows["source"].is_in(sources) | rows["target"].is_in(targets))) for part in examples
-    ]
+    # Another direction can hold the same sentence on its other side.
+    texts = pl.concat([dev["source"], dev["target"]]).implode()
+    rest = [part.where(lambda rows: ~(rows["source"].is_in(texts) | rows["target"].is_in(texts))) for part in examples]
     return rest, replace(pool, read=lambda: [dev])

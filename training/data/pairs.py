@@ -1,6 +1,7 @@
 """Read the shards that `build` wrote, a batch at a time, and choose rows by their origin."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import polars as pl
 import pyarrow as pa
@@ -8,19 +9,32 @@ import pyarrow.parquet as pq
 
 from schemas import columns
 from schemas.errors import UserError
+from schemas.languages import required_language
 from schemas.recipes import Rows
+from schemas.training import Pair, required_pair
 from training.data.examples import FRAME_ROWS, PAIR
 from transforms import storage
 from transforms.storage.dataset import Dataset
 
 # All hold the same rows. The first whose files are all there is read, so a copy with one format is enough.
 SUFFIXES = ("parquet", "arrow", "tfrecord", "tfrecord.gz")
+ANY = "*"
 CLEAN = ("original", "post-edited")
 
 
 class DatasetPairs:
     def __init__(self, url: str) -> None:
         self.url, self._dataset = url.rstrip("/"), Dataset(url)
+        self.language_files = tuple(self._dataset.manifest.settings.get("language_files", ()))
+
+    def directions(self, listed: str) -> list[Pair]:
+        """Read `--pair`: pairs with commas between them, in which `*` is each language that has a corpus there."""
+        found: list[Pair] = []
+        for text in map(str.strip, listed.split(",")):
+            found += self._matching(text) if ANY in text else [required_pair(text)]
+        for pair in found:
+            self.require(*pair)
+        return list(dict.fromkeys(found))
 
     def corpus(self, source: str, target: str) -> str | None:
         """The smallest that has both languages: their own pair, unless the build made only a many-way one."""
@@ -41,6 +55,15 @@ class DatasetPairs:
 
     def whole(self, source: str, target: str, split: str) -> pl.DataFrame:
         return pl.concat([PAIR.to_frame(), *self.pairs(source, target, split)])
+
+    def _matching(self, pattern: str) -> list[Pair]:
+        source, _, target = pattern.rpartition("-") if pattern.endswith(ANY) else pattern.partition("-")
+        if not (source and target):
+            raise UserError(f"--pair takes two languages, such as hi-bn or 'en-*', not {pattern!r}")
+        sides = (self._dataset.languages if side == ANY else [required_language(side)] for side in (source, target))
+        if found := [(source, target) for source, target in product(*sides) if self.corpus(source, target)]:
+            return found
+        raise UserError(f"{self.url} has no {pattern} corpus, only {', '.join(self._dataset.corpora)}")
 
     def _shards(self, corpus: str, split: str) -> list[str]:
         listed = [[shard.url for shard in self._dataset.shards(corpus, split, suffix)] for suffix in SUFFIXES]

@@ -51,14 +51,15 @@ def _encode(job: TrainingJob, fingerprint: str) -> Prepared:
     examples, directions = list(job.examples), job.directions
     if not any(part.has_rows() for part in examples):
         raise UserError("there are no examples to train on")
-    dev = replace(job.dev, name="dev") if job.dev and job.dev.has_rows() else None
-    if dev is None and not job.settings.steps:
-        examples, dev = hold_out(examples, directions[0])
+    dev_sets = [replace(dev, name="dev") for dev in job.dev_sets if dev.has_rows()]
+    if not dev_sets and not job.settings.steps:
+        examples, held_out = hold_out(examples, directions[0])
+        dev_sets = [held_out]
     vocabulary, work = _vocabulary(job), job.output / WORK_FOLDER
     counts = encode([_tagged(part, vocabulary) for part in examples], vocabulary, job.settings, work / "train")
     if all(count.rows == count.too_long for count in counts):
         raise UserError(f"every example is longer than max_pieces ({job.settings.max_pieces})")
-    sampled = [replace(_tagged(dev, vocabulary), read=lambda: [dev.sample(DEV_ROWS)])] if dev else []
+    sampled = [_sampled(_tagged(dev, vocabulary), DEV_ROWS // len(dev_sets) or 1) for dev in dev_sets]
     save_keys(examples, job.parent, job.output)
     return Prepared(
         fingerprint=fingerprint,
@@ -66,6 +67,10 @@ def _encode(job: TrainingJob, fingerprint: str) -> Prepared:
         dev=encode(sampled, vocabulary, job.settings, work / "dev"),
         directions=[with_language_tags(direction, vocabulary) for direction in directions],
     )
+
+
+def _sampled(part: Examples, rows: int) -> Examples:
+    return replace(part, read=lambda: [part.sample(rows)])
 
 
 def _vocabulary(job: TrainingJob) -> Vocabulary:

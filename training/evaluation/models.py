@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from schemas.errors import UserError
-from schemas.training import RECORD_FILE, read_record
+from schemas.training import RECORD_FILE, Pair, read_record
 from schemas.translation import TranslateSettings
 from training.data.overlap import load_keys, occur_in
 from training.data.pairs import DatasetPairs
@@ -22,7 +22,10 @@ from transforms.translate.trained import TrainedTranslator
 def evaluate_models(
     specs: Sequence[str], pairs: pl.DataFrame, source: str, target: str, settings: TranslateSettings
 ) -> list[dict[str, Any]]:
-    """`trained_on` counts the pairs with either side in a model's training data. It is None where that is unknown."""
+    """`pairs` has `source`, `target` and any further references.
+
+    `trained_on` counts the pairs with either side in a model's training data. It is None where that is unknown.
+    """
     translators = {spec: load_translator(spec, settings) for spec in specs}
     sources = pairs["source"].to_list()
     for translator in translators.values():
@@ -30,28 +33,35 @@ def evaluate_models(
         if translator.dollars_per_million_characters:
             raise UserError(f"{translator.name} is paid for: run `edu-corpus translate`, and score its --hypotheses")
     systems = {spec: _translate(translator, sources, source, target) for spec, translator in translators.items()}
-    test = References(pairs["target"].to_list(), target, sources, source)
+    test = References([column.to_list() for column in pairs.drop("source")], target, sources, source)
     rows = dict(zip(systems, score_systems(systems, test, read_glossary(settings.glossary)), strict=True))
     for spec, translator in translators.items():
         keys = load_keys(translator.folder) if isinstance(translator, TrainedTranslator) else None
+        rows[spec]["pair"] = f"{source}-{target}"
         rows[spec]["trained_on"] = None if keys is None else int(occur_in(pairs, keys).sum())
     return [rows[spec] for spec in specs]
 
 
-def record_scores(folders: Sequence[Path], dataset: DatasetPairs, threads: int | None) -> list[dict[str, Any]]:
-    """Score models on the dataset's test split, if it has one, and keep the scores in their records."""
-    main = read_record(folders[0]).directions[0]
-    pairs = dataset.whole(main.source, main.target, "test")
-    if pairs.is_empty():
-        return []
-    settings = TranslateSettings(threads=threads)
-    rows = evaluate_models(list(map(str, folders)), pairs, main.source, main.target, settings)
-    for folder, row in zip(folders, rows, strict=True):
-        row["name"] = folder.resolve().name
-        scores = {key: value for key, value in row.items() if key != "p_values"}
-        record = read_record(folder).model_copy(update={"scores": scores | {"dataset": dataset.url}})
-        storage.write_bytes(str(folder / RECORD_FILE), record.model_dump_json(indent=1).encode())
-    return rows
+def record_scores(
+    folders: Sequence[Path], dataset: DatasetPairs, pairs: Sequence[Pair], threads: int | None
+) -> list[dict[str, Any]]:
+    """Score models on the dataset's test split, where it has one, and keep the scores in their records."""
+    records = {folder: read_record(folder) for folder in folders}
+    directions = {folder: [(way.source, way.target) for way in record.directions] for folder, record in records.items()}
+    scored: list[tuple[Path, dict[str, Any]]] = []
+    # A recipe may have turned a single pair round.
+    for pair in pairs if len(pairs) > 1 else directions[folders[0]][:1]:
+        able, test = [folder for folder in folders if pair in directions[folder]], dataset.whole(*pair, "test")
+        if able and len(test):
+            rows = evaluate_models(list(map(str, able)), test, *pair, TranslateSettings(threads=threads))
+            scored += [(folder, row | {"name": folder.resolve().name}) for folder, row in zip(able, rows, strict=True)]
+    for folder, record in records.items():
+        own = [{key: row[key] for key in row if key != "p_values"} for owner, row in scored if owner == folder]
+        if own:
+            scores = own[0] | {"dataset": dataset.url} | ({"pairs": own} if len(own) > 1 else {})
+            text = record.model_copy(update={"scores": scores}).model_dump_json(indent=1)
+            storage.write_bytes(str(folder / RECORD_FILE), text.encode())
+    return [row for _, row in scored]
 
 
 def _translate(translator: Translator, sentences: list[str], source: str, target: str) -> list[str]:

@@ -1,6 +1,7 @@
-"""Scores as one Markdown table, with what a reader must know to trust them."""
+"""Scores as Markdown tables, with what a reader must know to trust them."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from tabulate import tabulate
@@ -11,6 +12,12 @@ SIGNIFICANT = 0.05
 
 
 def score_table(rows: Sequence[dict[str, Any]]) -> str:
+    """One table for each pair of languages."""
+    tables = {pair: _table(list(group)) for pair, group in groupby(rows, lambda row: row.get("pair"))}
+    return "\n\n".join(f"## {pair}\n\n{table}" if len(tables) > 1 else table for pair, table in tables.items())
+
+
+def _table(rows: Sequence[dict[str, Any]]) -> str:
     first = rows[0]
     cells = [[row["name"], *(_cell(row, metric) for metric in METRICS), _terms(row)] for row in rows]
     lines = [tabulate(cells, ["System", *METRICS, "Terms kept"], "github", disable_numparse=True), ""]

@@ -4,9 +4,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from schemas.errors import UserError
-from schemas.languages import LANGUAGES
-from schemas.training import Direction
+from schemas.languages import get_language
+from schemas.training import Direction, target_tag
 from training.model.export import LOADERS
 from training.model.network import load_network
 from transforms.translate.convert import reading_model
@@ -35,20 +37,35 @@ def load_pretrained(name: str) -> Any:
 
 
 def with_language_tags(direction: Direction, vocabulary: Vocabulary) -> Direction:
-    """Put the model's own tag for each language first. T5, and a model trained from scratch, have none."""
-    known = list(filter(_LANGUAGE_TAG.fullmatch, vocabulary.ids)) if vocabulary.pretrained else []
-    if not known:
+    """Put a pretrained model's own tag for each language first. T5 has none."""
+    if not vocabulary.pretrained:
         return direction
-
-    def tag(code: str) -> str:
-        for found in known:
-            if found == LANGUAGES[code].flores_code or found.startswith(f"{code}_"):
-                return found
-        raise UserError(f"the pretrained model has no tag for {LANGUAGES[code].name}")
-
+    source_tags, target_tags = direction.source_tags, direction.target_tags
+    if known := list(filter(_LANGUAGE_TAG.fullmatch, vocabulary.ids)):
+        others = (tag for tag in source_tags if tag != target_tag(direction.target))
+        source_tags = (_own_tag(direction.source, known), *others)
+        target_tags = (_own_tag(direction.target, known), *target_tags)
     return Direction(
         source=direction.source,
         target=direction.target,
-        source_tags=(tag(direction.source), *direction.source_tags),
-        target_tags=(tag(direction.target), *direction.target_tags),
+        source_tags=_in_pieces(source_tags, vocabulary),
+        target_tags=_in_pieces(target_tags, vocabulary),
     )
+
+
+def _own_tag(code: str, known: list[str]) -> str:
+    language = get_language(code)
+    if language.flores_code in known:
+        return language.flores_code
+    if found := next((tag for tag in known if tag.startswith(f"{language.tag}_")), None):
+        return found
+    raise UserError(f"the pretrained model has no tag for {language.name}")
+
+
+def _in_pieces(tags: tuple[str, ...], vocabulary: Vocabulary) -> tuple[str, ...]:
+    """A pretrained vocabulary cannot grow, so a tag that it lacks is spelt out."""
+    pieces: list[str] = []
+    for tag in tags:
+        *spelt, _end = vocabulary.encode(pl.Series([tag]))[0]
+        pieces += [tag] if tag in vocabulary.ids else [vocabulary.pieces[index] for index in spelt]
+    return tuple(pieces)

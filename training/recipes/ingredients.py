@@ -1,26 +1,25 @@
 """Turn a recipe and the user's datasets into jobs for the trainer."""
 
-import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from schemas.errors import UserError
-from schemas.options import load_settings
 from schemas.recipes import Recipe, RecipePart
-from schemas.training import Direction, TrainSettings
+from schemas.training import Direction, Pair, TrainSettings, target_tag
 from training.data.examples import Examples
 from training.data.overlap import occur_in, pair_keys
 from training.data.pairs import DatasetPairs
 from training.job import TrainingJob
+from training.recipes.catalogue import built_in_recipes, find_recipe
 from transforms.arrays.hashing import Hashes
 
-# As a recipe's parent: the model given as `--pretrained`.
-PRETRAINED = "pretrained"
+# In a tag, it stands for the target language.
+TARGET = "{TARGET}"
 PIVOT = "en"
 HINTS = {
     "clean": "rows are clean when both cells are `original` or `post-edited`",
@@ -29,28 +28,10 @@ HINTS = {
 }
 
 
-@cache
-def built_in_recipes() -> dict[str, Recipe]:
-    tables = tomllib.loads(Path(__file__).with_name("built_in.toml").read_text(encoding="utf-8"))
-    return {name: Recipe.model_validate(table) for name, table in tables.items()}
-
-
-def find_recipe(name: str) -> Recipe:
-    """A built-in recipe, or a TOML file that holds one."""
-    if name in built_in_recipes():
-        return built_in_recipes()[name]
-    if not name.endswith(".toml"):
-        raise UserError(f"unknown recipe {name!r}: give a .toml file or one of {', '.join(built_in_recipes())}")
-    recipe = load_settings(Recipe, name, ())
-    if recipe.parent not in (None, PRETRAINED, *built_in_recipes()):
-        raise UserError(f"{name}: the parent {recipe.parent!r} is not a built-in recipe")
-    return recipe
-
-
 @dataclass(frozen=True)
 class Ingredients:
-    source: str
-    target: str
+    # What the model is to translate, the main pair first.
+    pairs: Sequence[Pair]
     lectures: DatasetPairs
     general: DatasetPairs | None = None
     rewritten: DatasetPairs | None = None
@@ -58,37 +39,38 @@ class Ingredients:
     def job(self, name: str, settings: TrainSettings, output: Path) -> TrainingJob:
         """The job lacks only its parent."""
         recipe = find_recipe(name)
-        parts = [(part, self._examples(part)) for part in recipe.parts]
-        filled = [(part, examples) for part, examples in parts if self._has_rows(name, part, examples)]
+        filled = [(part, examples) for part in recipe.parts for examples in self._filled(name, part)]
         if not filled:
-            raise UserError(f"{name} finds no {self.source}-{self.target} training rows in {self.lectures.url}")
-        directions: dict[tuple[str, str], Direction] = {}
+            raise UserError(f"{name} finds no {_named(self.pairs)} training rows in {self.lectures.url}")
+        directions: dict[Pair, Direction] = {}
         # Tags that the model never met would only confuse it, so an empty part gives none.
         for _, examples in filled:
-            directions.setdefault((examples.direction.source, examples.direction.target), examples.direction)
-        main = next(iter(directions.values()))
+            directions.setdefault(_pair(examples), examples.direction)
+        judged = [pair for pair in self.pairs if pair in directions] if self.pairs[1:] else list(directions)[:1]
         used = {part.dataset: dataset for part, _ in filled if (dataset := self._dataset(part))}
         judge = used["general"] if used.keys() == {"general"} else self.lectures
         return TrainingJob(
             examples=_weighted(filled, recipe.general_share),
             output=output,
             settings=settings,
-            dev=Examples("dev", main, partial(judge.pairs, main.source, main.target, "dev")),
+            dev=[Examples("dev", directions[pair], partial(judge.pairs, *pair, "dev")) for pair in judged],
             directions=list(directions.values()),
             family=[] if recipe.parent else self._family(name, recipe),
             recipe=name,
             datasets={role: dataset.url for role, dataset in used.items()},
+            language_files=self.lectures.language_files,
         )
 
-    def _has_rows(self, name: str, part: RecipePart, examples: Examples) -> bool:
-        if examples.has_rows():
-            return True
-        if not part.required:
-            return False
+    def _filled(self, name: str, part: RecipePart) -> list[Examples]:
+        """The part's examples in each direction that has any."""
+        every = self._in_each_direction(part)
+        filled = [examples for examples in every if examples.has_rows()]
+        if filled or not part.required:
+            return filled
         if not (dataset := self._dataset(part)):
             raise UserError(f"{name} needs a general corpus: pass --general DIR")
         kind, hint = ("", "") if part.rows == "all" else (f"{part.rows} ", HINTS.get(part.rows, ""))
-        pair = f"{examples.direction.source}-{examples.direction.target}"
+        pair = _named(list(map(_pair, every)))
         raise UserError(f"{name} needs {kind}{pair} training rows, and {dataset.url} has none" + (hint and f": {hint}"))
 
     def _family(self, name: str, recipe: Recipe) -> list[Examples]:
@@ -96,22 +78,23 @@ class Ingredients:
         children = [child for child in built_in_recipes().values() if child.parent == name]
         parts = [part for member in (recipe, *children) for part in member.parts if part.dataset != "rewritten"]
         whole = dict.fromkeys(RecipePart(dataset=part.dataset, direction=part.direction) for part in parts)
-        return [examples for examples in map(self._examples, whole) if examples.has_rows()]
+        return [examples for part in whole for examples in self._filled(name, part)]
 
     def _dataset(self, part: RecipePart) -> DatasetPairs | None:
         by_role = {"lectures": self.lectures, "general": self.general, "rewritten": self.rewritten or self.lectures}
         return by_role[part.dataset]
 
-    def _examples(self, part: RecipePart) -> Examples:
-        source, target = {
-            "pair": (self.source, self.target),
-            "reversed": (self.target, self.source),
-            "source-pivot": (self.source, PIVOT),
-            "pivot-target": (PIVOT, self.target),
-        }[part.direction]
+    def _in_each_direction(self, part: RecipePart) -> list[Examples]:
+        pairs = dict.fromkeys(_turned(part, *pair) for pair in self.pairs)
+        several_targets = len({target for _, target in self.pairs}) > 1
+        if several_targets and not any(TARGET in tag for tag in part.source_tags + part.target_tags):
+            return [self._examples(part, source, target, target_tag(target)) for source, target in pairs]
+        return [self._examples(part, *pair) for pair in pairs]
+
+    def _examples(self, part: RecipePart, source: str, target: str, *first_tags: str) -> Examples:
         source_tags, target_tags = (
-            tuple(tag.replace("{TARGET}", target.upper()) for tag in tags)
-            for tags in (part.source_tags, part.target_tags)
+            tuple(tag.replace(TARGET, target.upper()) for tag in tags)
+            for tags in (first_tags + part.source_tags, part.target_tags)
         )
         dataset = self._dataset(part)
 
@@ -125,17 +108,25 @@ class Ingredients:
 
     @cached_property
     def _held_out_keys(self) -> Hashes:
-        splits = [self.lectures.whole(self.source, self.target, split) for split in ("dev", "test")]
+        splits = [self.lectures.whole(*pair, split) for pair in self.pairs for split in ("dev", "test")]
         return np.unique(pair_keys(pl.concat(splits)))
 
 
-def recipe_settings(name: str, given: TrainSettings) -> TrainSettings:
-    """Put the recipe's values under those that the user gave."""
-    recipe = find_recipe(name)
-    values = recipe.settings | (recipe.lora_settings if given.lora_rank else {})
-    if recipe.vocabulary_share < 1:
-        values["vocabulary"] = int(given.at_size().vocabulary * recipe.vocabulary_share)
-    return load_settings(TrainSettings, None, (), values | given.model_dump(exclude_unset=True))
+def _turned(part: RecipePart, source: str, target: str) -> Pair:
+    return {
+        "pair": (source, target),
+        "reversed": (target, source),
+        "source-pivot": (source, PIVOT),
+        "pivot-target": (PIVOT, target),
+    }[part.direction]
+
+
+def _pair(examples: Examples) -> Pair:
+    return examples.direction.source, examples.direction.target
+
+
+def _named(pairs: Sequence[Pair]) -> str:
+    return " or ".join(map("-".join, pairs))
 
 
 def _weighted(parts: list[tuple[RecipePart, Examples]], general_share: float | None) -> list[Examples]:

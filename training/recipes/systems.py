@@ -9,7 +9,8 @@ from schemas.training import TrainSettings, read_record
 from training.data.pairs import DatasetPairs
 from training.job import TrainingJob
 from training.model.folder import PARENT_FOLDER, require_own
-from training.recipes.ingredients import PRETRAINED, Ingredients, built_in_recipes, find_recipe, recipe_settings
+from training.recipes.catalogue import PRETRAINED, built_in_recipes, find_recipe, recipe_settings
+from training.recipes.ingredients import Ingredients
 
 PAPER_RECIPES = (
     "out-of-domain", "in-domain", "ft-clean", "ft-both", "ft-both-mixed", "source-token-mixing", "target-token-mixing",
