@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from schemas.languages import BUILT_IN_LANGUAGES, LATIN, Language, Script, get_language
 from schemas.languages.cldr import tag_code
+from schemas.languages.lookup import user_languages
 from transforms.text.characters import LATIN_ID, OTHER_SCRIPT
 from transforms.text.words import Words, find_words
 
@@ -81,6 +82,11 @@ def common_word_counts(words: Words, language: Language) -> NDArray[np.int32]:
     return words.per_cell(_common_words(language)[words.hashes.astype(np.uint16)] == words.hashes)
 
 
+def listed_look_alikes(language: Language) -> list[Language]:
+    """Those of its look-alikes that have a data file, and so a list of common words."""
+    return [get_language(code) for code in language.look_alikes if code in (*BUILT_IN_LANGUAGES, *user_languages())]
+
+
 def _breadth(script: Script) -> int:
     return len(script.unicode_scripts)
 
@@ -103,7 +109,7 @@ def _within_script(texts: pl.Series, candidates: list[Language]) -> list[str | N
     if script != LATIN:
         texts = texts.str.replace_all("[A-Za-z]+", "")
     words = find_words(texts)
-    look_alikes = (get_language(code) for language in candidates for code in language.look_alikes)
+    look_alikes = (rival for language in candidates for rival in listed_look_alikes(language))
     rivals = list(dict.fromkeys([*candidates, *look_alikes]))
     counts = np.array([np.zeros(len(texts)), *(common_word_counts(words, language) for language in rivals)])
     runner_up, best = np.sort(counts, axis=0)[-2:]

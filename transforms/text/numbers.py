@@ -37,7 +37,7 @@ class Number(NamedTuple):
     span: tuple[int, int]
 
 
-def find_numbers(text: str, language: str = "hi") -> list[Number]:
+def find_numbers(text: str, language: str = "en") -> list[Number]:
     facts = get_language(language)
     words, (pattern, scale_pattern) = numerals(facts), _patterns(facts)
     text = _SEPARATORS.sub(lambda separator: _PLAIN_SEPARATORS[separator[0]], text)
@@ -60,10 +60,6 @@ def find_numbers(text: str, language: str = "hi") -> list[Number]:
         scales = (words.scales[word] for word in scale_pattern.findall(scale_words.lower())) if scale_words else ()
         numbers.append(Number(value, prod(scales, start=value), pieces, found.span(1)))
     return numbers
-
-
-def spelt_numbers(text: str, language: str = "hi") -> list[Decimal]:
-    return numerals(get_language(language)).spelt(text)
 
 
 def number_conflict(first: str, second: str, languages: tuple[str, str] = ("bn", "hi")) -> str | None:
