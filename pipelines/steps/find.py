@@ -1,23 +1,41 @@
 """Find the input files, and bundle them into tasks."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from pipelines.core.records import Listed, Note, Record
-from pipelines.core.step import Gather, Step
+from pipelines.core.records import Listed, Note, Record, Reported
+from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
 from schemas.documents import Problem
 from schemas.errors import UnreadableError, UserError
 from transforms.arrays.hashing import fractions, hash_texts
-from transforms.read.discover import Document, Role, discover
+from transforms.pair.line_files import as_found
+from transforms.read.discover import find_documents
+from transforms.read.document import Document, FileNotes, Role
+from transforms.read.document_names import EarlierDocument, location
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
+from transforms.read.reader import Reader
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.
 BUNDLE_BYTES = 2 << 20
 # Opening a file costs as much as reading this much of it, and a PDF is mostly pictures.
 FILE_BYTES, PDF_BYTES = 4096, 256 << 10
+
+
+class EarlierNames(Record):
+    """What an earlier dataset called its documents. They keep those names."""
+
+    documents: list[EarlierDocument]
+
+
+class FoundBundle(Record):
+    """Documents of any kind, as far as their names tell."""
+
+    documents: list[Document]
 
 
 class LectureBundle(Record):
@@ -43,11 +61,26 @@ class DocumentsRead(Record):
 
 
 def find_steps(job: Job) -> list[Step]:
-    found = LectureBundle, BitextBundle, TestSet, Note
-    return [Gather("Find files", find_files, reads=(Listed,), gives=found, settings=("limit",), cached=False)]
+    return [
+        Gather(
+            "Find files",
+            partial(find_files, readers=job.readers),
+            reads=(Listed, EarlierNames),
+            gives=(FoundBundle, TestSet, Note, Reported),
+            settings=("limit",),
+            cached=False,
+        ),
+        Map(
+            "Tell bitexts from lectures",
+            partial(sort_bundle, readers=job.readers),
+            takes=FoundBundle,
+            gives=(LectureBundle, BitextBundle, Note, Reported),
+            cached=False,
+        ),
+    ]
 
 
-def find_files(work: Work) -> Iterator[Record]:
+def find_files(work: Work, readers: Sequence[Reader]) -> Iterator[Record]:
     inputs = sorted(work.all(Listed), key=lambda listed: (listed.source.input, listed.folder or ""))
     listings = [(list_files(listed.folder or listed.source.input, work.place.output), listed) for listed in inputs]
     for listing, listed in listings:
@@ -56,11 +89,12 @@ def find_files(work: Work) -> Iterator[Record]:
         if listed.role == "exclude":
             yield TestSet(input=listed.source.input, files=listing.files)
 
+    earlier = [document for record in work.all(EarlierNames) for document in record.documents]
     taken: set[str] = set()
     roles: tuple[Role, ...] = ("corpus", "dev", "test")
     for role in roles:
         chosen = [(listing, listed.source) for listing, listed in listings if listed.role == role]
-        documents, skipped = discover(chosen, role, work.languages)
+        documents, skipped = find_documents(chosen, role, work.languages, earlier, readers)
         if role == "corpus":
             documents = documents[: work.settings.limit]
         elif chosen and not documents:
@@ -69,11 +103,29 @@ def find_files(work: Work) -> Iterator[Record]:
             replace(found, name=f"{role}/{found.name}") if found.name in taken else found for found in documents
         ]
         taken.update(document.name for document in documents)
-        yield from (Note(kind="skipped", reason=reason, count=count) for reason, count in skipped.items())
-        lectures = [document for document in documents if document.kind == "lecture"]
-        bitexts = [document for document in documents if document.kind != "lecture"]
-        yield from (LectureBundle(documents=bundle) for bundle in _bundles(lectures))
-        yield from (BitextBundle(documents=bundle) for bundle in _bundles(bitexts))
+        yield from noted(FileNotes(skipped=skipped))
+        locations = {document.name: list(map(location, document.all_files)) for document in documents}
+        yield Reported(field="documents.files", value=locations)
+        yield from (FoundBundle(documents=bundle) for bundle in _bundles(documents))
+
+
+def sort_bundle(work: Work, bundle: FoundBundle, readers: Sequence[Reader]) -> Iterator[Record]:
+    notes = FileNotes()
+    documents = [found for named in bundle.documents for found in as_found(named, work.languages, notes, readers)]
+    if lectures := [document for document in documents if document.kind == "lecture"]:
+        yield LectureBundle(documents=lectures)
+    if bitexts := [document for document in documents if document.kind != "lecture"]:
+        yield BitextBundle(documents=bitexts)
+    yield from noted(notes)
+
+
+def noted(notes: FileNotes) -> Iterator[Record]:
+    """For the manifest: the files that were skipped, and those that were read as another language."""
+    counts = Counter(problem.reason for problem in notes.skipped)
+    yield from (Note(kind="skipped", reason=reason, count=count) for reason, count in counts.items())
+    for field, problems in (("skipped_files", notes.skipped), ("relabelled", notes.relabelled)):
+        if problems:
+            yield Reported(field=f"documents.{field}", value=[problem.model_dump() for problem in problems])
 
 
 def _bundles(documents: list[Document]) -> Iterator[list[Document]]:

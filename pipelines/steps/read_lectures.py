@@ -1,20 +1,26 @@
-"""Read lectures into tracks of sentences."""
+"""Read lectures into tracks of sentences, pair them, and hand them to the aligner."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from pipelines.core.records import Note, Ordered, Record
+from pipelines.core.records import Note, Ordered, Record, Reported
 from pipelines.core.step import Map, Step
-from pipelines.core.work import Work
+from pipelines.core.work import Work, pack
 from pipelines.job import Job
-from pipelines.steps.find import DocumentsRead, LectureBundle, failure, unreadable
+from pipelines.steps.find import DocumentsRead, LectureBundle, failure, noted, unreadable
+from pipelines.steps.pair import pair_steps
+from pipelines.steps.pair_tracks import PLACE, NewHomes, ReadTracks, load_sentences, track_index
+from schemas import columns
 from schemas.errors import UnreadableError
-from transforms.read.discover import Document
-from transforms.read.document import Facts, describe, read_lecture
+from transforms.pair.lectures import Lecture, LectureReader
+from transforms.pair.sketch import sketch_tracks
+from transforms.read.document import SECOND_FILE, Facts, FileNotes, describe
 from transforms.read.pdf.pages import pdf_reader
+from transforms.read.reader import Reader
 
 
 class Tracks(Ordered):
@@ -22,55 +28,106 @@ class Tracks(Ordered):
 
     sentences: str
     lectures: str
+    # The number of sentences, by document and language.
+    lengths: dict[str, dict[str, int]]
     # Sentences in the lectures that need each pair of languages aligned.
     to_align: dict[str, int]
 
 
 def lecture_steps(job: Job) -> list[Step]:
-    return [Map("Read lectures", read, takes=LectureBundle, gives=(Tracks, DocumentsRead, Note), settings=("reading",))]
+    return [
+        Map(
+            "Read lectures",
+            partial(read, readers=job.readers),
+            takes=LectureBundle,
+            gives=(ReadTracks, DocumentsRead, Note, Reported),
+            settings=("reading",),
+        ),
+        *pair_steps(job),
+        Map("Group tracks", group_tracks, takes=ReadTracks, joins=(NewHomes,), gives=(Tracks, DocumentsRead)),
+    ]
 
 
-def read(work: Work, bundle: LectureBundle) -> Iterator[Record]:
-    reader = _BundleReader(work)
+def read(work: Work, bundle: LectureBundle, readers: Sequence[Reader]) -> Iterator[Record]:
+    reader = LectureReader(work.languages, work.settings.reading, readers, work.place.cache)
+    lectures: list[tuple[Lecture, Facts]] = []
+    passed_over = FileNotes()
     for document in bundle.documents:
+        notes = FileNotes()
         try:
-            yield from reader.lecture(document)
+            found = [(lecture, describe(lecture.document, work.languages)) for lecture in reader.read(document, notes)]
         except UnreadableError as error:
             yield unreadable(document, error)
-    yield from reader.finish(bundle.documents[0].name)
+            continue
+        if document.role != "corpus" and not found:
+            notes.failed += [problem for problem in notes.skipped if problem.reason != SECOND_FILE]
+        yield from (failure(problem, document.role, document.name) for problem in notes.failed)
+        lectures += found
+        passed_over.skipped += notes.skipped
+        passed_over.relabelled += notes.relabelled
+    yield from noted(passed_over)
+    if any(file.suffix == "pdf" for document in bundle.documents for file in document.all_files):
+        yield DocumentsRead(languages={}, pdf_reader=pdf_reader())
+    if lectures:
+        yield _stored(work, bundle, lectures)
 
 
-class _BundleReader:
-    def __init__(self, work: Work) -> None:
-        self._work, self._languages = work, work.languages
-        self._sentences: list[pl.DataFrame] = []
-        self._tracks: list[tuple[str, str, int]] = []
-        self._lectures: list[Facts] = []
-        self._found: dict[str, tuple[str, ...]] = {}
-        self._to_align: Counter[str] = Counter()
-        self._pdf_reader: str | None = None
+def _stored(work: Work, bundle: LectureBundle, lectures: list[tuple[Lecture, Facts]]) -> ReadTracks:
+    tracks = [sentences for lecture, _ in lectures for sentences in lecture.tracks.values()]
+    packed = list(map(pack, tracks))
+    stops = np.cumsum(list(map(len, packed)))
+    index = pl.DataFrame(
+        [
+            facts | {"language": code, "path": lecture.document.files[code][0].name, "sentences": len(sentences)}
+            for lecture, facts in lectures
+            for code, sentences in lecture.tracks.items()
+        ],
+        schema_overrides={name: pl.String for name, value in lectures[0][1].items() if value is None},
+        infer_schema_length=None,
+    ).with_columns(
+        file=pl.lit(work.put(b"".join(packed), "tracks")), first_byte=np.append(0, stops[:-1]), stop_byte=stops
+    )
+    return ReadTracks(
+        order=(bundle.documents[0].name, -1),
+        role=bundle.documents[0].role,
+        index=work.put_frame(index),
+        sketches=work.put_frame(sketch_tracks(pl.concat(track["text"].str.join(" ") for track in tracks))),
+        languages=tuple(index["language"].unique(maintain_order=True)),
+    )
 
-    def lecture(self, document: Document) -> list[Note]:
-        facts = describe(document, self._languages)
-        tracks, failed = read_lecture(document, self._work.settings)
-        if any(file.suffix == "pdf" for files in document.files.values() for file in files):
-            self._pdf_reader = pdf_reader()
-        if tracks:
-            leading, *others = self._found[document.name] = tuple(tracks)
-            self._lectures.append(facts)
-            self._sentences += tracks.values()
-            self._tracks += [(document.name, code, len(sentences)) for code, sentences in tracks.items()]
-            self._to_align.update({f"{leading}-{other}": len(tracks[leading]) for other in others})
-        return [failure(problem, document.role, document.name) for problem in failed]
 
-    def finish(self, name: str) -> Iterator[Record]:
-        if self._lectures:
-            tracks = pl.DataFrame(self._tracks, ["document", "language", "count"], orient="row")
-            labels = tracks.drop("count")[np.repeat(np.arange(len(tracks)), tracks["count"])]
-            yield Tracks(
-                sentences=self._work.put_frame(labels.hstack(pl.concat(self._sentences, rechunk=True))),
-                lectures=self._work.put_frame(pl.DataFrame(self._lectures, infer_schema_length=None)),
-                order=(name, -1),
-                to_align=self._to_align,
-            )
-        yield DocumentsRead(languages=self._found, pdf_reader=self._pdf_reader)
+def group_tracks(work: Work, read: ReadTracks) -> Iterator[Record]:
+    """Put each track with its document. That is the one of its name, unless pairing has found it another."""
+    index = track_index(work, read).with_columns(home="document")
+    for homes in work.all(NewHomes):
+        index = work.get_frame(homes.file)
+    if index.is_empty():
+        return
+    index = index.sort("home", pl.col("language").cast(pl.Enum(work.languages)))
+    lengths: dict[str, dict[str, int]] = {}
+    for home, language, count in index.select("home", "language", "sentences").iter_rows():
+        lengths.setdefault(home, {})[language] = count
+    to_align: Counter[str] = Counter()
+    for leading, *others in (counts.items() for counts in lengths.values()):
+        to_align.update({f"{leading[0]}-{other}": leading[1] for other, _ in others})
+    labels = index.select(document="home", language="language")[np.repeat(np.arange(len(index)), index["sentences"])]
+    yield Tracks(
+        order=read.order,
+        sentences=work.put_frame(labels.hstack(pl.concat(load_sentences(work, index), rechunk=True))),
+        lectures=work.put_frame(_facts(index, work.languages)),
+        lengths=lengths,
+        to_align=to_align,
+    )
+    yield DocumentsRead(languages={name: tuple(counts) for name, counts in lengths.items()})
+
+
+def _facts(index: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
+    """A document is described by its leading track, but each track brings its own maker and licence."""
+
+    def of_own_track(name: str, code: str) -> pl.Expr:
+        return pl.col(name).sort_by(pl.col("language") != code, maintain_order=True).first()
+
+    own = [of_own_track(name(code), code) for code in languages for name in (columns.origin, columns.translator)]
+    own.append(pl.col("licence").drop_nulls().unique(maintain_order=True).str.join("; ").replace("", None))
+    shared = pl.exclude(*PLACE, "document", *(column.meta.output_name() for column in own)).first()
+    return index.group_by("home", maintain_order=True).agg(shared, *own).rename({"home": "document"})

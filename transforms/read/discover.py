@@ -1,144 +1,136 @@
 """Group files into documents by their names: lectures, line-aligned bitexts and tables."""
 
-import re
-from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from posixpath import basename, dirname, join
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from posixpath import basename, commonpath, dirname, join
+from typing import NamedTuple
 
-from schemas.languages import language_code
-from schemas.lecture import SIDECAR_SUFFIX
+from schemas.documents import Problem
 from schemas.settings import Source
+from transforms.read.compression import unpacked_name
+from transforms.read.discover_files import NamedFile, name_files
+from transforms.read.document import Document, Role, source_name
+from transforms.read.document_names import EarlierDocument, Unnamed, distinct_names, location, spellings
 from transforms.read.files import InputFile
 from transforms.read.listing import Listing
-from transforms.read.tables import TABLE_FORMATS
-from transforms.read.track import TRACK_FORMATS
+from transforms.read.names import NameParser
+from transforms.read.reader import Reader
+from transforms.read.registry import track_formats
 
-Kind = Literal["lecture", "lines", "table"]
-Role = Literal["corpus", "dev", "test"]
-
-_OTHER_LANGUAGE = "another language"
-
-
-@dataclass(frozen=True)
-class Document:
-    name: str
-    kind: Kind
-    # By language, best first. A table's languages are not known from its name, so its key is empty.
-    files: dict[str, list[InputFile]]
-    source: Source
-    role: Role
-    sidecar: InputFile | None = None
-
-    @property
-    def size(self) -> int:
-        return sum(files[0].size for files in self.files.values())
+# The files of one document.
+Group = list[NamedFile]
 
 
-class _Named(NamedTuple):
-    file: InputFile
-    name: str
-    kind: Kind
-    language: str
-    source: Source
-    root: str
+class Discovery(NamedTuple):
+    # In the order of their names.
+    documents: list[Document]
+    skipped: list[Problem]
 
 
-def discover(
-    listings: list[tuple[Listing, Source]], role: Role, languages: tuple[str, ...]
-) -> tuple[list[Document], Counter[str]]:
-    """Return the documents in the order of their names, and the number of files skipped for each cause."""
-    # A file that two inputs cover is read once: named by the wider one, and described by the narrower.
-    found: dict[tuple[str, str | None], tuple[InputFile, str, Source]] = {}
-    for listing, source in sorted(listings, key=lambda pair: (len(pair[0].root), -len(pair[0].files))):
-        for file in listing.files:
-            first = found.get((file.url, file.member), (file, listing.root))
-            found[file.url, file.member] = first[0], first[1], source
-
-    skipped: Counter[str] = Counter()
-    sidecars = {}
-    groups: dict[tuple[str, str, str], list[_Named]] = defaultdict(list)
-    for file, root, source in found.values():
-        if file.name.lower().endswith(SIDECAR_SUFFIX):
-            sidecars[join(root, file.name[: -len(SIDECAR_SUFFIX)])] = file
-        elif not (parsed := _parse_name(file, languages[0])):
-            skipped["not an input format"] += 1
-        elif parsed[2] and parsed[2] not in languages:
-            skipped[_OTHER_LANGUAGE] += 1
-        else:
-            path = join(root, file.name if parsed[1] == "table" else parsed[0])
-            groups[dirname(path), basename(path).casefold(), parsed[1]].append(_Named(file, *parsed, source, root))
-
-    documents = []
-    for group in groups.values():
-        for members in _apart_by_case(group):
-            members.sort(key=lambda member: (member.language and languages.index(member.language), _rank(member.file)))
-            files = defaultdict(list)
-            for member in members:
-                files[member.language].append(member.file)
-            skipped["a second file in one language"] += len(members) - len(files)
-            _, name, kind, _, source, root = members[0]
-            documents.append((Document(name, kind, dict(files), source, role, sidecars.get(join(root, name))), root))
-    return sorted(_named_apart(documents), key=lambda document: document.name), +skipped
+def discover(listings: list[tuple[Listing, Source]], role: Role, languages: tuple[str, ...]) -> Discovery:
+    return find_documents(listings, role, languages)
 
 
-def _parse_name(file: InputFile, first_language: str) -> tuple[str, Kind, str] | None:
-    """The document's name and kind, and the file's language."""
-    stem, _, suffix = re.sub(r"(?i)\.gz$", "", file.name).rpartition(".")
-    if not stem:
-        return None
-    if suffix.lower() in TABLE_FORMATS:
-        return stem, "table", ""
-    if suffix.lower() in TRACK_FORMATS:
-        name, _, label = stem.rpartition(".")
-        language = name and "/" not in label and (language_code(label) or _other_language(label))
-        return (name, "lecture", language) if language else (stem, "lecture", first_language)
-    if language := language_code(suffix):
-        return stem, "lines", language
-    # FLORES puts the language first: `hin_Deva.devtest`.
-    if re.fullmatch(r"[a-z]{3}_[A-Z][a-z]{3}", basename(stem)):
-        return join(dirname(stem), suffix), "lines", language_code(basename(stem)) or _OTHER_LANGUAGE
-    return None
+def find_documents(
+    listings: list[tuple[Listing, Source]],
+    role: Role,
+    languages: tuple[str, ...],
+    earlier: Sequence[EarlierDocument] = (),
+    readers: Sequence[Reader] = (),
+) -> Discovery:
+    """A lecture's languages are only what its names suggest. Reading it settles them."""
+    formats = track_formats(readers)
+    parser = NameParser(languages, formats)
+    files, sidecars, skipped = name_files(listings, parser, readers)
 
+    def rank(member: NamedFile) -> tuple[object, ...]:
+        file = member.file
+        by_format = formats.index(file.suffix) if file.suffix in formats else len(formats)
+        return languages.index(member.language or languages[0]), member.name.rank, by_format, len(file.name), file.name
 
-def _other_language(label: str) -> str | None:
-    """Recognise a track such as `lec.fr.srt`, which must not be taken for an English lecture called `lec.fr`."""
-    tag = re.split("[-_]", label)[0]
-    if not tag.isalpha() or len(tag) > 3:
-        return None
-    import langcodes
-
-    if not langcodes.tag_is_valid(tag):
-        return None
-    # Nearly any three letters name some language, but only the major ones have a code of two.
-    code = langcodes.standardize_tag(tag)
-    return language_code(code) or (_OTHER_LANGUAGE if len(code) == 2 else None)
-
-
-def _rank(file: InputFile) -> tuple[int, int, str]:
-    return TRACK_FORMATS.index(file.suffix) if file.suffix in TRACK_FORMATS else 0, len(file.name), file.name
-
-
-def _apart_by_case(group: list[_Named]) -> list[list[_Named]]:
-    """`Lec1.en.srt` and `lec1.hi.srt` are one lecture, but two English files that differ only in case are two."""
-    spellings = {(member.language, member.name) for member in group}
-    if group[0].kind == "table":
-        return [[member] for member in group]
-    if len(spellings) == len({member.language for member in group}):
-        return [group]
-    return [[member for member in group if member.name == name] for name in sorted({name for _, name in spellings})]
-
-
-def _named_apart(documents: list[tuple[Document, str]]) -> list[Document]:
-    """Ids and splits go by a document's name, so where two share one, lengthen both until they differ."""
-    spellings = []
-    for document, root in documents:
-        file_name = next(iter(document.files.values()))[0].name
-        folders = root.split("/")
-        longer = ("/".join([*folders[-depth:], file_name]) for depth in range(1, len(folders) + 1))
-        spellings.append([document.name, join(folders[-1], document.name), file_name, *longer])
-    uses = Counter(name for names in spellings for name in set(names))
-    return [
-        replace(document, name=next((name for name in names if uses[name] == 1), names[-1]))
-        for (document, _), names in zip(documents, spellings, strict=True)
+    groups = _with_translations(_by_name(files, languages[0]), parser, languages[0])
+    groups = [sorted(group, key=rank) for group in groups]
+    skipped += [Problem(path=group[0].file.name, reason="a README") for group in groups if _is_lone_readme(group)]
+    groups = [group for group in groups if not _is_lone_readme(group)]
+    documents = [_document(group, role, sidecars, languages[0]) for group in groups]
+    unnamed = [
+        Unnamed(_spellings(group), [location(member.file) for member in group], source_name(document))
+        for group, document in zip(groups, documents, strict=True)
     ]
+    names = distinct_names(unnamed, earlier)
+    named = [replace(document, name=name) for document, name in zip(documents, names, strict=True)]
+    return Discovery(sorted(named, key=lambda document: document.name), sorted(skipped, key=lambda file: file.path))
+
+
+def _by_name(files: list[NamedFile], first_language: str) -> list[Group]:
+    """Group the files whose names differ only in `.LANG`, flags and format."""
+    groups: dict[tuple[str, str, str], Group] = defaultdict(list)
+    for member in files:
+        groups[dirname(member.path), basename(member.path).casefold(), member.name.kind].append(member)
+    return [part for group in groups.values() for part in _apart_by_case(group, first_language)]
+
+
+def _apart_by_case(group: Group, first_language: str) -> list[Group]:
+    """`Lec1.en.srt` and `lec1.hi.srt` are one lecture, but two English files that differ only in case are two."""
+    if group[0].name.kind == "table":
+        return [[member] for member in group]
+    spelt = {(member.language or first_language, member.path) for member in group}
+    if len(spelt) == len({language for language, _ in spelt}):
+        return [group]
+    return [[member for member in group if member.path == path] for path in sorted({path for _, path in spelt})]
+
+
+def _with_translations(groups: list[Group], parser: NameParser, first_language: str) -> list[Group]:
+    """Join the lectures whose paths differ only in a language, if they have no language in common."""
+    lectures = sorted((group for group in groups if group[0].name.kind == "lecture"), key=lambda group: group[0].path)
+    # What lies above all the lectures, such as the user's home folder, says nothing about any of them.
+    paths = [group[0].path.replace("://", "/").lstrip("/") for group in lectures]
+    shared = len(commonpath(map(dirname, paths))) if paths else 0
+    joined: dict[str, list[Group]] = defaultdict(list)
+    for group, path in zip(lectures, paths, strict=True):
+        key, language = parser.without_language(path[shared:])
+        group[:] = [member._replace(language=member.language or language) for member in group]
+        has = {member.language or first_language for member in group}
+        for other in joined[key]:
+            if has.isdisjoint(member.language or first_language for member in other):
+                other += group
+                break
+        else:
+            joined[key].append(group)
+    bitexts = [group for group in groups if group[0].name.kind != "lecture"]
+    return bitexts + [group for alike in joined.values() for group in alike]
+
+
+def _is_lone_readme(group: Group) -> bool:
+    """At the top of an input, it describes the input. Further down it is often a lesson."""
+    member = group[0]
+    return len(group) == 1 and not member.chosen and member.file.name.lower() in ("readme.md", "readme.html")
+
+
+def _document(group: Group, role: Role, sidecars: dict[str, InputFile], first_language: str) -> Document:
+    leading = group[0]
+    files = defaultdict(list)
+    for member in group:
+        files["" if leading.name.kind == "table" else member.language or first_language].append(member.file)
+    return Document(
+        leading.name.document,
+        leading.name.kind,
+        dict(files),
+        leading.source,
+        role,
+        sidecar=next((sidecars[member.path] for member in group if member.path in sidecars), None),
+        unlabelled=tuple(member.file.name for member in group if not member.name.language),
+        machine_made=tuple(member.file.name for member in group if member.name.machine_made),
+        other_sources={member.file.name: member.source for member in group if member.source != leading.source},
+    )
+
+
+def _spellings(group: Group) -> list[str]:
+    """A document is named after its leading file. A flag stays in the name unless some file has none."""
+    leading = group[0]
+    names = [leading.name.document]
+    if leading.name.flags:
+        with_flags = join(dirname(leading.file.name), basename(unpacked_name(leading.file.name)).rpartition(".")[0])
+        names.insert(any(not member.name.flags for member in group), with_flags)
+    return [*names[:-1], *spellings(names[-1], leading.file, leading.root)]

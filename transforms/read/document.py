@@ -1,35 +1,63 @@
-"""A document's provenance, and a lecture's tracks."""
+"""A document, and its provenance."""
 
 import re
+from dataclasses import dataclass, field
 from posixpath import basename
+from typing import Literal
 
-import polars as pl
 from pydantic import ValidationError
 
-from schemas import limits
+from schemas import columns, limits
+from schemas.documents import Problem
 from schemas.errors import UnreadableError
 from schemas.lecture import Provenance
-from schemas.manifest import Problem
-from schemas.settings import Settings
-from transforms.read.discover import Document
-from transforms.read.files import decode, read_whole
-from transforms.read.track import read_track
+from schemas.settings import Source
+from transforms.read.files import InputFile, decode, read_whole, readable
+from transforms.read.names import Kind
 
 # The columns that all of a document's rows share.
 Facts = dict[str, str | bool | None]
 
 
-def read_lecture(document: Document, settings: Settings) -> tuple[dict[str, pl.DataFrame], list[Problem]]:
-    """Return each language's sentences, from the best of its files that can be read, and the files that could not."""
-    tracks, failed = {}, []
-    for language, files in document.files.items():
-        for file in files:
-            try:
-                tracks[language] = read_track(file, language, remove_fillers=settings.reading.remove_fillers)
-                break
-            except UnreadableError as error:
-                failed.append(Problem(path=file.name, reason=str(error)))
-    return tracks, failed
+Role = Literal["corpus", "dev", "test"]
+
+SECOND_FILE = "a second file in one language"
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    kind: Kind
+    # By language, best first. A table's languages are not known from its name, so its key is empty.
+    files: dict[str, list[InputFile]]
+    source: Source
+    role: Role
+    sidecar: InputFile | None = None
+    # The names of the files that have no `.LANG`, and of those that are marked as a machine's translation.
+    unlabelled: tuple[str, ...] = ()
+    machine_made: tuple[str, ...] = ()
+    # By name, for the files that came from another input than the leading one.
+    other_sources: dict[str, Source] = field(default_factory=dict)
+    # Whether line-aligned files are short enough to be one lecture, whose rows share a split.
+    one_lecture: bool = False
+
+    @property
+    def size(self) -> int:
+        return sum(files[0].size for files in self.files.values())
+
+    @property
+    def all_files(self) -> list[InputFile]:
+        return [file for files in self.files.values() for file in files]
+
+
+@dataclass
+class FileNotes:
+    """What became of the files that were not simply read."""
+
+    failed: list[Problem] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)
+    # Read as another language than their name says.
+    relabelled: list[Problem] = field(default_factory=list)
 
 
 def describe(document: Document, languages: tuple[str, ...]) -> Facts:
@@ -40,21 +68,24 @@ def describe(document: Document, languages: tuple[str, ...]) -> Facts:
         for name in ("source", "url", "course", "title", "domain", "licence")
     }
     for language in languages:
-        translator = given.translator.get(language) or crawled.translator.get(language)
-        origin = given.origin.get(language) or crawled.origin.get(language)
-        facts[f"{language}_translator"] = translator
-        facts[f"{language}_origin"] = origin or ("machine" if translator else "original")
+        file_name = document.files[language][0].name if language in document.files else ""
+        stated, marked = document.other_sources.get(file_name, given), file_name in document.machine_made
+        translator = stated.translator.get(language) or crawled.translator.get(language)
+        origin = stated.origin.get(language) or crawled.origin.get(language)
+        facts[columns.translator(language)] = translator or ("youtube" if marked and not origin else None)
+        facts[columns.origin(language)] = origin or ("machine" if translator or marked else "original")
     return facts | {
-        "source": facts["source"] or _input_name(given.input),
+        "source": facts["source"] or source_name(document),
         "document": document.name,
-        "lecture": document.kind == "lecture",
+        "lecture": document.kind == "lecture" or document.one_lecture,
         "given": document.role != "corpus",
         "split": None if document.role == "corpus" else document.role,
     }
 
 
-def _input_name(path: str) -> str:
-    return basename(re.split(r"/[^/]*\*", path)[0])
+def source_name(document: Document) -> str:
+    """What the `source` column calls its input, unless a sidecar says otherwise."""
+    return document.source.source or readable(basename(re.split(r"/[^/]*\*", document.source.input)[0]))
 
 
 def _sidecar(document: Document) -> Provenance:

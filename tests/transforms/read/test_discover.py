@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 import zipfile
 
 import pytest
@@ -8,15 +9,22 @@ from schemas import limits
 from schemas.errors import UnreadableError, UserError
 from schemas.settings import Source
 from tests.building import write_files
-from transforms.read.discover import discover
+from transforms.read.discover import find_documents
+from transforms.read.document import describe
+from transforms.read.document_names import EarlierDocument
 from transforms.read.files import InputFile, decode, open_bytes, read_whole
 from transforms.read.listing import list_files
 
 
-def found(*inputs):
+def discovered(*inputs, earlier=(), languages=("en", "hi", "bn")):
     listings = [(list_files(str(path)), Source(input=str(path))) for path in inputs]
-    documents, skipped = discover(listings, "corpus", ("en", "hi", "bn"))
-    return {d.name: {code: files[0].name for code, files in d.files.items()} for d in documents}, dict(skipped)
+    return find_documents(listings, "corpus", languages, earlier)
+
+
+def found(*inputs, **options):
+    documents, skipped = discovered(*inputs, **options)
+    names = {d.name: {code: files[0].name for code, files in d.files.items()} for d in documents}
+    return names, {file.path: file.reason for file in skipped}
 
 
 def touch(folder, *names):
@@ -35,13 +43,91 @@ def test_case_regions_and_packing_make_no_difference(tmp_path):
     touch(tmp_path, "c/Lec.1.en-US.SRT", "c/lec.1.HIN.vtt.gz")
     write_files(tmp_path, {"c/more.zip": zipped({"lec.1.ben_Beng.txt": "x", "__MACOSX/._lec.1.bn.txt": "x"})})
     tracks = {"en": "c/Lec.1.en-US.SRT", "hi": "c/lec.1.HIN.vtt.gz", "bn": "c/lec.1.ben_Beng.txt"}
-    assert found(tmp_path) == ({"c/Lec.1": tracks}, {})
+    assert found(tmp_path) == ({"c/Lec.1": tracks}, {"c/__MACOSX/": "hidden"})
 
 
-def test_subtitles_come_before_a_pdf_and_other_files_are_counted(tmp_path):
+def test_subtitles_come_before_a_pdf_and_other_files_are_named(tmp_path):
     documents, skipped = found(touch(tmp_path, "a.en.pdf", "a.srt", "a.fr.srt", "a.mp4", "b.mp4.srt", ".hidden/c.srt"))
     assert documents == {"a": {"en": "a.srt"}, "b.mp4": {"en": "b.mp4.srt"}}
-    assert skipped == {"a second file in one language": 1, "another language": 1, "not an input format": 1}
+    assert skipped == {".hidden/": "hidden", "a.fr.srt": "another language", "a.mp4": "not an input format"}
+
+
+@pytest.mark.parametrize(
+    ("english", "hindi", "name"),
+    [
+        ("c/en/u/lec.txt", "c/hi-IN/u/lec.docx", "c/en/u/lec"),
+        ("English transcripts/1.pdf", "Hindi Transcripts/1.pdf", "English transcripts/1"),
+        ("en/lec.en.srt", "हिन्दी/lec.hi.srt", "en/lec"),
+        ("Lecture 3_English.pdf", "Lecture 3_Hindi.pdf", "Lecture 3_English"),
+        ("Lecture 3.pdf", "Lecture 3 (Hindi).pdf", "Lecture 3"),
+        ("en_US-lec3.txt", "hin_Deva-lec3.txt", "en_US-lec3"),
+        ("1/README.md", "translations/hi/1/README.md", "1/README"),
+        ("1/README.md", "1/translations/README.hi.md", "1/README"),
+        ("docs/a.mdx", "i18n/hi/docusaurus-plugin-content-docs/current/a.mdx", "docs/a"),
+        ("lec.en.sdh.srt", "lec.hi.srt", "lec"),
+        ("lec.en.hi.srt", "lec.hi.srt", "lec"),
+        ("lec.en.cc.srt", "lec.hi.cc.srt", "lec.en.cc"),
+        ("talk.bn.en.srt", "talk.bn.hi.srt", "talk.bn"),
+        ("T [a-b].en-orig.vtt", "T [a-b].hi-en-nP7-2PuUl7o.vtt", "T [a-b]"),
+        (".NET basics.en.srt", ".NET basics.hi.srt", ".NET basics"),
+        (".NET/.htaccess.en.srt", ".NET/.htaccess.hi.srt", ".NET/.htaccess"),
+    ],
+)
+def test_names_pair_wherever_they_give_the_language(tmp_path, english, hindi, name):
+    assert found(touch(tmp_path, english, hindi)) == ({name: {"en": english, "hi": hindi}}, {})
+
+
+def test_language_folders_may_be_separate_inputs(tmp_path):
+    touch(tmp_path, "en/lec.txt", "hi/lec.txt")
+    assert found(tmp_path / "en", tmp_path / "hi")[0] == {"lec": {"en": "lec.txt", "hi": "lec.txt"}}
+
+
+def test_a_folder_is_another_language_only_beside_its_translations(tmp_path):
+    touch(tmp_path, "en/a.md", "hi/a.md", "ml/a.md", "ml/b.md", "c/ml/x.md", "c/os/x.md", "c/cs/x.md")
+    documents, skipped = found(tmp_path)
+    assert list(documents) == ["c/cs/x", "c/ml/x", "c/os/x", "en/a", "ml/b"]
+    assert skipped == {"ml/a.md": "another language"}
+
+
+def test_a_repositorys_own_files_are_no_lessons(tmp_path):
+    own = "README.md", "LICENSE.md", "package.json", "fr.po", ".git/a/b.txt", "node_modules/x/a.md", "._a.en.srt"
+    documents, skipped = found(touch(tmp_path, *own, "week1/README.md"))
+    assert (list(documents), len(skipped)) == (["week1/README"], len(own))
+    assert list(found(tmp_path / "README.md")[0]) == ["README"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "best", "origin"),
+    [
+        (["hi-en"], "hi-en", "machine"),
+        (["hi-ja"], "hi-ja", "machine"),
+        (["hi-in"], "hi-in", "original"),
+        (["hi-en", "hi-IN"], "hi-IN", "original"),
+        (["hi.forced", "hi.sdh"], "hi.sdh", "original"),
+    ],
+)
+def test_a_machines_track_is_marked_and_comes_last(tmp_path, labels, best, origin):
+    [document] = discovered(touch(tmp_path, *(f"a.{label}.vtt" for label in labels))).documents
+    assert (document.files["hi"][0].name, describe(document, ("en", "hi"))["hi_origin"]) == (f"a.{best}.vtt", origin)
+
+
+def test_a_name_that_is_not_utf8_is_read_as_windows_text(tmp_path):
+    touch(tmp_path, os.fsdecode(b"caf\xe9.en.srt"), os.fsdecode(b"caf\xe9.mp4"))
+    assert found(tmp_path) == ({"café": {"en": "café.en.srt"}}, {"café.mp4": "not an input format"})
+
+
+@pytest.mark.parametrize("paths", [["a/lec1.en.srt"], ["gone/lec1.en.srt"], []])
+def test_only_the_newcomer_gets_a_longer_name(tmp_path, paths):
+    touch(tmp_path, "a/lec1.en.srt", "b/lec1.en.srt", "b/lec1.hi.srt")
+    earlier = [EarlierDocument("lec1", tuple(str(tmp_path / path) for path in paths), "a")]
+    documents, _ = found(tmp_path / "a", tmp_path / "b", earlier=earlier)
+    assert {name: list(files) for name, files in documents.items()} == {"b/lec1": ["en", "hi"], "lec1": ["en"]}
+
+
+def test_a_long_name_outlasts_its_reason(tmp_path):
+    touch(tmp_path, "a/lec1.en.srt", "a/lec2.en.sdh.srt", "a/lec2.hi.srt")
+    earlier = [EarlierDocument(name, source="a") for name in ("a/lec1", "lec2", "lec2.en.sdh")]
+    assert list(found(tmp_path / "a", earlier=earlier[::2])[0]) == ["a/lec1", "lec2.en.sdh"]
 
 
 def test_line_files_pair_up_in_either_naming(tmp_path):

@@ -1,0 +1,118 @@
+"""Read a lecture's files, and let their text settle which is in which language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import polars as pl
+
+from schemas.documents import Problem
+from schemas.errors import UnreadableError
+from schemas.languages import get_language
+from schemas.reading import Reading
+from transforms.pair.bilingual import by_language
+from transforms.pair.books import Section, agreed_sections, find_sections, without_title_lines
+from transforms.read.document import SECOND_FILE, Document, FileNotes
+from transforms.read.files import InputFile
+from transforms.read.names import OTHER
+from transforms.read.reader import Reader
+from transforms.read.track import cut_sentences, read_contents
+
+# The best claim to be a language's track comes first.
+AS_NAMED, BY_TEXT, BESIDE_ANOTHER = range(3)
+
+
+class Lecture(NamedTuple):
+    # With one file for each language that it has.
+    document: Document
+    # In the order of the run's languages.
+    tracks: dict[str, pl.DataFrame]
+
+
+class _Claim(NamedTuple):
+    rank: int
+    file: InputFile
+    sentences: pl.DataFrame
+    sections: list[Section]
+    bilingual: bool
+
+
+@dataclass(frozen=True)
+class LectureReader:
+    languages: tuple[str, ...]
+    reading: Reading = field(default_factory=Reading)
+    readers: Sequence[Reader] = ()
+    cache: str | None = None
+
+    def read(self, document: Document, notes: FileNotes) -> list[Lecture]:
+        """A book gives several lectures, and a document with no readable file none."""
+        claims: dict[str, _Claim] = {}
+        passed_over: dict[InputFile, str] = {}
+        for stated, files in document.files.items():
+            for file in files:
+                labelled = file.name not in document.unlabelled
+                spare = stated in claims and claims[stated].rank == AS_NAMED
+                passed_over[file] = SECOND_FILE
+                if spare and (labelled or len(claims) == len(self.languages)):
+                    continue
+                try:
+                    found, main = self._claims(file, stated)
+                except UnreadableError as error:
+                    if not spare:
+                        notes.failed.append(Problem(path=file.name, reason=str(error)))
+                        del passed_over[file]
+                    continue
+                if main not in self.languages or (labelled and stated not in found):
+                    passed_over[file] = OTHER if main == OTHER else f"its text is in {get_language(main).name}"
+                claims |= {
+                    code: new for code, new in found.items() if code not in claims or new.rank < claims[code].rank
+                }
+
+        used = {claim.file for claim in claims.values()}
+        notes.skipped += [Problem(path=file.name, reason=why) for file, why in passed_over.items() if file not in used]
+        notes.relabelled += [
+            Problem(path=file.name, reason=why)
+            for file, why in passed_over.items()
+            if file in used and why != SECOND_FILE
+        ]
+        return _lectures(document, {code: claims[code] for code in self.languages if code in claims})
+
+    def _claims(self, file: InputFile, stated: str) -> tuple[dict[str, _Claim], str]:
+        """Also return the file's main language, which need not be one of the run's."""
+        likeliest_first = tuple(dict.fromkeys((stated, *self.languages)))
+        contents = read_contents(file, likeliest_first, self.reading, self.readers, self.cache)
+        if sections := find_sections(contents.blocks, self.languages):
+            contents = replace(contents, blocks=without_title_lines(contents.blocks, sections))
+        parts = by_language(contents, likeliest_first)
+        claims = {}
+        for code in (code for code in parts if code in self.languages):
+            rank = AS_NAMED if code == stated else BY_TEXT if len(parts) == 1 else BESIDE_ANOTHER
+            try:
+                sentences = cut_sentences(parts[code], code, self.reading)
+            except UnreadableError:
+                if len(parts) == 1:
+                    raise
+            else:
+                claims[code] = _Claim(rank, file, sentences, sections, len(parts) > 1)
+        return claims, next(iter(claims or parts))
+
+
+def _lectures(document: Document, claims: dict[str, _Claim]) -> list[Lecture]:
+    if not claims:
+        return []
+    # `lec.en-hi.srt` with both languages in it was not named by a downloader.
+    machine_made = [claim.file.name for claim in claims.values() if claim.rank == AS_NAMED and not claim.bilingual]
+    document = replace(document, machine_made=tuple(name for name in document.machine_made if name in machine_made))
+    lectures: dict[str, dict[str, pl.DataFrame]] = {}
+    books = agreed_sections([claim.sections for claim in claims.values()])
+    for (code, claim), sections in zip(claims.items(), books, strict=True):
+        names = [document.name, *(f"{document.name}#{section.label}" for section in sections)]
+        starts = [section.start for section in sections]
+        cuts = [0, *(claim.sentences["paragraph"].search_sorted(starts) if starts else ()), len(claim.sentences)]
+        for name, start, stop in zip(names, cuts, cuts[1:], strict=False):
+            if stop > start:
+                lectures.setdefault(name, {})[code] = claim.sentences[start:stop]
+    return [
+        Lecture(replace(document, name=name, files={code: [claims[code].file] for code in tracks}), tracks)
+        for name, tracks in lectures.items()
+    ]

@@ -1,0 +1,125 @@
+"""For each track, find the tracks of another language whose sketches are most like its own.
+
+Tracks are compared by the cosine of their words, each weighted by its rarity. Two words match if they are spelt
+alike, sound alike, or translate each other in the lexicon, and count for more if they first come at the same place.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from transforms.arrays.compiled import compiled
+from transforms.lexicon.tables import Lexicon
+from transforms.pair.sketch import LAST_PLACE
+
+CANDIDATES = 3
+# A track is compared through its rarest words, until this many entries of the index have been looked at. So the
+# time for one track has a bound, however many there are.
+MOST_ENTRIES = 40_000
+# Different words often sound alike.
+SOUND_WEIGHT = 0.8
+# A word keeps this much of its weight when it comes this far, or further, from its partner's place.
+ELSEWHERE_WEIGHT, ELSEWHERE = 0.25, 0.15 * LAST_PLACE
+# A lexicon's entry counts if the word is translated so at least this often.
+LEAST_RATE = 0.2
+# Sums of whole numbers do not depend on their order, so every machine ranks alike.
+_UNIT = 1 << 12
+
+
+class Matches(NamedTuple):
+    """A row for each track that was searched for, with the best first. -1 stands for no track."""
+
+    tracks: NDArray[np.int64]
+    scores: NDArray[np.int64]
+
+
+def most_alike(
+    ours: pl.DataFrame, theirs: pl.DataFrame, counts: tuple[int, int], lexicon: Lexicon | None = None
+) -> Matches:
+    """For each of their tracks, the most like it among ours. `counts` are the numbers of tracks."""
+    index, queries = _terms(ours), _terms(theirs, translations(lexicon) if lexicon else None)
+    spread = [terms.group_by("term").len() for terms in (index, queries)]
+    shared = spread[0].join(spread[1], on="term", suffix="_theirs")
+    commonness = pl.max_horizontal(pl.col("len") / (counts[0] + 1), pl.col("len_theirs") / (counts[1] + 1))
+    shared = shared.select("term", "len", rarity=-commonness.log()).sort("len", "term").with_row_index("number")
+    index = _weighted(index, shared).sort("number", "track")
+    queries = _weighted(queries, shared).sort("track", "number")
+
+    index_starts = np.searchsorted(index["number"].to_numpy(), np.arange(len(shared) + 1))
+    query_starts = np.searchsorted(queries["track"].to_numpy(), np.arange(counts[1] + 1))
+    found = Matches(np.full((counts[1], CANDIDATES), -1), np.zeros((counts[1], CANDIDATES), np.int64))
+    _search(
+        index_starts, *(index[name].to_numpy(writable=True) for name in ("track", "weight", "place")),
+        query_starts, *(queries[name].to_numpy(writable=True) for name in ("number", "weight", "place")),
+        _nearness(), *np.zeros((2, counts[0]), np.int64), *found,
+    )  # fmt: skip
+    return found
+
+
+def translations(lexicon: Lexicon) -> pl.DataFrame:
+    """The usual translation, into the first language, of each stem of the second."""
+    table = lexicon.tables[1]
+    sources = np.repeat(np.arange(len(table.offsets) - 1), np.diff(table.offsets))
+    entries = {
+        "stem": lexicon.vocabularies[1].stems[sources],
+        "translation": lexicon.vocabularies[0].stems[table.targets],
+        "rate": table.lifts * table.rates[table.targets],
+    }
+    return pl.DataFrame(entries).filter(pl.col("rate") >= LEAST_RATE).drop("rate")
+
+
+def _terms(sketches: pl.DataFrame, translated: pl.DataFrame | None = None) -> pl.DataFrame:
+    """A term is a stem or a sound. No stem's hash is likely to be as small as a sound."""
+    rest = "track", "place", pl.col("count").cast(pl.Float32).log() + 1
+    terms = [
+        sketches.select(*rest, term="stem"),
+        sketches.filter(pl.col("sound") > 0)
+        .select(*rest, term=pl.col("sound").cast(pl.UInt32))
+        .with_columns(pl.col("count") * SOUND_WEIGHT),
+    ]
+    if translated is not None:
+        terms.append(sketches.join(translated, on="stem").select(*rest, term="translation"))
+    return pl.concat(terms).group_by("track", "term").agg(pl.col("place").min(), pl.col("count").max())
+
+
+def _weighted(terms: pl.DataFrame, shared: pl.DataFrame) -> pl.DataFrame:
+    weights = terms.join(shared, on="term").select(
+        "track", "number", "place", weight=(pl.col("count") * pl.col("rarity") * 256).round().cast(pl.Int64) + 1
+    )
+    length = (pl.col("weight") ** 2).sum().over("track").sqrt()
+    return weights.with_columns((pl.col("weight") * _UNIT / length).ceil().cast(pl.Int32))
+
+
+def _nearness() -> NDArray[np.int64]:
+    """By the distance between two places."""
+    return np.round(64 * np.interp(np.arange(LAST_PLACE + 1), [0, ELSEWHERE], [1, ELSEWHERE_WEIGHT])).astype(np.int64)
+
+
+@compiled
+def _search(
+    index_starts: Any, tracks: Any, weights: Any, places: Any,
+    query_starts: Any, terms: Any, query_weights: Any, query_places: Any,
+    nearness: Any, totals: Any, touched: Any, best: Any, scores: Any,
+) -> None:  # fmt: skip
+    for query in range(len(best)):
+        count = looked_at = 0
+        for at in range(query_starts[query], query_starts[query + 1]):
+            start, stop = index_starts[terms[at]], index_starts[terms[at] + 1]
+            looked_at += stop - start
+            if looked_at > MOST_ENTRIES:
+                break
+            for entry in range(start, stop):
+                track = tracks[entry]
+                if not totals[track]:
+                    touched[count] = track
+                    count += 1
+                distance = abs(np.int64(places[entry]) - np.int64(query_places[at]))
+                totals[track] += nearness[distance] * weights[entry] * query_weights[at]
+        for track in touched[:count]:
+            score, totals[track] = totals[track], 0
+            for rank in range(CANDIDATES):
+                if score > scores[query, rank]:
+                    score, scores[query, rank] = scores[query, rank], score
+                    track, best[query, rank] = best[query, rank], track
