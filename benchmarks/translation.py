@@ -15,10 +15,10 @@ from sacrebleu.metrics.chrf import CHRF
 from schemas.translation import TranslateSettings
 from training.model.export import WEIGHTS_FOLDER
 from transforms.translate.convert import import_transformers
-from transforms.translate.desk import Desk
 from transforms.translate.load import load_translator
 from transforms.translate.local import END, OUTPUT_RATIO, OUTPUT_SLACK, LocalTranslator
 from transforms.translate.pretrained import PretrainedTranslator
+from transforms.translate.sentences import SentenceTranslator
 from transforms.translate.trained import TrainedTranslator
 
 Run = Callable[[list[str]], list[str]]
@@ -29,8 +29,8 @@ def ours(translator: LocalTranslator, source: str, target: str) -> Run:
 
     def run(sentences: list[str]) -> list[str]:
         with tempfile.TemporaryDirectory() as cache:
-            desk = Desk(translator, source, target, translator.settings, cache)
-            return [outcome.text or "" for outcome in desk.translate(sentences)]
+            path = SentenceTranslator(translator, source, target, translator.settings, cache)
+            return [made.text or "" for made in path.translate(sentences)]
 
     return run
 

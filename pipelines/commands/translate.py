@@ -11,44 +11,47 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
-import langcodes
-import polars as pl
-
 from schemas import limits
 from schemas.errors import UnreadableError, UserError
-from schemas.languages import language_code
+from schemas.languages import required_language, use_languages
 from schemas.options import load_settings
 from schemas.settings import Settings
 from transforms import storage
 from transforms.read.files import decode, encoding_of, open_bytes
 from transforms.read.named_file import named_file
+from transforms.read.registry import SUBTITLE_FORMATS
 from transforms.read.subtitles import parse_cues
 from transforms.read.tables import TABLE_FORMATS
-from transforms.text.normalise import normalise
 from transforms.text.terms import read_glossary
-from transforms.translate.cues import Transcript, write_cues
-from transforms.translate.desk import Desk
-from transforms.translate.load import load_translator, require_direction
-from transforms.translate.price import quote, spare_characters
+from transforms.translate.cues import WRITTEN_FORMATS, Transcript, write_cues
+from transforms.translate.load import SPEC_HELP, load_translator, require_direction
+from transforms.translate.price import approve, quote
+from transforms.translate.sentences import SentenceTranslator
+from transforms.translate.texts import cost_of_lines, script_warning, sentences_of_lines, translate_lines
 
-SUBTITLE_FORMATS = ("srt", "vtt", "webvtt", "sbv", "json3")
 # A local model gets this many lines at a time, so that output starts early and memory stays flat.
 BLOCK_LINES = 4096
 # How a PDF starts, and a zip file such as a Word document.
 _DOCUMENTS = (b"%PDF-", b"PK\3\4")
 _SUBTITLES = re.compile(r"\s*(?:(?P<vtt>WEBVTT)|\d+\s+[\d:,.]+ *-->)")
 
+# Lines, each as its sentences.
+Block = list[list[str]]
+
 
 def main(argv: Sequence[str]) -> None:
     options = _parser().parse_args(argv)
     given = {"limit": options.limit, "estimate": options.estimate or None}
     settings = load_settings(Settings, options.config, options.set, given)
+    use_languages(settings.language_files)
     path = options.input or options.file
     if path and options.output and storage.absolute(path) == storage.absolute(options.output):
         raise UserError(f"{path} would be overwritten: choose another --output")
+    if (written := _suffix(options.output)) in SUBTITLE_FORMATS and written not in WRITTEN_FORMATS:
+        raise UserError(f"subtitles cannot be written as .{written}: name --output .srt, .vtt or .sbv")
     try:
         with ExitStack() as stack:
-            _run(_desk(options, settings), *_open(path, stack), options.output, settings)
+            _run(_translator(options, settings), *_open(path, stack), options.output, settings)
     except UnreadableError as error:
         raise UserError(f"{path or 'standard input'}: {error}") from None
 
@@ -60,7 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     files.add_argument("--input", metavar="FILE", help="the same as FILE")
     add = parser.add_argument
     add("--output", metavar="FILE", help="standard output by default; .srt, .vtt or .sbv sets the subtitles' format")
-    add("--model", required=True, metavar="SPEC", help="indictrans2, nllb, a model's name or folder, google:PROJECT")
+    add("--model", required=True, metavar="SPEC", help=SPEC_HELP)
     add("--from", dest="source", required=True, metavar="LANGUAGE")
     add("--to", dest="target", required=True, metavar="LANGUAGE")
     add("--limit", metavar="N", help="translate only the first N lines or cues")
@@ -70,22 +73,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _desk(options: argparse.Namespace, settings: Settings) -> Desk:
-    source, target = _language(options.source), _language(options.target)
-    glossary = read_glossary(settings.translate.glossary)
+def _translator(options: argparse.Namespace, settings: Settings) -> SentenceTranslator:
+    source, target = required_language(options.source), required_language(options.target)
+    glossary = read_glossary(settings.translate.glossary, (source, target))
     cache = settings.cache or storage.default_cache()
     translator = load_translator(options.model, settings.translate, cache)
     require_direction(translator, source, target)
-    return Desk(translator, source, target, settings.translate, cache, glossary)
+    return SentenceTranslator(translator, source, target, settings.translate, cache, glossary)
 
 
-def _language(label: str) -> str:
-    """A model may know languages that corpora are not built in."""
-    if code := language_code(label):
-        return code
-    if not (re.fullmatch(r"[a-z]{2,3}", label) and langcodes.tag_is_valid(label)):
-        raise UserError(f"unknown language {label!r}: give its code, such as hi or de")
-    return label
+def _suffix(path: str | None) -> str:
+    return Path(path or "").suffix[1:].lower()
 
 
 def _open(path: str | None, stack: ExitStack) -> tuple[TextIO, str]:
@@ -106,23 +104,24 @@ def _open(path: str | None, stack: ExitStack) -> tuple[TextIO, str]:
     return io.TextIOWrapper(data, encoding_of(head), "replace", newline="\n" if b"\n" in head else None), suffix
 
 
-def _run(desk: Desk, stream: TextIO, suffix: str, output: str | None, settings: Settings) -> None:
-    transcript = _transcript(stream, suffix, desk.source, settings.limit) if suffix in SUBTITLE_FORMATS else None
-    blocks: Iterable[list[str]] = [transcript.sentences] if transcript else _blocks(stream, settings.limit)
-    if settings.estimate or desk.translator.dollars_per_million_characters:
+def _run(path: SentenceTranslator, stream: TextIO, suffix: str, output: str | None, settings: Settings) -> None:
+    transcript = _transcript(stream, suffix, path.source, settings.limit) if suffix in SUBTITLE_FORMATS else None
+    blocks: Iterable[Block] = [transcript.lines] if transcript else _blocks(stream, path.source, settings.limit)
+    if settings.estimate or path.translator.budget(settings.translate.budget) is not None:
         blocks = [list(chain.from_iterable(blocks))]
-        sentences, characters = desk.cost(blocks[0])
-        print(quote(desk.translator, sentences, characters), file=sys.stdout if settings.estimate else sys.stderr)
+        workload = cost_of_lines(path, blocks[0])
         if settings.estimate:
+            print(quote(path.translator, *workload))
             return
-        spare_characters(desk.translator, characters, settings.translate)
-        desk.allowance = settings.translate.budget
-    if (named := Path(output or "").suffix[1:].lower()) in SUBTITLE_FORMATS:
-        suffix = named
+        path.allowance = approve(path.translator, workload, settings.translate.budget)
+    if _suffix(output) in WRITTEN_FORMATS:
+        suffix = _suffix(output)
     with storage.writing(output) if output else nullcontext(sys.stdout.buffer) as file:
-        for texts in _translations(desk, blocks, keep_source=transcript is not None):
-            text = write_cues(transcript.retold(texts), suffix) if transcript else "".join(f"{t}\n" for t in texts)
-            file.write(text.encode())
+        for texts in _translations(path, blocks, subtitles=transcript is not None):
+            if transcript:
+                file.write(write_cues(transcript.translated(texts, path.target), suffix).encode())
+            else:
+                file.write("".join(f"{text}\n" for text in texts).encode())
             file.flush()
 
 
@@ -133,28 +132,30 @@ def _transcript(stream: TextIO, suffix: str, language: str, limit: int | None) -
     return Transcript(parse_cues(text, suffix)[:limit], language)
 
 
-def _blocks(stream: TextIO, limit: int | None) -> Iterator[list[str]]:
+def _blocks(stream: TextIO, language: str, limit: int | None) -> Iterator[Block]:
     lines = islice(iter(lambda: stream.readline(limits.LINE_BYTES), ""), limit)
     while block := list(islice(lines, 1 if stream.isatty() else BLOCK_LINES)):
         if max(map(len, block)) == limits.LINE_BYTES:
             raise UnreadableError(f"has a line longer than the limit of {limits.LINE_BYTES // limits.MEGABYTE} MB")
-        yield normalise(pl.Series(block)).to_list()
+        yield sentences_of_lines(block, language)
 
 
-def _translations(desk: Desk, blocks: Iterable[list[str]], keep_source: bool) -> Iterator[list[str]]:
-    """Name each fault on standard error. A line that fails stays empty; a subtitle keeps its source."""
+def _translations(path: SentenceTranslator, blocks: Iterable[Block], subtitles: bool) -> Iterator[list[str]]:
+    """Name each fault on standard error. A line that fails altogether stays empty; a subtitle keeps its source."""
     number = 0
     tally: Counter[str] = Counter()
     for block in blocks:
-        outcomes = desk.translate(block)
-        for outcome in outcomes:
+        if warning := script_warning(block, path.source):
+            print(warning, file=sys.stderr)
+        lines = translate_lines(path, block)
+        for line in lines:
             number += 1
-            tally.update(tried=bool(outcome.sentence), made=bool(outcome.text), terms=len(outcome.terms))
-            tally.update(kept=outcome.terms_kept)
-            if outcome.reason:
-                print(f"{'sentence' if keep_source else 'line'} {number}: {outcome.detail}", file=sys.stderr)
-        yield [outcome.text or (outcome.sentence if keep_source else "") for outcome in outcomes]
+            for made in line.sentences:
+                tally.update(tried=1, made=bool(made.text), terms=len(made.terms), kept=made.terms_kept)
+                if made.reason:
+                    print(f"{'sentence' if subtitles else 'line'} {number}: {made.detail}", file=sys.stderr)
+        yield ["" if line.failed and not subtitles else line.text for line in lines]
     if tally["tried"] and not tally["made"]:
-        raise UserError(f"{desk.translator.name} translated nothing")
+        raise UserError(f"{path.translator.name} translated nothing")
     if tally["terms"]:
         print(f"terms kept: {tally['kept']:,} of {tally['terms']:,}", file=sys.stderr)

@@ -14,24 +14,28 @@ from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.steps.exclusions import Exclusions, load_exclusions
 from pipelines.steps.translate_batches import (
-    Batch,
-    Desks,
-    Shift,
+    BatchQueue,
+    SentenceBatch,
     Translated,
     check_price,
     priced_batches,
-    translate_shift,
+    translate_queue,
 )
+from pipelines.steps.translate_setup import TranslatorSetup
 from schemas.errors import UserError
 from schemas.row import conform
 from transforms.filters.base import Filter
-from transforms.text.terms import Glossary, read_glossary
-from transforms.translate.gaps import FILLING, fill, find_gaps, is_missing, reject_copies
+from transforms.text.terms import Glossary
+from transforms.translate.copies import reject_copies
+from transforms.translate.gaps import FILLING, fill, find_gaps, is_missing
 
 
-class Directions(Record):
+class TranslatorAbilities(Record):
+    name: str
     directions: list[tuple[str, str]]
     glossary: str
+    # How many sentences before it is shown; None if it reads no context.
+    context: int | None
 
 
 class Gaps(Keyed):
@@ -65,27 +69,32 @@ class TermCount(Record):
 
 def translate_steps(job: Job) -> list[Step]:
     """With --estimate they end at the price."""
-    desks = Desks.of(job)
+    setup = TranslatorSetup.of(job)
     # What the store holds changes between runs, so no result is reused from the price to the fillings.
     pricing: list[Step] = [
-        Gather("Choose directions", partial(choose_directions, desks), gives=(Directions,), cached=False),
+        Gather("Choose directions", partial(choose_directions, setup), gives=(TranslatorAbilities,), cached=False),
         Map(
             "Find missing cells",
             partial(survey, job.filters),
             takes=Part,
-            reads=(Directions, Exclusions),
+            reads=(TranslatorAbilities, Exclusions),
             gives=(Gaps, GapCount),
             settings=("pairs",),
         ),
-        Gather("Check directions", check_directions, reads=(GapCount,), gives=(Fillable,), settings=("translator",)),
+        Gather("Check directions", check_directions, reads=(GapCount, TranslatorAbilities), gives=(Fillable,)),
         GroupByKey(
-            "Price", partial(price, desks), takes=Gaps, gives=(BucketGaps, Batch), settings=("skip",), cached=False
+            "Price",
+            partial(price, setup),
+            takes=Gaps,
+            gives=(BucketGaps, SentenceBatch),
+            settings=("skip",),
+            cached=False,
         ),
         Gather(
             "Check the price",
-            partial(check_price, desks),
-            reads=(Batch,),
-            gives=(Shift, Estimate),
+            partial(check_price, setup),
+            reads=(SentenceBatch,),
+            gives=(BatchQueue, Estimate),
             settings=("estimate",),
             cached=False,
         ),
@@ -96,11 +105,11 @@ def translate_steps(job: Job) -> list[Step]:
         *pricing,
         Map(
             "Translate",
-            partial(translate_shift, desks),
-            takes=Shift,
+            partial(translate_queue, setup),
+            takes=BatchQueue,
             gives=(Translated,),
             cached=False,
-            wants_gpu=desks.wants_gpu,
+            wants_gpu=setup.wants_gpu,
         ),
         Map("Collect translations", collect, takes=BucketGaps, joins=(Translated,), gives=(FillingsByPart, TermCount)),
         GroupByKey("Return translations", partial(deliver, Fillings), takes=FillingsByPart, gives=(Fillings,)),
@@ -109,15 +118,19 @@ def translate_steps(job: Job) -> list[Step]:
     ]
 
 
-def choose_directions(desks: Desks, work: Work) -> Iterator[Record]:
-    glossary = work.put(json.dumps(read_glossary(desks.settings.glossary).entries).encode(), "json")
-    yield Directions(directions=desks.directions(), glossary=glossary)
+def choose_directions(setup: TranslatorSetup, work: Work) -> Iterator[Record]:
+    glossary = work.put(json.dumps(setup.glossary().entries).encode(), "json")
+    translator = setup.translator()
+    context = setup.settings.context if translator.reads_context else None
+    yield TranslatorAbilities(name=translator.name, directions=setup.directions(), glossary=glossary, context=context)
 
 
 def survey(filters: Sequence[Filter], work: Work, part: Part) -> Iterator[Record]:
-    rows, chosen, corpora = work.get_part(part), work.one(Directions), work.settings.corpora
+    rows, chosen, corpora = work.get_part(part), work.one(TranslatorAbilities), work.settings.corpora
     glossary = Glossary(json.loads(work.get(chosen.glossary)))
-    gaps = find_gaps(rows, work.languages, corpora, chosen.directions, load_exclusions(work), glossary, filters)
+    gaps = find_gaps(
+        rows, work.languages, corpora, chosen.directions, load_exclusions(work), glossary, filters, chosen.context
+    )
     if len(gaps):
         yield work.put_keyed(Gaps, gaps.rename({"store_key": "key"}), part.order)
     served = Counter(gaps["target"].drop_nulls())
@@ -130,17 +143,19 @@ def check_directions(work: Work) -> Iterator[Record]:
     unserved = sorted({code for found in counts for code in found.unserved})
     if unserved and not any(found.fillable for found in counts):
         missing = ", ".join(unserved)
-        raise UserError(f"{work.settings.translator} cannot make {missing} from the languages that the input has")
+        raise UserError(
+            f"{work.one(TranslatorAbilities).name} cannot make {missing} from the languages that the input has"
+        )
     yield Fillable(languages=[code for code in work.languages if code not in unserved])
 
 
-def price(desks: Desks, work: Work, bucket: Bucket) -> Iterator[Record]:
+def price(setup: TranslatorSetup, work: Work, bucket: Bucket) -> Iterator[Record]:
     gaps = read_bucket(work, bucket).rename({"key": "store_key"})
     gaps = reject_copies(gaps, duplicates="duplicate" not in work.settings.skip).with_columns(
-        method=pl.when("back").then(pl.lit(desks.settings.back_translation)).otherwise(pl.lit("beam"))
+        method=pl.when("back").then(pl.lit(setup.settings.back_translation)).otherwise(pl.lit("beam"))
     )
     yield BucketGaps(order=bucket.order, file=work.put_frame(gaps))
-    yield from priced_batches(work, desks, bucket.address, gaps.filter(pl.col("reason").is_null()))
+    yield from priced_batches(work, setup, bucket.address, gaps.filter(pl.col("reason").is_null()))
 
 
 def collect(work: Work, bucket: BucketGaps) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """A real, tiny model of each architecture, taught a few sentences by heart through `transformers`' own tokeniser."""
 
 import json
+from types import SimpleNamespace
 
 import sentencepiece
 
@@ -171,3 +172,28 @@ def build_indictrans(root):
     english = [piece if piece.strip("▁").isascii() else f"unused{index}" for index, piece in enumerate(pieces)]
     for side, vocabulary in (("source", english), ("target", pieces)):
         (export / f"{side}_vocabulary.txt").write_text("".join(f"{piece}\n" for piece in vocabulary[:-1]))
+
+
+def build_indictrans_checkpoint(folder):
+    """Between Hindi and Bengali, in the files of the makers' checkpoints. M2M100 is the same network."""
+    from safetensors.torch import save_file
+
+    from transforms.translate.indictrans.text import prepare
+
+    tags = {"hi": "hin_Deva", "bn": "ben_Beng"}
+    rows = [{code: prepare(row[code], code) for code in tags} for row in SENTENCES]
+    pieces = train_pieces(folder / "model.SRC", [text for row in rows for text in row.values()])[3:]
+    ids = {piece: index for index, piece in enumerate(["<s>", "<pad>", "</s>", "<unk>", *tags.values(), *pieces])}
+    cut = sentencepiece.SentencePieceProcessor(model_file=str(folder / "model.SRC")).encode_as_pieces
+    import_transformers()
+    words = SimpleNamespace(pad_token_id=1, eos_token_id=2, get_vocab=lambda: ids)
+    model = _model("nllb", words)
+    pairs = [(row, *pair) for row in rows for pair in (("hi", "bn"), ("bn", "hi"))]
+    sources = [[ids[p] for p in (tags[one], tags[other], *cut(row[one]), "</s>")] for row, one, other in pairs]
+    _teach(model, sources, [[ids[p] for p in (*cut(row[other]), "</s>")] for row, _, other in pairs])
+    weights = {name: tensor.clone() for name, tensor in model.state_dict().items() if "shared" not in name}
+    save_file({name: tensor for name, tensor in weights.items() if "lm_head" not in name}, folder / "model.safetensors")
+    config = SIZE | {"encoder_embed_dim": SIZE["d_model"], "activation_function": "relu", "scale_embedding": True}
+    config |= {"encoder_normalize_before": True, "layernorm_embedding": False}
+    for name, content in (("config.json", config), ("dict.SRC.json", ids), ("dict.TGT.json", ids)):
+        (folder / name).write_text(json.dumps(content))

@@ -8,15 +8,17 @@ import polars as pl
 import regex
 
 from schemas.errors import UnreadableError, UserError
-from schemas.languages import LANGUAGES
+from schemas.languages import BUILT_IN_LANGUAGES
 from transforms.read.files import InputFile
 from transforms.read.lines import read_lines
 from transforms.read.named_file import named_file
 from transforms.read.tables import TABLE_FORMATS, read_table
 from transforms.text.normalise import normalise
 from transforms.text.notation import notation_spans
+from transforms.text.segment import UNSPACED_LETTERS
 
-_TOKEN = regex.compile(r"\w+|\S")
+# Where no spaces part the words, a term may begin or end at any letter.
+_TOKEN = regex.compile(rf"(?V1)[\w--[{UNSPACED_LETTERS}]]+|\S\p{{M}}*")
 
 
 class Term(NamedTuple):
@@ -61,17 +63,20 @@ class Glossary:
         return self._indexes[source, target]
 
 
-def read_glossary(url: str | None) -> Glossary:
-    """Read a table with a column for each language, or a list with one term to keep on each line."""
+def read_glossary(url: str | None, languages: Sequence[str] = ()) -> Glossary:
+    """Read a table with a column for each language, or a list with one term to keep on each line.
+
+    Columns are found for the languages that have a data file, and for `languages`.
+    """
     if url is None:
         return Glossary()
-    file = named_file(url)
+    file, codes = named_file(url), tuple(dict.fromkeys(["en", *languages, *BUILT_IN_LANGUAGES]))
     try:
-        batches = read_table(file, tuple(LANGUAGES), {}) if file.suffix in TABLE_FORMATS else _read_list(file)
+        batches = read_table(file, codes, {}) if file.suffix in TABLE_FORMATS else _read_list(file)
         rows = pl.concat([pl.DataFrame(), *batches], how="diagonal")
     except UnreadableError as error:
         raise UserError(f"glossary {url}: {error}") from None
-    rows = pl.DataFrame([normalise(rows[code]) for code in LANGUAGES if code in rows])
+    rows = pl.DataFrame([normalise(rows[code]) for code in codes if code in rows])
     return Glossary({code: term for code, term in row.items() if term} for row in rows.iter_rows(named=True))
 
 

@@ -1,5 +1,6 @@
 """Turn a `transformers` model into files that run without it: a description, a tokeniser and CTranslate2's weights."""
 
+import os
 import re
 import shutil
 import sys
@@ -26,10 +27,12 @@ FAMILIES: dict[str, Family] = {
     "MBart50Tokenizer": "mbart50",
 }
 T5_TYPES = ("t5", "mt5", "umt5")
+# A checkpoint without safetensors, such as NLLB's, would be fetched again in that format. No argument turns this off.
+_NO_SECOND_DOWNLOAD = "DISABLE_SAFETENSORS_CONVERSION"
 _LANGUAGE_TAG = re.compile(r">>\w+<<|__[a-z]{2,3}__|[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}")
 
 
-class Description(BaseModel):
+class ModelDescription(BaseModel):
     """Enough to price a run and check its languages before the weights are downloaded."""
 
     family: Family
@@ -67,7 +70,7 @@ def describe(model: str, folder: Path) -> None:
     else:
         tokenizer.backend_tokenizer.save(str(folder / TOKENIZER_FILE))
     tasks = getattr(config, "task_specific_params", None) or {}
-    description = Description(
+    description = ModelDescription(
         family=family,
         revision=revision,
         positions=getattr(config, "max_position_embeddings", None),
@@ -79,24 +82,24 @@ def describe(model: str, folder: Path) -> None:
     (folder / DESCRIPTION_FILE).write_text(description.model_dump_json(), encoding="utf-8")
 
 
-def convert(model: str, description: Description, folder: Path) -> None:
+def convert(model: str, description: ModelDescription, folder: Path) -> None:
     """Half precision serves both devices: a CPU turns it into int8 as it loads."""
-
-    def load_model(kind: Any, name: str, **options: Any) -> Any:
-        loaded = kind.from_pretrained(name, **options)
-        if description.family in ("mbart25", "mbart50"):
-            # The converter reads two fields that newer checkpoints lack.
-            loaded.config.normalize_before = True
-            loaded.config.tokenizer_class = next(key for key in FAMILIES if FAMILIES[key] == description.family)
-        return loaded
-
     with reading_model(model):
         from ctranslate2.converters import TransformersConverter
 
-        converter = TransformersConverter(model, revision=description.revision)
-        converter.load_model = load_model
-        converter.load_tokenizer = lambda kind, name, **options: _completed(kind.from_pretrained(name, **options))
-        converter.convert(str(folder), quantization="float16")
+        class Converter(TransformersConverter):  # type: ignore[misc]
+            def load_model(self, model_class: Any, model_name_or_path: str, **options: Any) -> Any:
+                loaded = super().load_model(model_class, model_name_or_path, **options)
+                if description.family in ("mbart25", "mbart50"):
+                    # The converter reads two fields that newer checkpoints lack.
+                    loaded.config.normalize_before = True
+                    loaded.config.tokenizer_class = next(key for key in FAMILIES if FAMILIES[key] == description.family)
+                return loaded
+
+            def load_tokenizer(self, tokenizer_class: Any, model_name_or_path: str, **options: Any) -> Any:
+                return _completed(super().load_tokenizer(tokenizer_class, model_name_or_path, **options))
+
+        Converter(model, revision=description.revision).convert(str(folder), quantization="float16")
 
 
 def import_transformers() -> Any:
@@ -121,9 +124,15 @@ def _completed(tokenizer: Any) -> Any:
 @contextmanager
 def reading_model(model: str) -> Iterator[Any]:
     transformers = import_transformers()
+    before = os.environ.get(_NO_SECOND_DOWNLOAD)
+    os.environ[_NO_SECOND_DOWNLOAD] = "1"
     try:
         yield transformers
     # The hub, the two libraries and the weights' reader each have errors of their own, with no common base.
     except Exception as error:
         cause = (str(error).strip() or type(error).__name__).splitlines()[0]
         raise UserError(f"cannot load the model {model}: {cause}") from None
+    finally:
+        del os.environ[_NO_SECOND_DOWNLOAD]
+        if before is not None:
+            os.environ[_NO_SECOND_DOWNLOAD] = before

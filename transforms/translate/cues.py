@@ -9,10 +9,11 @@ from itertools import accumulate, islice, pairwise
 import polars as pl
 import regex
 
-from schemas.languages import LANGUAGES
+from schemas.languages import ALL_SENTENCE_MARKS
 from transforms.read.captions import spoken_pieces
-from transforms.read.subtitles import Cue
+from transforms.read.reader import Cue
 from transforms.text.normalise import normalise
+from transforms.text.segment import join_text
 from transforms.text.sentences import sentence_starts
 
 # The usual limit of broadcasters' style guides. A vowel sign takes no column of its own.
@@ -25,6 +26,14 @@ PUNCTUATION_PULL = 8
 # Rolling captions shrink to half or less once each line is said once.
 ROLLING_SHRINKAGE = 0.8
 
+# What `write_cues` can write.
+WRITTEN_FORMATS = ("srt", "vtt", "webvtt", "sbv")
+
+_WIDE = r"\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff01-\uff60"
+# A word and the space after it. Chinese and Japanese may break after any character, but not before a mark.
+_WORD = regex.compile(rf"(?:[{_WIDE}]\p{{Po}}*|[^\s{_WIDE}]+)[、。，！？」）]*\s*")
+_WIDE_CHARACTER = regex.compile(rf"[{_WIDE}\p{{Hangul}}]")
+_PAUSE_MARKS = tuple(",;:،，、" + ALL_SENTENCE_MARKS)
 _COLUMN = regex.compile(r"[^\p{Mn}\p{Cf}]")
 
 
@@ -33,25 +42,36 @@ class Transcript:
 
     def __init__(self, cues: Sequence[Cue], language: str) -> None:
         self._cues = _plain(cues)
-        text = " ".join(cue.text for cue in self._cues)
-        self._offsets = [0, *accumulate(len(cue.text) + 1 for cue in self._cues)]
-        starts = sorted(set(sentence_starts(text, language if language in LANGUAGES else "en")))
+        text = join_text((cue.text for cue in self._cues), language)
+        self._offsets, end = [], 0
+        for cue in self._cues:
+            self._offsets.append(text.index(cue.text, end))
+            end = self._offsets[-1] + len(cue.text)
+        self._offsets.append(end + 1)
+        starts = sorted(set(sentence_starts(text, language)))
         cuts = sorted({*starts, *self._forced_cuts(starts), self._offsets[-1]})
         self._spans = [(start, end) for start, end in pairwise(cuts) if text[start:end].strip()]
         self.sentences = [text[start:end].strip() for start, end in self._spans]
 
-    def retold(self, translations: Sequence[str]) -> list[Cue]:
+    @property
+    def lines(self) -> list[list[str]]:
+        """Each sentence as a line of its own."""
+        return [[sentence] for sentence in self.sentences]
+
+    def translated(self, translations: Sequence[str], language: str) -> list[Cue]:
         """Return the same cues, with the same times, holding the translations."""
         texts: list[list[str]] = [[] for _ in self._cues]
         for (start, end), translation in zip(self._spans, translations, strict=True):
             first, last = bisect_right(self._offsets, start) - 1, bisect_left(self._offsets, end)
             shares = [(offset - start) / (end - start) for offset in self._offsets[first + 1 : last]]
             shown = translation
-            for place, piece in enumerate(_divide(translation.split(), shares, PUNCTUATION_PULL), first):
+            for place, piece in enumerate(_divide(_WORD.findall(translation), shares, PUNCTUATION_PULL), first):
                 # With fewer words than cues, the last words stay on the screen.
                 shown = piece or shown
                 texts[place].append(shown)
-        return [cue._replace(text=_wrap(" ".join(text))) for cue, text in zip(self._cues, texts, strict=True)]
+        return [
+            cue._replace(text=_wrap(join_text(text, language))) for cue, text in zip(self._cues, texts, strict=True)
+        ]
 
     def _forced_cuts(self, starts: list[int]) -> list[int]:
         cuts = [0]
@@ -91,32 +111,32 @@ def _clock(seconds: float, hour_digits: int = 2) -> str:
 
 def _divide(words: list[str], shares: Sequence[float], pull: int) -> list[str]:
     """Cut near each share of the length, leaving each piece a word while they last."""
-    ends = [0, *accumulate(_columns(word) + 1 for word in words)]
+    ends = [0, *accumulate(map(_columns, words))]
     cuts = [0]
     for done, share in enumerate(shares):
         lowest = min(cuts[-1] + 1, len(words))
         highest = max(lowest, len(words) - (len(shares) - done))
-        goal = share * ends[-1]
+        goal = share * (ends[-1] + 1)
         near = bisect_left(ends, goal)
         places = {min(max(place, lowest), highest) for place in range(near - 3, near + 3)}
         misses = (
-            (abs(ends[place] - goal) - pull * (place > 0 and words[place - 1][-1] in ",;:.?!।"), place)
+            (abs(ends[place] - goal) - pull * (place > 0 and words[place - 1].rstrip().endswith(_PAUSE_MARKS)), place)
             for place in places
         )
         cuts.append(min(misses)[1])
-    return [" ".join(words[start:end]) for start, end in pairwise([*cuts, len(words)])]
+    return ["".join(words[start:end]).strip() for start, end in pairwise([*cuts, len(words)])]
 
 
 def _wrap(text: str) -> str:
     """Lines of like length, as few as fit."""
-    words = text.split()
+    words = _WORD.findall(text)
     fewest = math.ceil(_columns(text) / LINE_COLUMNS)
     for count in range(fewest, fewest + 3):
         lines = list(filter(None, _divide(words, [line / count for line in range(1, count)], pull=0)))
-        if all(_columns(line) <= LINE_COLUMNS or " " not in line for line in lines):
+        if all(_columns(line) <= LINE_COLUMNS or _WORD.fullmatch(line) for line in lines):
             break
     return "\n".join(lines)
 
 
 def _columns(text: str) -> int:
-    return len(_COLUMN.findall(text))
+    return len(_COLUMN.findall(text)) + len(_WIDE_CHARACTER.findall(text))

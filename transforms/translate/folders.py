@@ -20,24 +20,78 @@ FOLDER_VERSION = 1
 
 
 def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) -> Path:
-    """Return the folder for `identity`. The first process to ask fills it, while the others wait."""
-    root = cache if cache and storage.is_local(cache) else storage.default_cache()
-    if not storage.is_local(root):
-        root = platformdirs.user_cache_dir("edu-corpus")
-    folder = Path(root, "models", f"v{FOLDER_VERSION}", xxhash.xxh3_128_hexdigest(identity.encode()))
-    if not folder.exists():
-        from tqdm import tqdm
+    """Return the folder for `identity`. The first process to ask fills it, while the others wait.
 
-        # The hub's progress bars would otherwise take a semaphore, which a worker leaks with a warning.
-        tqdm.set_lock(threading.RLock())
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not folder.exists():
-                unfinished = folder.with_suffix(".partial")
-                shutil.rmtree(unfinished, ignore_errors=True)
+    A cache in a bucket may hold a staged copy, which is then fetched in place of making one.
+    """
+    folder = _models_folder(cache) / xxhash.xxh3_128_hexdigest(identity.encode())
+    if folder.exists():
+        return folder
+    from tqdm import tqdm
+
+    # The hub's progress bars would otherwise take a semaphore, which a worker leaks with a warning.
+    tqdm.set_lock(threading.RLock())
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            unfinished = folder.with_suffix(".partial")
+            shutil.rmtree(unfinished, ignore_errors=True)
+            if cache and not storage.is_local(cache) and _is_whole(staged := _staged_url(cache, folder.name)):
+                storage.filesystem(staged).get(f"{staged}/", f"{unfinished}/", recursive=True)
+            else:
                 make(unfinished)
-                unfinished.rename(folder)
+            unfinished.rename(folder)
     return folder
+
+
+def is_kept(cache: str | None, identity: str) -> bool:
+    """Whether `kept_folder` would have nothing to make."""
+    name = xxhash.xxh3_128_hexdigest(identity.encode())
+    in_bucket = bool(cache and not storage.is_local(cache))
+    return (_models_folder(cache) / name).exists() or (in_bucket and _is_whole(_staged_url(str(cache), name)))
+
+
+def is_cached(folder: Path, cache: str | None) -> bool:
+    """Whether `kept_folder` made it."""
+    return folder.parent == _models_folder(cache)
+
+
+def stage_folder(folder: Path, cache: str) -> str:
+    """Copy a folder to a cache in a bucket, unless it is there, and return its URL."""
+    if is_cached(folder, cache):
+        url = _staged_url(cache, folder.name)
+    else:
+        # A user's own folder keeps its name, which is also its model's.
+        files = repr([(str(path.relative_to(folder)), _hash_of(path)) for path in _files_below(folder)])
+        url = f"{_staged_url(cache, xxhash.xxh3_128_hexdigest(files.encode()))}/{folder.resolve().name}"
+    if not _is_whole(url):
+        for path in _files_below(folder):
+            with path.open("rb") as source, storage.writing(f"{url}/{path.relative_to(folder).as_posix()}") as target:
+                shutil.copyfileobj(source, target)
+        storage.write_bytes(f"{url.rpartition('/')[0]}/{_marker(url)}", b"")
+    return url
+
+
+def _models_folder(cache: str | None) -> Path:
+    roots = (cache, storage.default_cache(), platformdirs.user_cache_dir("edu-corpus"))
+    return Path(next(root for root in roots if root and storage.is_local(root)), "models", f"v{FOLDER_VERSION}")
+
+
+def _staged_url(cache: str, name: str) -> str:
+    return f"{cache.rstrip('/')}/models/v{FOLDER_VERSION}/{name}"
+
+
+def _marker(url: str) -> str:
+    """Written last, beside the folder. It does not start with the folder's name, which a listing would match."""
+    return f"whole-{basename(url)}"
+
+
+def _is_whole(url: str) -> bool:
+    return storage.exists(f"{url.rpartition('/')[0]}/{_marker(url)}")
+
+
+def _files_below(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
 
 
 def local_copy(url: str, cache: str | None) -> Path:
@@ -57,9 +111,13 @@ def content_hash(folder: Path) -> str:
     digest = xxhash.xxh3_128()
     for path in sorted(folder.iterdir()):
         if path.is_file() and not path.name.startswith((".", "optimizer", "README")):
-            stat = path.stat()
-            digest.update(path.name.encode() + _file_hash(path, stat.st_size, stat.st_mtime_ns))
+            digest.update(path.name.encode() + _hash_of(path))
     return digest.hexdigest()
+
+
+def _hash_of(path: Path) -> bytes:
+    stat = path.stat()
+    return _file_hash(path, stat.st_size, stat.st_mtime_ns)
 
 
 @lru_cache(maxsize=256)

@@ -1,37 +1,40 @@
-"""Which cells of a part a translator should fill, from what, and which are not worth paying for."""
+"""Which cells of a part a translator should fill, and from what."""
 
 from collections.abc import Sequence
 
 import polars as pl
 
+from schemas import columns
 from schemas.corpora import Corpora
 from schemas.part import serves
 from transforms.arrays.hashing import Hashes
-from transforms.arrays.row_ids import format_ids
 from transforms.filters.base import Filter
 from transforms.filters.cells import Cells
 from transforms.filters.checks import Check, checks
 from transforms.filters.scores import measure
-from transforms.splits.deduplicate import merit
 from transforms.splits.exclusion import excluded
 from transforms.text.terms import Glossary, find_terms
-from transforms.text.words import duplicate_keys
-from transforms.translate.desk import store_key
+from transforms.translate.attempts import store_key
 
 # A cell to fill. One with no target is a cell of the user's own dev or test set, which nothing else may repeat.
 GAP = pl.Schema(
     {
-        "row": pl.UInt32,
-        "id": pl.UInt64,
-        "source": pl.String,
-        "target": pl.String,
-        "text": pl.String,
-        "store_key": pl.UInt64,
-        "merit": pl.UInt32,
+        "row": pl.UInt32(),
+        "id": pl.UInt64(),
+        "source": pl.String(),
+        "target": pl.String(),
+        "text": pl.String(),
+        "store_key": pl.UInt64(),
+        # The source cell's origin and the row's split, by which copies are ranked.
+        "origin": pl.String(),
+        "split": pl.String(),
+        # For a translator that reads context.
+        "title": pl.String(),
+        "before": pl.List(pl.String),
         # Whether it is a back-translation: the row has one cell, which is not English.
-        "back": pl.Boolean,
-        "reason": pl.String,
-        "detail": pl.String,
+        "back": pl.Boolean(),
+        "reason": pl.String(),
+        "detail": pl.String(),
     }
 )
 FILLING = pl.Schema(
@@ -41,7 +44,7 @@ FILLING = pl.Schema(
 
 def is_missing(code: str, corpora: Corpora) -> pl.Expr:
     """A lecture's sentence that found no match in people's track is not missing, and the user's own sets stay whole."""
-    blank = (pl.col(code) == "") & pl.col(f"{code}_reason").is_null()
+    blank = (pl.col(code) == "") & pl.col(columns.cell_reason(code)).is_null()
     wanted = pl.any_horizontal(False, *(serves(members) for members in corpora.values() if code in members))
     return (pl.col(code).is_null() | blank) & ~pl.col("given") & wanted
 
@@ -54,8 +57,12 @@ def find_gaps(
     test_keys: Hashes,
     glossary: Glossary,
     filters: Sequence[Filter],
+    context: int | None,
 ) -> pl.DataFrame:
-    """A cell is made from the row's first cell with text that the translator reads, if that passes the filters."""
+    """A cell is made from the row's first cell with text that the translator reads, if that passes the filters.
+
+    `context` is how many sentences before it the translator is shown; None if it reads no title either.
+    """
     rows = rows.with_row_index("row").with_columns(back=pl.sum_horizontal(pl.col(languages) != "") == 1)
     wanted = [pl.DataFrame(schema={"row": pl.UInt32, "source": pl.String, "target": pl.String})]
     for target in languages:
@@ -72,48 +79,36 @@ def find_gaps(
         cells = _judge(rows[gaps["row"].unique()], code, test_keys, filters)
         keys = [store_key(text, find_terms(text, code, code, glossary)) for text in cells["text"]]
         cells = cells.with_columns(store_key=pl.Series(keys, dtype=pl.UInt64))
+        cells = cells.join(_surroundings(rows, code, context), on="row", how="left")
         found.append(gaps.join(cells, on="row", maintain_order="left").select(*GAP).cast(GAP))
     return pl.concat(found)
+
+
+def _surroundings(rows: pl.DataFrame, code: str, context: int | None) -> pl.DataFrame:
+    """The lines of a bitext have nothing to do with each other, so only a lecture's have sentences before them."""
+    if context is None:
+        return GAP.to_frame().select("row", "title", "before")
+    earlier = (pl.when("lecture").then(pl.col(code).shift(back).over("document")) for back in range(context, 0, -1))
+    before = pl.concat_list(pl.lit(None, pl.String), *earlier).list.drop_nulls()
+    return rows.filter(pl.col(code) != "").with_columns(before=before).select("row", "title", "before")
 
 
 def _judge(rows: pl.DataFrame, code: str, test_keys: Hashes, filters: Sequence[Filter]) -> pl.DataFrame:
     rows = rows.hstack(measure([Cells(code, rows[code])], {}, filters))
     tests = list(checks((code,), filters))
     if len(test_keys):
-        in_test_set = pl.Series(excluded(rows[code], rows[f"{code}.key"].to_numpy(), code, test_keys))
+        in_test_set = pl.Series(excluded(rows[code], rows[columns.key(code)].to_numpy(), code, test_keys))
         tests.append(Check(pl.lit("excluded"), pl.lit(in_test_set), pl.lit(f"{code}: in a test set")))
     return rows.select(
         "row",
         "id",
+        "split",
         back=pl.col("back") & (code != "en"),
         text=code,
-        merit=merit(code),
+        origin=columns.origin(code),
         reason=pl.coalesce(pl.when(test.fails).then(test.reason) for test in tests),
         detail=pl.coalesce(pl.when(test.fails).then(test.detail) for test in tests),
     )
-
-
-def reject_copies(gaps: pl.DataFrame, *, duplicates: bool) -> pl.DataFrame:
-    """Take gaps in the order of the input, and reject those that the later steps would.
-
-    An exact repeat stays: it costs nothing, and its split decides later which copy is kept.
-    """
-    gaps = gaps.with_columns(format_ids(gaps["id"]), key=duplicate_keys(gaps["text"]))
-    own, usable = pl.col("target").is_null(), pl.col("reason").is_null()
-    held = gaps.filter(own).group_by("source", "key").agg(held=pl.col("id").first())
-    ranked = gaps.filter(~own, usable).sort("merit", descending=True, maintain_order=True)
-    best = ranked.group_by("source", "target", "key").agg(best=pl.col("text").first(), winner=pl.col("id").first())
-    gaps = gaps.filter(~own).join(held, on=["source", "key"], how="left", maintain_order="left")
-    gaps = gaps.join(best, on=["source", "target", "key"], how="left", maintain_order="left")
-    leaks, repeats = usable & pl.col("held").is_not_null(), usable & (pl.col("text") != pl.col("best")) & duplicates
-    return gaps.with_columns(
-        reason=pl.when(leaks).then(pl.lit("leak")).when(repeats).then(pl.lit("duplicate")).otherwise("reason"),
-        detail=pl.when(leaks)
-        .then(pl.format("{}: also in dev or test, in row {}", "source", "held"))
-        .when(repeats)
-        .then(pl.format("a copy of row {}", "winner"))
-        .otherwise("detail"),
-    ).drop("id", "merit", "key", "held", "best", "winner")
 
 
 def fill(rows: pl.DataFrame, fillings: pl.DataFrame) -> pl.DataFrame:
@@ -121,12 +116,12 @@ def fill(rows: pl.DataFrame, fillings: pl.DataFrame) -> pl.DataFrame:
     for (code,), cells in fillings.group_by("target"):
         cells = cells.sort("row").with_columns(pl.col("translation").fill_null(""))
         made = pl.col("translation") != ""
-        columns = {
+        filled = {
             code: pl.col("translation"),
-            f"{code}_origin": pl.when(made).then(pl.lit("machine")),
-            f"{code}_translator": pl.when(made).then("translator"),
-            f"{code}_reason": pl.col("reason"),
-            f"{code}_detail": pl.col("detail"),
+            columns.origin(code): pl.when(made).then(pl.lit("machine")),
+            columns.translator(code): pl.when(made).then("translator"),
+            columns.cell_reason(code): pl.col("reason"),
+            columns.cell_detail(code): pl.col("detail"),
         }
-        rows = rows.with_columns(rows[new.name].clone().scatter(cells["row"], new) for new in cells.select(**columns))
+        rows = rows.with_columns(rows[new.name].clone().scatter(cells["row"], new) for new in cells.select(**filled))
     return rows

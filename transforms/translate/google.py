@@ -1,17 +1,15 @@
 """Google Cloud Translation v3, through the official client."""
 
-import ipaddress
-import random
-import time
+import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cached_property
+from itertools import count
 from typing import Any
-from urllib.parse import urlsplit
 
 from schemas.errors import UserError, needs_extra
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language
 from schemas.translation import TranslateSettings
+from transforms.translate.endpoints import is_loopback, is_private, server_name
 from transforms.translate.halves import halves, rejoin
 from transforms.translate.interface import Translator, calls
 
@@ -19,12 +17,13 @@ PREFIX = "google:"
 # The service refuses more in a request.
 MOST_CHARACTERS = 30_000
 TIMEOUT_SECONDS = 120
-FIRST_WAIT_SECONDS = 1.0
+# Each wait is random, up to a limit that starts here and doubles. So six waits come to about a minute.
+FIRST_WAIT_SECONDS = 2.0
 LONGEST_WAIT_SECONDS = 60.0
 PROBE = "1"
 
 
-class _RequestFailed(Exception):
+class _RequestError(Exception):
     """The fault may lie with the service, or with one sentence of the request."""
 
 
@@ -43,20 +42,21 @@ class GoogleTranslator(Translator):
     def __init__(self, project: str, settings: TranslateSettings) -> None:
         if not project or "/" in project:
             raise UserError(f"name a Google Cloud project, as in {PREFIX}my-project")
-        self._parent = f"projects/{project}/locations/global"
-        self._settings = settings
-        self._loopback = _is_loopback(settings.endpoint) if settings.endpoint else False
+        if settings.endpoint and not is_private(settings.endpoint):
+            raise UserError(
+                f"translate.endpoint: {settings.endpoint} must start with https://, or with http:// on loopback"
+            )
+        self._project, self._settings = project, settings
 
     def fingerprint(self) -> str:
         # Every project gets the same translations. A stand-in's answers must never pass for Google's.
         endpoint = self._settings.endpoint
-        return "google v3" + (f" at {'loopback' if self._loopback else endpoint}" if endpoint else "")
+        return "google v3" + (f" at {server_name(endpoint)}" if endpoint else "")
 
     def supports(self, source: str, target: str) -> bool:
-        # Google writes Manipuri in another script than the language table's.
-        return "mni" not in (source, target)
+        return all(get_language(code).google_code for code in (source, target))
 
-    def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
+    def translate(self, sentences: Sequence[str], source: str, target: str) -> list[str | None]:
         texts = [sentence for sentence in sentences if sentence.strip()]
         answers = (
             answer
@@ -70,7 +70,7 @@ class GoogleTranslator(Translator):
             return [rejoin(self.translate(halves(texts[0]), source, target))]
         try:
             return [*self._request(texts, source, target, retries)]
-        except _RequestFailed:
+        except _RequestError:
             self._check_service(source, target)
         if len(texts) == 1:
             return [None]
@@ -83,72 +83,93 @@ class GoogleTranslator(Translator):
         """Stop the run unless the service answers, so that an outage never passes for bad sentences."""
         try:
             self._request([PROBE], source, target, retries=min(1, self._settings.retries))
-        except _RequestFailed as failure:
+        except _RequestError as failure:
             raise _stop(failure) from None
 
     def _request(self, texts: list[str], source: str, target: str, retries: int) -> list[str]:
         client = self._client
-        from google.api_core import exceptions
+        from google.api_core.exceptions import BadRequest, GoogleAPIError
+        from google.api_core.retry import Retry
         from google.auth.exceptions import GoogleAuthError
-        from google.protobuf.json_format import ParseError
 
-        attempt = 0
-        while True:
-            try:
-                reply = client.translate_text(
-                    parent=self._parent,
-                    contents=texts,
-                    mime_type="text/plain",
-                    source_language_code=_google_code(source),
-                    target_language_code=_google_code(target),
-                    timeout=TIMEOUT_SECONDS,
-                )
-                break
-            except (exceptions.BadRequest, exceptions.ServerError, OSError, ParseError) as error:
-                if isinstance(error, exceptions.BadRequest) or attempt >= retries:
-                    raise _RequestFailed(error) from None
-            except (exceptions.GoogleAPIError, GoogleAuthError) as error:
-                # The per-minute quota is reported as 403 or 429, and says nothing about the sentences.
-                throttled = isinstance(error, exceptions.TooManyRequests) or "rate limit" in str(error).lower()
-                if not throttled or attempt >= self._settings.retries:
-                    raise _stop(error) from None
-            time.sleep(min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * 2**attempt) * random.uniform(1, 1.25))
-            attempt += 1
+        attempts = count()
+
+        def worth_repeating(error: Exception) -> bool:
+            # Throttling says nothing about the sentences, so it always gets the full number of retries.
+            most = self._settings.retries if _is_throttling(error) else retries if _may_pass(error) else 0
+            return next(attempts) < most
+
+        try:
+            reply = client.translate_text(
+                parent=f"projects/{self._project}/locations/global",
+                contents=texts,
+                mime_type="text/plain",
+                source_language_code=get_language(source).google_code,
+                target_language_code=get_language(target).google_code,
+                timeout=_timeout(),
+                retry=Retry(worth_repeating, FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS, timeout=None),
+            )
+        except Exception as error:
+            if isinstance(error, BadRequest) or _may_pass(error):
+                raise _RequestError(error) from None
+            if isinstance(error, GoogleAPIError | GoogleAuthError):
+                raise _stop(error) from None
+            raise
         if len(reply.translations) != len(texts):
-            raise _RequestFailed(f"{len(reply.translations)} translations came back for {len(texts)} sentences")
+            raise _RequestError(f"{len(reply.translations)} translations came back for {len(texts)} sentences")
         return [translation.translated_text for translation in reply.translations]
 
     @cached_property
     def _client(self) -> Any:
         with needs_extra("google"):
             from google.auth.credentials import AnonymousCredentials
-            from google.auth.exceptions import GoogleAuthError
             from google.cloud.translate_v3 import TranslationServiceClient
 
-        options: dict[str, Any] = {}
-        if self._settings.endpoint:
-            options = {"transport": "rest", "client_options": {"api_endpoint": self._settings.endpoint.rstrip("/")}}
-        try:
-            return TranslationServiceClient(credentials=AnonymousCredentials() if self._loopback else None, **options)
-        except GoogleAuthError as error:
-            raise UserError(f"no Google credentials: run `gcloud auth application-default login` ({error})") from None
+        endpoint = self._settings.endpoint
+        credentials = AnonymousCredentials() if endpoint and is_loopback(endpoint) else login(self._project)
+        if not endpoint:
+            return TranslationServiceClient(credentials=credentials)
+        options = {"api_endpoint": endpoint.rstrip("/")}
+        return TranslationServiceClient(credentials=credentials, transport="rest", client_options=options)
 
 
-def _google_code(code: str) -> str:
-    return LANGUAGES[code].google_code if code in LANGUAGES else code
+def login(project: str) -> Any:
+    """The service refuses a person's own login unless it names a project to charge. A service account has its own."""
+    import google.auth
+    from google.auth.exceptions import GoogleAuthError
+    from google.oauth2.credentials import Credentials as PersonsCredentials
+
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*without a quota project")
+            credentials, _ = google.auth.default()
+    except GoogleAuthError as error:
+        raise UserError(f"no Google credentials: run `gcloud auth application-default login` ({error})") from None
+    if isinstance(credentials, PersonsCredentials) and not credentials.quota_project_id:
+        return credentials.with_quota_project(project)
+    return credentials
+
+
+def _timeout() -> Any:
+    """For each attempt. A plain number would count down across the retries."""
+    from google.api_core.timeout import ConstantTimeout
+
+    return ConstantTimeout(TIMEOUT_SECONDS)
+
+
+def _may_pass(error: Exception) -> bool:
+    from google.api_core.exceptions import ServerError
+    from google.protobuf.json_format import ParseError
+
+    return isinstance(error, ServerError | OSError | ParseError)
+
+
+def _is_throttling(error: Exception) -> bool:
+    """The per-minute quota is reported as 403 or 429."""
+    from google.api_core.exceptions import Forbidden, TooManyRequests
+
+    return isinstance(error, TooManyRequests) or (isinstance(error, Forbidden) and "rate limit" in str(error).lower())
 
 
 def _stop(cause: Exception) -> UserError:
     return UserError(f"Google Cloud Translation failed: {cause}. What was translated is kept; run the command again")
-
-
-def _is_loopback(endpoint: str) -> bool:
-    """Refuse an address that would get the user's credentials in the clear."""
-    scheme, loopback = "", False
-    with suppress(ValueError):
-        address = urlsplit(endpoint)
-        scheme = address.scheme
-        loopback = address.hostname == "localhost" or ipaddress.ip_address(address.hostname or "").is_loopback
-    if scheme not in (("http", "https") if loopback else ("https",)):
-        raise UserError(f"translate.endpoint: {endpoint} must start with https://, or with http:// on loopback")
-    return loopback

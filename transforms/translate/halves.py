@@ -2,8 +2,14 @@
 
 import re
 
-# From the most harmless place to the least.
-_BREAKS = tuple(map(re.compile, (r"(?<=[.?!।॥])\s", r"(?<=[;:,])\s", r"\s")))
+from schemas.languages import ALL_SENTENCE_MARKS
+
+# From the most harmless place to the least. Chinese and Japanese marks have no space after them.
+_BREAKS = tuple(
+    map(
+        re.compile, (rf"(?<=[{re.escape(ALL_SENTENCE_MARKS)}])\s|(?<=[。！？])", r"(?<=[;:,،؛])\s|(?<=[，、；])", r"\s")
+    )
+)
 # A break nearer than this share to either end would make too little progress.
 _MARGIN = 0.15
 
@@ -12,9 +18,9 @@ def halves(text: str) -> list[str]:
     """Divide text of two or more characters at a sentence's end, else a clause's, else a space, near its middle."""
     margin, middle = int(len(text) * _MARGIN), len(text) // 2
     for pattern in _BREAKS:
-        if places := [found.start() for found in pattern.finditer(text, margin + 1, len(text) - margin - 1)]:
-            place = min(places, key=lambda place: abs(place - middle))
-            return [text[:place], text[place + 1 :]]
+        if breaks := [found.span() for found in pattern.finditer(text, margin + 1, len(text) - margin - 1)]:
+            start, end = min(breaks, key=lambda span: abs(span[0] - middle))
+            return [text[:start], text[end:]]
     return [text[:middle], text[middle:]]
 
 

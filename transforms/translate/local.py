@@ -14,7 +14,7 @@ from schemas.errors import UserError, needs_extra
 from schemas.translation import TranslateSettings
 from transforms.arrays.cores import available_cores
 from transforms.translate.halves import halves, rejoin
-from transforms.translate.interface import Translator
+from transforms.translate.interface import Answers, LanguagePair, Translator
 from transforms.translate.runtime import (
     Loading,
     cpu_compute_type,
@@ -41,6 +41,7 @@ class LocalTranslator(Translator):
     """A subclass finds the model, and turns text into pieces and back."""
 
     can_sample = True
+    fails_alike = True
     # Models trained on sentences drop clauses well before their position tables end. Longer text goes in halves.
     max_source_pieces = 200
     # The decoder's position table must be longer than this.
@@ -81,6 +82,13 @@ class LocalTranslator(Translator):
     @property
     def device(self) -> str:
         return "cuda" if self.gpus else "cpu"
+
+    def folders(self, pairs: Sequence[LanguagePair]) -> list[Path]:
+        """Fetch and convert all that these directions need, and return the folders."""
+        return list(dict.fromkeys(self.model_folder(*pair) for pair in pairs))
+
+    def answer(self, requests: Sequence[str], pair: LanguagePair, sample: bool) -> Answers:
+        return Answers(self.translate(requests, *pair, sample))
 
     def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
         if not sentences:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
+from schemas.languages import get_language
 from transforms.text.terms import Term
-
-# Translators space a placeholder out, change its case and its digits' script, and spell its letters in their own.
-_LOOSE = {"[": r"\[ ?", "]": r" ?\]", "<ID": r"(?:[<\[] ?)?(?:ID|आईडी|আইডি) ?", ">": r"(?: ?[>\]])?"}
 
 
 @dataclass(frozen=True)
@@ -18,11 +16,11 @@ class Masked:
     form: str
     terms: dict[int, str]
 
-    def restore(self, translation: str) -> tuple[str, list[str]]:
+    def restore(self, translation: str, language: str) -> tuple[str, list[str]]:
         """Also return the terms whose placeholder did not come back exactly once."""
         if not self.terms:
             return translation, []
-        pattern = _pattern(self.form)
+        pattern = _pattern(self.form, get_language(language).placeholder_spellings)
         seen = Counter(int(number) for number in pattern.findall(translation))
         restored = pattern.sub(lambda found: self.terms.get(int(found[1]), found[0]), translation)
         return restored, [term for number, term in self.terms.items() if seen[number] != 1]
@@ -44,6 +42,9 @@ def mask(text: str, terms: list[Term], form: str) -> Masked:
 
 
 @cache
-def _pattern(form: str) -> re.Pattern[str]:
-    before, after = (_LOOSE.get(side, re.escape(side)) for side in form.split("{}"))
+def _pattern(form: str, spellings: tuple[str, ...] = ()) -> re.Pattern[str]:
+    """Translators space a placeholder out, change its brackets, case and digits, and spell its letters their way."""
+    letters = "|".join(map(re.escape, ("ID", *spellings)))
+    loose = {"[": r"[\[［【] ?", "]": r" ?[\]］】]", "<ID": rf"(?:[<\[] ?)?(?:{letters}) ?", ">": r"(?: ?[>\]])?"}
+    before, after = (loose.get(side, re.escape(side)) for side in form.split("{}"))
     return re.compile(rf"{before}(?<!\d)(\d{{1,9}})(?!\d){after}", re.IGNORECASE)

@@ -9,7 +9,7 @@ import polars as pl
 import sentencepiece
 
 from schemas.errors import needs_extra
-from schemas.languages import DEVANAGARI, LANGUAGES
+from schemas.languages import DEVANAGARI, get_language
 from transforms.text.normalise import where_unclean
 from transforms.translate.local import END
 from transforms.translate.term_tags import TERM_CLOSE, TERM_OPEN
@@ -22,6 +22,7 @@ SEPARATOR = "<sep>"
 # Each is one piece wherever it stands in a text.
 INLINE_SYMBOLS = (TERM_OPEN, TERM_CLOSE, SEPARATOR)
 
+_DEVANAGARI_LAYOUT = ("Beng", "Guru", "Gujr", "Orya", "Taml", "Telu", "Knda", "Mlym")
 # Devanagari letters that other scripts lack, and the nearest that they have. A model copies them from Hindi names.
 _NEAREST = str.maketrans("वळऴऩऱऍऎऑऒॅॆॉॊ", "बललनरएएअओेेाो")
 
@@ -29,8 +30,9 @@ _NEAREST = str.maketrans("वळऴऩऱऍऎऑऒॅॆॉॊ", "बलल�
 @cache
 def _script_tables(language: str) -> tuple[dict[str, str], dict[str, str]]:
     """IndicNLP's transliteration to Devanagari and back, as tables that never give an unassigned code point."""
-    code, script = LANGUAGES[language].indicnlp_code, LANGUAGES[language].script
-    if code is None or script == DEVANAGARI:
+    code, script = get_language(language).indicnlp_code, get_language(language).script
+    # Sinhala's block is laid out in another order, and the other scripts have no letter-for-letter match.
+    if code is None or script.code not in _DEVANAGARI_LAYOUT:
         return {}, {}
     from indicnlp.transliterate.unicode_transliterate import UnicodeIndicTransliterator
 

@@ -7,17 +7,18 @@ from pathlib import Path
 import langcodes
 
 from schemas.errors import needs_extra
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language, required_language
 from schemas.translation import TranslateSettings
 from transforms.translate.convert import (
     DESCRIPTION_FILE,
     SENTENCEPIECE_FILE,
     TOKENIZER_FILE,
-    Description,
+    ModelDescription,
     convert,
     describe,
 )
 from transforms.translate.folders import content_hash, kept_folder
+from transforms.translate.interface import LanguagePair
 from transforms.translate.local import END, LocalTranslator, join_pieces
 
 
@@ -28,7 +29,7 @@ class PretrainedTranslator(LocalTranslator):
         self._cache = cache
         self._identity = content_hash(Path(model)) if Path(model).is_dir() else model
         self._text_folder = kept_folder(cache, f"text of {self._identity}", partial(describe, model))
-        self.description = Description.model_validate_json((self._text_folder / DESCRIPTION_FILE).read_bytes())
+        self.description = ModelDescription.model_validate_json((self._text_folder / DESCRIPTION_FILE).read_bytes())
         if positions := self.description.positions:
             self.max_source_pieces = min(self.max_source_pieces, positions)
             self.max_output_pieces = min(self.max_output_pieces, positions - 2)
@@ -42,6 +43,17 @@ class PretrainedTranslator(LocalTranslator):
     def model_folder(self, source: str, target: str) -> Path:
         identity = f"weights of {self._identity} {self.description.revision}"
         return kept_folder(self._cache, identity, partial(convert, self._model_name, self.description))
+
+    def folders(self, pairs: Sequence[LanguagePair]) -> list[Path]:
+        return [self._text_folder, *super().folders(pairs)]
+
+    def directions(self, languages: Sequence[str]) -> list[LanguagePair]:
+        """A model of one or two pairs is offered for those, whichever languages they are."""
+        named = [code for task in self.description.prompts if "_to_" in task for code in task.split("_to_")]
+        named += filter(
+            None, map(_single_language, (self.description.source_language, self.description.target_language))
+        )
+        return super().directions(list(dict.fromkeys([*languages, *map(required_language, named)])))
 
     def supports(self, source: str, target: str) -> bool:
         if self.description.family == "t5":
@@ -90,24 +102,29 @@ class PretrainedTranslator(LocalTranslator):
 
     def _tag(self, code: str) -> list[str]:
         """The model's token for a language, or nothing. One that it lacks would silently become `<unk>`."""
-        if language := LANGUAGES.get(code):
-            long_code, script = language.long_code, language.script.code
-        else:
-            other = langcodes.get(code)
-            long_code, script = other.to_alpha3(), other.maximize().script or ""
-        spellings = (f"__{code}__", f"{long_code}_{script}", f">>{long_code}<<", f">>{code}<<")
-        return [tag for tag in self.description.tags if tag in spellings or tag.startswith(f"{code}_")][:1]
+        language = get_language(code)
+        spellings = [language.flores_code, f">>{language.long_code}_{language.script.code}<<"]
+        # A tag that names no script means the usual one, which is that of a code that names none.
+        if "_" not in code:
+            short = language.tag.partition("-")[0]
+            spellings += [f"__{short}__", f">>{language.long_code}<<", f">>{short}<<"]
+            spellings += [tag for tag in self.description.tags if tag.startswith(f"{short}_")]
+        return [tag for tag in spellings if tag in self.description.tags][:1]
 
     def _prompt(self, source: str, target: str) -> str | None:
         if prompt := self.description.prompts.get(f"{source}_to_{target}"):
             return prompt
         # A checkpoint that lists its directions was taught no others, and its vocabulary may lack their letters.
-        if any("_to_" in task for task in self.description.prompts) or not {source, target} <= LANGUAGES.keys():
+        if any("_to_" in task for task in self.description.prompts):
             return None
-        return f"translate {LANGUAGES[source].name} to {LANGUAGES[target].name}: "
+        return f"translate {get_language(source).name} to {get_language(target).name}: "
+
+
+def _single_language(declared: str | None) -> str | None:
+    """Only a two-letter code is sure to be one language: `inc` and `mul` are groups."""
+    standard = langcodes.standardize_tag(declared) if declared and langcodes.tag_is_valid(declared) else ""
+    return standard if len(standard) == 2 else None
 
 
 def _may_be(declared: str | None, code: str) -> bool:
-    """Only a two-letter code rules a language out: `inc` and `mul` are groups."""
-    standard = langcodes.standardize_tag(declared) if declared and langcodes.tag_is_valid(declared) else ""
-    return len(standard) != 2 or standard == code
+    return _single_language(declared) in (None, get_language(code).tag)

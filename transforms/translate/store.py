@@ -14,17 +14,18 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 import xxhash
 
-from schemas.errors import UserError
+from schemas.versions import check_format_version
 from transforms import storage
 
 FORMAT_VERSION = 1
-# `key` is of the sentence that a request was made for; `request` is what was sent, with its terms masked.
+# `key` is of the sentence that a request was made for; `request` is what was sent: masked text, or a whole prompt.
 SCHEMA = pl.Schema({"key": pl.UInt64, "request": pl.String, "answer": pl.String})
 FILES_AT_ONCE = 64
 _NAME = re.compile(r"v(\d+)\.(?:([0-9a-f]{16})-([0-9a-f]{16})\.[0-9a-f]+\.parquet$)?")
 _PUNCTUATION = re.compile(r"[\x00-/:-@\[-`{-\x7f\u2000-\u206f।॥]+")
 
-Request = tuple[int, str]
+# A key and a request.
+StoreEntry = tuple[int, str]
 
 
 def sentence_key(sentence: str) -> int:
@@ -37,13 +38,13 @@ class TranslationStore:
         model = xxhash.xxh3_128_hexdigest(fingerprint.encode())
         self._folder = f"{cache.rstrip('/')}/translations/{model}/{source}-{target}"
 
-    def load(self, keys: Sequence[int]) -> dict[Request, str | None]:
+    def load(self, keys: Sequence[int]) -> dict[StoreEntry, str | None]:
         """Return all that was asked about these sentences. None is a request that the translator cannot answer."""
         wanted = sorted(keys)
         paths = [path for path, low, high in self._files() if bisect_left(wanted, low) < bisect_right(wanted, high)]
         is_wanted = pl.col("key").is_in(pl.Series(wanted, dtype=pl.UInt64).implode())
         files = storage.filesystem(self._folder)
-        answers: dict[Request, str | None] = {}
+        answers: dict[StoreEntry, str | None] = {}
         for start in range(0, len(paths), FILES_AT_ONCE):
             contents = files.cat(paths[start : start + FILES_AT_ONCE])
             rows = pl.concat(_read(data) for _, data in sorted(contents.items()))
@@ -51,7 +52,7 @@ class TranslationStore:
                 answers.setdefault((key, request), answer)
         return answers
 
-    def save(self, answers: dict[Request, str | None]) -> None:
+    def save(self, answers: dict[StoreEntry, str | None]) -> None:
         if not answers:
             return
         rows = pl.DataFrame([(*request, answer) for request, answer in answers.items()], SCHEMA, orient="row")
@@ -69,8 +70,7 @@ class TranslationStore:
         for path in sorted(paths):
             if not (name := _NAME.match(path.rpartition("/")[2])):
                 continue
-            if int(name[1]) > FORMAT_VERSION:
-                raise UserError(f"{self._folder} was written by a newer edu-corpus: upgrade, or choose another cache")
+            check_format_version(int(name[1]), FORMAT_VERSION, self._folder)
             if name[2]:
                 yield path, int(name[2], 16), int(name[3], 16)
 

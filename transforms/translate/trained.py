@@ -7,9 +7,11 @@ from pathlib import Path
 import polars as pl
 
 from schemas.errors import UserError
+from schemas.languages.lookup import use_languages, user_languages
 from schemas.training import RECORD_FILE, Direction, read_record
 from schemas.translation import TranslateSettings
 from transforms.translate.folders import content_hash
+from transforms.translate.interface import LanguagePair
 from transforms.translate.local import LocalTranslator
 from transforms.translate.model_text import Vocabulary, from_model_script, to_model_script
 from transforms.translate.term_tags import remove_tags, tag_terms
@@ -26,6 +28,8 @@ class TrainedTranslator(LocalTranslator):
         self.folder = Path(folder).resolve()
         super().__init__(self.folder.name, settings)
         self.record = read_record(folder)
+        if any(found["code"] not in user_languages() for found in self.record.language_files):
+            use_languages(self.record.language_files)
         # It has seen nothing longer.
         self.max_source_pieces = self.record.settings.max_pieces
         if self.record.architecture.endswith("t5"):
@@ -37,6 +41,9 @@ class TrainedTranslator(LocalTranslator):
 
     def supports(self, source: str, target: str) -> bool:
         return any((found.source, found.target) == (source, target) for found in self.record.directions)
+
+    def directions(self, languages: Sequence[str]) -> list[LanguagePair]:
+        return list(dict.fromkeys((found.source, found.target) for found in self.record.directions))
 
     def model_folder(self, source: str, target: str) -> Path:
         return self.folder / EXPORT_FOLDER

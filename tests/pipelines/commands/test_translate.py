@@ -5,6 +5,7 @@ import pytest
 
 from pipelines.cli import main
 from tests.building import EXAMPLES
+from tests.fakes.chat import FakeChat
 from tests.fakes.google_translate import FakeGoogle, refusal, respell
 
 SRT = "1\n00:00:01,000 --> 00:00:02,500\nThe water\n\n2\n00:00:02,500 --> 00:00:04,000\nis cold.\n"
@@ -90,3 +91,18 @@ def test_a_table_is_not_translated_as_lines(server, tmp_path):
     (tmp_path / "rows.csv").write_text("en,hi\nIt is.,\n")
     with pytest.raises(SystemExit, match="`build --translator` reads PDFs and tables"):
         main([*server.command, str(tmp_path / "rows.csv")])
+
+
+def test_a_paragraph_goes_by_the_sentence_and_loses_none(server, tmp_path, capsys):
+    server.fail("Poison", refusal(400))
+    (tmp_path / "text.txt").write_text("It is. Poison is here. So it is.\n")
+    main([*server.command, str(tmp_path / "text.txt")])
+    assert capsys.readouterr().out == "वह है. Poison is here. लेकिन वह है.\n"
+
+
+def test_a_chat_model_is_shown_the_lines_before(lines, capsys):
+    chat = FakeChat()
+    main(["translate", lines, "--model=chat:test", "--from=en", "--to=hi", f"--set=translate.endpoint={chat.endpoint}"])
+    chat.close()
+    assert capsys.readouterr().out == "वह है.\nलेकिन वह है.\nवह है.\n"
+    assert sorted('["It is."]' in body["messages"][0]["content"] for body in chat.bodies) == [False, True]

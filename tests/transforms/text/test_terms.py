@@ -54,7 +54,7 @@ def test_retention_counts_each_occurrence():
 @given(st.text("ax1 9=+_()[]$`\"'.,-θहै", max_size=30), st.sampled_from(["[{}]", "<ID{}>"]))
 def test_masking_can_be_undone(text, form):
     masked = mask(text, find_terms(text, "en", "hi"), form)
-    assert masked.restore(masked.text) == (text, [])
+    assert masked.restore(masked.text, "hi") == (text, [])
 
 
 @pytest.mark.parametrize(
@@ -82,3 +82,30 @@ def test_an_unclear_glossary_is_refused(tmp_path, name, message):
         (tmp_path / written).write_text("loss\tहानि\n")
     with pytest.raises(UserError, match=message):
         read_glossary(str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "terms"),
+    [
+        ("یہاں x^2 + y_1 کی قیمت np.array، میں ہے۔", "ur", ["x^2 + y_1", "np.array"]),
+        ("اس کی قیمت x_1ہے۔", "ur", ["x_1"]),
+        ("ᱱᱚᱶᱟ f(x)ᱨᱮ ᱢᱮᱱᱟᱜᱼᱟ x_1᱾", "sat", ["f(x)", "x_1"]),
+        ("ꯃꯁꯤ getNameꯒꯤ ꯑꯣꯏ x_1꯫", "mni_Mtei", ["getName", "x_1"]),
+        ("我们用np.array计算x_1。", "zh", ["np.array", "x_1"]),
+    ],
+)
+def test_notation_ends_where_any_script_begins(text, language, terms):
+    assert [term.expected for term in find_terms(text, language, "en")] == terms
+
+
+def test_a_glossary_has_columns_for_any_language(tmp_path):
+    (tmp_path / "terms.csv").write_text("English,Urdu,zh\nlearning rate,شرح آموزش,学习率\n")
+    glossary = read_glossary(str(tmp_path / "terms.csv"), ["zh"])
+    assert [term.expected for term in find_terms("这个学习率很小。", "zh", "ur", glossary)] == ["شرح آموزش"]
+    assert [term.expected for term in find_terms("یہ شرح آموزش ہے۔", "ur", "en", glossary)] == ["learning rate"]
+
+
+@pytest.mark.parametrize("answer", ["یہ [۱] ہے۔", "ᱱᱚᱶᱟ [ ᱑ ]᱾", "ꯃꯁꯤ [꯱]꯫", "这是【1】。"])
+def test_a_placeholder_is_found_in_any_scripts_digits(answer):
+    text, lost = mask("So x_1.", find_terms("So x_1.", "en", "hi"), "[{}]").restore(answer, "hi")
+    assert ("x_1" in text, lost) == (True, [])

@@ -3,7 +3,7 @@ import pytest
 from schemas.translation import TranslateSettings
 from tests.fakes.google_translate import FakeGoogle
 from transforms.translate import google
-from transforms.translate.desk import Desk
+from transforms.translate.sentences import SentenceTranslator
 
 
 @pytest.fixture
@@ -15,11 +15,13 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def desk(server, tmp_path):
-    """Makes English-to-Hindi desks that share one store."""
+def path(server, tmp_path):
+    """Makes English-to-Hindi translators of sentences, which share one store."""
 
     def make(settings=None, **fields):
         settings = TranslateSettings(endpoint=server.url, **settings or {})
-        return Desk(google.GoogleTranslator("test", settings), "en", "hi", settings, str(tmp_path), **fields)
+        return SentenceTranslator(
+            google.GoogleTranslator("test", settings), "en", "hi", settings, str(tmp_path), **fields
+        )
 
     return make

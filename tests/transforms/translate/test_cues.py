@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from transforms.read.subtitles import Cue, parse_cues
+from transforms.read.reader import Cue
+from transforms.read.subtitles import parse_cues
 from transforms.translate.cues import Transcript, write_cues
 
 
@@ -13,16 +14,18 @@ def timed(*texts):
 def test_whole_sentences_are_translated_and_spread_over_their_cues():
     transcript = Transcript(timed("If the water\nis <i>cold</i>,", "we wait. Then", "we go home."), "en")
     assert transcript.sentences == ["If the water is cold, we wait.", "Then we go home."]
-    retold = transcript.retold(["अगर पानी ठंडा है, तो हम रुकते हैं।", "फिर हम घर जाते हैं।"])
-    assert retold == timed("अगर पानी ठंडा है,", "तो हम रुकते हैं। फिर", "हम घर जाते हैं।")
+    translated = transcript.translated(["अगर पानी ठंडा है, तो हम रुकते हैं।", "फिर हम घर जाते हैं।"], "hi")
+    assert translated == timed("अगर पानी ठंडा है,", "तो हम रुकते हैं। फिर", "हम घर जाते हैं।")
 
 
 def test_a_short_translation_stays_on_the_screen():
-    assert Transcript(timed("Thank you", "very much."), "en").retold(["धन्यवाद।"]) == timed("धन्यवाद।", "धन्यवाद।")
+    assert Transcript(timed("Thank you", "very much."), "en").translated(["धन्यवाद।"], "hi") == timed(
+        "धन्यवाद।", "धन्यवाद।"
+    )
 
 
 def test_long_cues_get_even_lines():
-    (cue,) = Transcript(timed("Short."), "en").retold(["word " * 12])
+    (cue,) = Transcript(timed("Short."), "en").translated(["word " * 12], "hi")
     assert cue.text.split("\n") == ["word word word word word word"] * 2
 
 
@@ -41,13 +44,20 @@ def test_rolling_captions_are_said_once():
 def test_no_word_or_time_is_lost(lines):
     cues = timed(*(" ".join([f"N{place}", *words]) for place, words in enumerate(lines)))
     transcript = Transcript(cues, "en")
-    retold = transcript.retold(transcript.sentences)
-    assert [cue[:2] for cue in retold] == [cue[:2] for cue in cues]
-    assert " ".join(cue.text for cue in retold).split() == " ".join(cue.text for cue in cues).split()
-    assert all(0 < len(line) <= 42 for cue in retold for line in cue.text.split("\n"))
+    translated = transcript.translated(transcript.sentences, "hi")
+    assert [cue[:2] for cue in translated] == [cue[:2] for cue in cues]
+    assert " ".join(cue.text for cue in translated).split() == " ".join(cue.text for cue in cues).split()
+    assert all(0 < len(line) <= 42 for cue in translated for line in cue.text.split("\n"))
 
 
 @pytest.mark.parametrize("suffix", ["srt", "vtt", "sbv"])
 def test_written_cues_read_back(suffix):
     cues = [Cue(0.001, 59.999, "एक\nदो"), Cue(3600.5, 3661.0, "তিন")]
     assert parse_cues(write_cues(cues, suffix), suffix) == cues
+
+
+def test_text_without_spaces_is_spread_over_its_cues_and_read_from_them():
+    english = Transcript(timed("If the water is cold,", "then we stop here."), "en")
+    cues = english.translated(["如果水很冷，我们就停在这里。"], "zh")
+    assert cues == timed("如果水很冷，", "我们就停在这里。")
+    assert Transcript(cues, "zh").sentences == ["如果水很冷，我们就停在这里。"]

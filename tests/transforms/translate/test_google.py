@@ -1,18 +1,20 @@
+import json
+
 import pytest
 
 from schemas.errors import UserError
 from schemas.translation import TranslateSettings
 from tests.fakes.google_translate import refusal, respell
 from tests.fakes.server import CUT, HANG_UP, Reply
-from transforms.translate.google import GoogleTranslator
+from transforms.translate.google import GoogleTranslator, login
 
 SENTENCES = [f"Sentence number {number} is here." for number in range(8)]
 HINDI = [respell(text, "en", "hi") for text in SENTENCES]
 
 
 @pytest.fixture
-def translate(desk):
-    return lambda sentences: desk().translator.translate(sentences, "en", "hi")
+def translate(path):
+    return lambda sentences: path().translator.translate(sentences, "en", "hi")
 
 
 def test_requests_keep_to_the_limits_and_carry_no_credentials(server, translate):
@@ -83,3 +85,20 @@ def test_a_stand_in_has_a_store_of_its_own():
         for project, endpoint in (("a", None), ("b", None), ("a", "http://127.0.0.1:1"))
     )
     assert real == other_project != fake
+
+
+@pytest.mark.parametrize(("own", "charged"), [({}, "named"), ({"quota_project_id": "own"}, "own")])
+def test_a_persons_login_names_a_project_to_charge(own, charged, tmp_path, monkeypatch):
+    saved = {"type": "authorized_user", "client_id": "a", "client_secret": "b", "refresh_token": "c"}
+    (tmp_path / "login.json").write_text(json.dumps(saved | own))
+    monkeypatch.setenv("GOOGLE_APPLICATION_CREDENTIALS", str(tmp_path / "login.json"))
+    monkeypatch.delenv("GOOGLE_CLOUD_QUOTA_PROJECT", raising=False)
+    login("named").apply(headers := {}, token="t")
+    assert headers["x-goog-user-project"] == charged
+
+
+def test_languages_go_by_googles_own_codes(server, path):
+    translator, server.translate = path().translator, lambda text, source, target: target
+    codes = [translator.translate(["Water."], "en", code)[0] for code in ("te", "kok", "mni_Mtei", "ind")]
+    assert codes == ["te", "gom", "mni-Mtei", "id"]
+    assert not translator.supports("en", "mni")

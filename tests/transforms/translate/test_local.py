@@ -11,8 +11,9 @@ from schemas.errors import UserError
 from schemas.translation import TranslateSettings
 from transforms.text.terms import Glossary
 from transforms.translate import local, runtime
-from transforms.translate.desk import Desk
 from transforms.translate.load import load_translator, require_direction
+from transforms.translate.sentences import SentenceTranslator
+from transforms.translate.texts import sentences_of_lines, translate_lines
 
 SETTINGS = TranslateSettings(threads=1)
 
@@ -54,8 +55,8 @@ def test_sampling_varies_the_text_and_is_repeatable(load):
 
 
 def test_terms_survive_a_real_model(load, tmp_path):
-    desk = Desk(load(), "en", "de", SETTINGS, str(tmp_path), Glossary([{"en": "tree"}]))
-    (outcome,) = desk.translate(["We use np.array to compute x^2 + y_1 for the tree."])
+    path = SentenceTranslator(load(), "en", "de", SETTINGS, str(tmp_path), Glossary([{"en": "tree"}]))
+    (outcome,) = path.translate(["We use np.array to compute x^2 + y_1 for the tree."])
     assert (outcome.reason, outcome.attempts) == (None, 2)
     assert all(word in outcome.text for word in ("np.array", "x^2 + y_1", "tree", "berechnen"))
 
@@ -92,3 +93,11 @@ load_cublas()
 print(ctypes.CDLL(re.search(rb"libcublas\.so\.\d+", library.read_binary())[0].decode()).cublasGemmEx.__name__)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "cublasGemmEx\n"
+
+
+def test_a_paragraph_keeps_its_sentences_and_its_formulas(load):
+    lines = sentences_of_lines(["Thank you. The house is small. We read a book.", "3.14", "x^2 + y_1 = 3"], "en")
+    paragraph, *others = translate_lines(SentenceTranslator(load(), "en", "de", SETTINGS, None), lines)
+    assert all(word in paragraph.text.lower() for word in ("dank", "haus", "buch"))
+    assert [line.text for line in others] == ["3.14", "x^2 + y_1 = 3"]
+    assert ("en", "de") in load().directions(["en", "hi"])

@@ -5,7 +5,8 @@ import pytest
 from schemas.errors import UserError
 from tests.fakes.google_translate import refusal, respell
 from transforms.text.terms import Glossary
-from transforms.translate.desk import OVER_BUDGET
+from transforms.translate.sending import Allowance
+from transforms.translate.sentences import OVER_BUDGET
 
 GLOSSARY = Glossary([{"en": "ReLU"}, {"en": "learning rate", "hi": "अधिगम दर"}])
 SENTENCE = "The Learning Rate of ReLU is x^2 + 1."
@@ -13,37 +14,37 @@ KEPT = "यह अधिगम दर इस ReLU है x^2 + 1."
 MANY = [f"This is sentence {number} of a long lecture about water." for number in range(400)]
 
 
-def test_nothing_is_paid_for_twice(server, desk):
-    assert desk().cost(MANY * 2) == (400, sum(map(len, MANY)))
+def test_nothing_is_paid_for_twice(server, path):
+    assert path().cost(MANY * 2) == (400, sum(map(len, MANY)))
     assert not server.requests
-    texts = [outcome.text for outcome in desk().translate(MANY * 2)]
+    texts = [outcome.text for outcome in path().translate(MANY * 2)]
     assert texts == [respell(text, "en", "hi") for text in MANY * 2]
-    assert desk().cost([*MANY, "New."]) == (1, 4)
-    desk().translate([*MANY[::7], "New."])
+    assert path().cost([*MANY, "New."]) == (1, 4)
+    path().translate([*MANY[::7], "New."])
     assert sorted(text for *_, text in server.charged) == sorted([*MANY, "New."])
 
 
-def test_sentences_that_differ_only_in_their_terms_share_a_request(server, desk):
+def test_sentences_that_differ_only_in_their_terms_share_a_request(server, path):
     sentences = ["So x_1 is.", "So f(y) is."]
-    assert desk().cost(sentences) == (1, len("So [1] is."))
-    assert [outcome.text for outcome in desk().translate(sentences)] == ["लेकिन x_1 है.", "लेकिन f(y) है."]
+    assert path().cost(sentences) == (1, len("So [1] is."))
+    assert [outcome.text for outcome in path().translate(sentences)] == ["लेकिन x_1 है.", "लेकिन f(y) है."]
     assert len(server.charged) == 1
 
 
-def test_a_stopped_run_keeps_what_it_paid_for(server, desk):
+def test_a_stopped_run_keeps_what_it_paid_for(server, path):
     server.chaos = lambda request: refusal(403, "Daily Limit Exceeded") if len(server.requests) == 3 else None
     with pytest.raises(UserError):
-        desk().translate(MANY)
-    assert 0 < desk().cost(MANY)[1] == sum(map(len, MANY)) - server.characters < sum(map(len, MANY))
-    assert not any(outcome.reason for outcome in desk().translate(MANY))
+        path().translate(MANY)
+    assert 0 < path().cost(MANY)[1] == sum(map(len, MANY)) - server.characters < sum(map(len, MANY))
+    assert not any(outcome.reason for outcome in path().translate(MANY))
     assert len(server.charged) == len(MANY)
 
 
-def test_a_refused_sentence_is_tried_again_by_the_next_run(server, desk):
+def test_a_refused_sentence_is_tried_again_by_the_next_run(server, path):
     server.fail("sentence 1 ", refusal(400))
-    assert [outcome.reason for outcome in desk().translate(MANY[:3])] == [None, "translation-failed", None]
+    assert [outcome.reason for outcome in path().translate(MANY[:3])] == [None, "translation-failed", None]
     server.recover()
-    assert [outcome.reason for outcome in desk().translate(MANY[:3])] == [None] * 3
+    assert [outcome.reason for outcome in path().translate(MANY[:3])] == [None] * 3
 
 
 @pytest.mark.parametrize(
@@ -55,51 +56,51 @@ def test_a_refused_sentence_is_tried_again_by_the_next_run(server, desk):
         (lambda text: text.replace("[2]", "[2] [2]"), 2),
     ],
 )
-def test_terms_come_through(server, desk, mangle, attempts):
+def test_terms_come_through(server, path, mangle, attempts):
     server.translate = lambda *request: mangle(respell(*request))
     for _ in range(2):
-        (outcome,) = desk(glossary=GLOSSARY).translate([SENTENCE])
+        (outcome,) = path(glossary=GLOSSARY).translate([SENTENCE])
         assert (outcome.text, outcome.reason, outcome.attempts, outcome.terms_kept) == (KEPT, None, attempts, 3)
     assert len(server.requests) == attempts
 
 
-def test_a_term_that_is_always_lost_rejects_the_row(server, desk):
+def test_a_term_that_is_always_lost_rejects_the_row(server, path):
     server.translate = lambda *request: re.sub(r"\[2\]|902", "", respell(*request))
-    (outcome,) = desk(glossary=GLOSSARY).translate([SENTENCE])
+    (outcome,) = path(glossary=GLOSSARY).translate([SENTENCE])
     assert (outcome.reason, outcome.detail, outcome.attempts, outcome.terms_kept) == ("term", "lost ReLU", 3, 2)
 
 
-def test_a_placeholder_is_not_confused_with_the_sentences_own_numbers(desk):
-    assert desk().translate(["[1] is in x_1 and [2]."])[0].text == "[1] है में x_1 और [2]."
+def test_a_placeholder_is_not_confused_with_the_sentences_own_numbers(path):
+    assert path().translate(["[1] is in x_1 and [2]."])[0].text == "[1] है में x_1 और [2]."
 
 
-def test_a_sentence_of_nothing_but_terms_is_not_sent(server, desk):
-    outcomes = desk(glossary=GLOSSARY).translate(["x = y + 1.", "learning rate", "42", ""])
+def test_a_sentence_of_nothing_but_terms_is_not_sent(server, path):
+    outcomes = path(glossary=GLOSSARY).translate(["x = y + 1.", "learning rate", "42", ""])
     assert [outcome.text for outcome in outcomes] == ["x = y + 1.", "अधिगम दर", "42", ""]
     assert not server.requests
 
 
-def test_retries_stay_within_the_budget(server, desk):
+def test_retries_stay_within_the_budget(server, path):
     server.translate = lambda *request: respell(*request).replace("[2]", "")
-    _, price = desk(glossary=GLOSSARY).cost([SENTENCE])
-    (outcome,) = desk(glossary=GLOSSARY, allowance=price).translate([SENTENCE])
+    _, price = path(glossary=GLOSSARY).cost([SENTENCE])
+    (outcome,) = path(glossary=GLOSSARY, allowance=Allowance(price)).translate([SENTENCE])
     assert (outcome.reason, outcome.detail, server.characters) == ("translation-failed", OVER_BUDGET, price)
-    assert desk(glossary=GLOSSARY).cost([SENTENCE])[0] == 1
+    assert path(glossary=GLOSSARY).cost([SENTENCE])[0] == 1
 
 
-def test_the_round_trip_rejects_a_sentence_that_comes_back_as_another(server, desk):
+def test_the_round_trip_rejects_a_sentence_that_comes_back_as_another(server, path):
     server.translate = lambda text, *languages: respell("Nothing much." if "fire" in text else text, *languages)
     sentences = ["the water is cold.", "the fire is hot."]
-    assert desk({"round_trip": 50}).cost(sentences)[1] == 2 * sum(map(len, sentences))
-    good, bad = desk({"round_trip": 50}).translate(sentences)
+    assert path({"round_trip": 50}).cost(sentences)[1] == 2 * sum(map(len, sentences))
+    good, bad = path({"round_trip": 50}).translate(sentences)
     assert (good.reason, bad.reason) == (None, "round-trip")
     assert re.fullmatch(r"chrF \d+, below 50: nothing much\.", bad.detail)
-    assert desk({"round_trip": 90}).cost(sentences) == (0, 0)
+    assert path({"round_trip": 90}).cost(sentences) == (0, 0)
 
 
-def test_noise_is_repeatable_and_spares_terms_and_numbers(server, desk):
+def test_noise_is_repeatable_and_spares_terms_and_numbers(server, path):
     sentences = [f"{text} So y = x + 1 here." for text in MANY]
-    clean, noisy, again = ([o.text for o in desk(method=m).translate(sentences)] for m in ("beam", "noise", "noise"))
+    clean, noisy, again = ([o.text for o in path(method=m).translate(sentences)] for m in ("beam", "noise", "noise"))
     assert noisy == again
     assert len(server.charged) == len(sentences)
     assert all("y = x + 1" in text and str(number) in text.split() for number, text in enumerate(noisy))
