@@ -1,26 +1,32 @@
 """The settings of automatic post-editing, and the record that a post-editor's folder keeps."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import polars as pl
 from pydantic import Field, model_validator
 
 from schemas.options import Section
 from schemas.training import Stored, TrainSettings, read_stored
+from schemas.translation import TranslateSettings
 
-EDITOR_FORMAT = 1
+# Version 2 added the objective `chat`.
+EDITOR_FORMAT = 2
 # Written last: a folder that has one is complete.
 EDITOR_FILE = "postedit.json"
 # The source is empty where there is none.
 TRIPLE = pl.Schema({"source": pl.String, "machine": pl.String, "edited": pl.String})
 
-Objective = Literal["gated", "ape", "denoising", "both"]
+Objective = Literal["gated", "ape", "denoising", "both", "chat"]
 
 
 class PosteditSettings(Section):
     objective: Objective = "gated"
-    """Where edits come from: the triples themselves (`gated`), or a network that rewrites the sentence."""
+    """Where edits come from: the triples themselves (`gated`), or a network or a chat model that rewrites."""
+    model: str | None = None
+    """The chat model, as `chat:MODEL`."""
+    prompt: str = "postedit"
+    """The chat model's prompt: this preset, or a template's file. The post-editor keeps a copy."""
     gate: bool = True
     """With `false` a network's rewrite is taken whole, as in the paper, even if it is worse or changes a number."""
     glossary: str | None = None
@@ -31,11 +37,15 @@ class PosteditSettings(Section):
     """And the chance that it changes places with the next."""
     train: TrainSettings = TrainSettings()
     """The network's, as for `edu-corpus train`."""
+    translate: TranslateSettings = TranslateSettings()
+    """How the chat model's server is used: `endpoint`, `budget`, `concurrency` and so on."""
 
     @model_validator(mode="after")
-    def _only_a_network_can_be_ungated(self) -> Self:
-        if self.objective == "gated" and not self.gate:
+    def _check(self) -> Self:
+        if self.objective in ("gated", "chat") and not self.gate:
             raise ValueError("gate=false needs --objective ape, denoising or both")
+        if (self.objective == "chat") != (self.model or "").startswith("chat:"):
+            raise ValueError("the objective chat goes with --model chat:MODEL")
         return self
 
 
@@ -71,6 +81,14 @@ class EditorRecord(Stored):
     glossary: list[dict[str, str]] = Field(default_factory=list)
     # By NFC word: the code points that people typed it with, where those differ.
     typed_forms: dict[str, str] = Field(default_factory=dict)
+
+    # For the objective `chat`. Its server is not recorded: only the user's own settings say where text may go.
+    chat_model: str | None = None
+    prompt: dict[str, Any] | None = None
+
+    @property
+    def has_network(self) -> bool:
+        return self.objective not in ("gated", "chat")
 
     @property
     def idle(self) -> bool:

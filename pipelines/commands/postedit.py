@@ -11,7 +11,7 @@ from schemas.errors import UserError
 if TYPE_CHECKING:
     import polars as pl
 
-OBJECTIVES = ("gated", "ape", "denoising", "both")
+OBJECTIVES = ("gated", "ape", "denoising", "both", "chat")
 FILES = ("source", "machine", "edited")
 IDLE = "This model does not beat doing nothing on held-out rows, so it edits nothing."
 
@@ -33,12 +33,15 @@ def _parser() -> argparse.ArgumentParser:
     add("--source-language", metavar="LANGUAGE", help="default: en, or that of --edits")
     add("--output", required=True, metavar="MODEL", help="a folder")
     add("--objective", choices=OBJECTIVES, help="learnt edits (gated, the default), or one of the paper's networks")
+    add("--model", metavar="chat:MODEL", help="a chat model that proposes the edits; set translate.endpoint too")
     add("--config", metavar="FILE", help="settings as TOML")
     add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as train.size=tiny")
     add = actions.add_parser("apply", help="print each line of --machine, edited or as it was").add_argument
     add("--model", required=True, help="a folder made by `postedit train`")
     add("--source", metavar="FILE", help="needed unless the model was trained without one")
     add("--machine", required=True, metavar="FILE")
+    add("--config", metavar="FILE", help="settings as TOML, of which `translate` and `cache` apply")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="one setting, such as translate.endpoint=URL")
     return parser
 
 
@@ -48,7 +51,8 @@ def _train(options: argparse.Namespace) -> None:
     from schemas.postedit import PosteditSettings
     from training.postedit.editor import train_editor
 
-    settings = load_settings(PosteditSettings, options.config, options.set, {"objective": options.objective})
+    given = {"objective": options.objective or (options.model and "chat"), "model": options.model}
+    settings = load_settings(PosteditSettings, options.config, options.set, given)
     language = required_language(options.language)
     source_language = required_language(options.source_language) if options.source_language else None
     if "://" in options.output:
@@ -80,16 +84,27 @@ def _training_texts(
 
 
 def _apply(options: argparse.Namespace) -> None:
+    from schemas.languages import use_languages
+    from schemas.options import load_settings
+    from schemas.settings import Settings
     from transforms.postedit.editor import Editor
     from transforms.postedit.triples import aligned_lines
+    from transforms.translate.price import approve
+    from transforms.translate.sentences import Workload
 
-    editor = Editor(options.model)
+    settings = load_settings(Settings, options.config, options.set)
+    use_languages(settings.language_files)
+    editor = Editor(options.model, settings.translate, settings.cache)
     if editor.record.source_language and not options.source:
         raise UserError(f"{options.model} reads the source sentence: give --source")
     if editor.record.idle:
         print(IDLE, file=sys.stderr)
+    allowance = None
+    if editor.chat and editor.budget is not None:
+        costs = (editor.cost(rows["source"], rows["machine"]) for rows in aligned_lines(_paths(options)))
+        allowance = approve(editor.chat, Workload.total(costs), settings.translate.budget)
     for rows in aligned_lines(_paths(options)):
-        lines = editor.edit(rows["source" if options.source else "machine"], rows["machine"])
+        lines = editor.edit(rows["source" if options.source else "machine"], rows["machine"], allowance)
         sys.stdout.buffer.write((lines + "\n").str.join("").item().encode())
     sys.stdout.buffer.flush()
 

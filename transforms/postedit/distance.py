@@ -12,6 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from schemas.postedit import Outcome
+from transforms.text.segment import UNSPACED_LETTERS, with_word_spaces
 
 ORDER_WEIGHT = 0.5
 
@@ -28,7 +29,7 @@ def outcome(before: pl.Series, after: pl.Series, references: pl.Series) -> Outco
     was, now = word_errors(before, references), word_errors(after, references)
     return Outcome(
         rows=len(references),
-        words=int(references.str.count_matches(r"\S+").sum()),
+        words=int(_spaced(references).str.count_matches(r"\S+").sum()),
         errors_before=was.sum(),
         errors_after=now.sum(),
         better=int(np.count_nonzero(now < was)),
@@ -36,8 +37,13 @@ def outcome(before: pl.Series, after: pl.Series, references: pl.Series) -> Outco
     )
 
 
+def _spaced(texts: pl.Series) -> pl.Series:
+    unspaced = texts.str.contains(f"[{UNSPACED_LETTERS}]").arg_true()
+    return texts.clone().scatter(unspaced, list(map(with_word_spaces, texts[unspaced]))) if len(unspaced) else texts
+
+
 def _words(texts: pl.Series) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    words = texts.str.split(" ")
+    words = _spaced(texts).str.split(" ")
     offsets = np.concatenate([[0], words.list.len().to_numpy().cumsum()]).astype(np.int64)
     return words.explode().hash().to_numpy(writable=True), offsets
 

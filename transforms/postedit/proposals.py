@@ -4,7 +4,7 @@ import unicodedata
 
 import polars as pl
 
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language
 from transforms.postedit.context import Context
 from transforms.postedit.differences import differences, in_place_of
 from transforms.postedit.memory import CONTEXTS, in_context
@@ -76,8 +76,9 @@ def _copied(context: Context) -> pl.DataFrame:
 
 def _other_digits(context: Context, language: str) -> pl.DataFrame:
     """A number in the script's own digits, or in plain ones: whichever people more often change to."""
-    letters = map(chr, LANGUAGES[language].script.letters[0])
+    letters = (chr(point) for block in get_language(language).script.letters for point in block)
     to_plain = {letter: str(unicodedata.decimal(letter)) for letter in letters if letter.isdecimal()}
+    # Arabic has two sets of digits. The later is that of Urdu and Persian.
     to_own = {plain: own for own, plain in to_plain.items()}
     numbers = context.machine.tokens.filter(pl.col("word").str.contains(r"^\d"))
     made = context.memory.edits.filter(pl.col("old").str.contains(r"\d"), left="", right="")

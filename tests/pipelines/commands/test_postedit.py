@@ -68,7 +68,8 @@ def test_text_that_people_would_accept_is_left_alone(model, apply):
 def test_any_text_is_taken_and_keeps_its_numbers(model, texts):
     lines = pl.Series(texts, dtype=pl.String)
     edited = Editor(str(model)).edit(lines.reverse(), lines)
-    assert list(map(find_numbers, edited)) == list(map(find_numbers, lines))
+    before, after = ([[number.scaled for number in find_numbers(text)] for text in side] for side in (lines, edited))
+    assert after == before
 
 
 def test_markup_and_notation_survive_an_edit(model, apply):
