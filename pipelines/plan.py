@@ -9,6 +9,7 @@ from pipelines.steps.edits import edit_steps
 from pipelines.steps.estimate import estimate_steps
 from pipelines.steps.exclusions import exclusion_steps
 from pipelines.steps.export import export_steps
+from pipelines.steps.export_text import join_text_steps
 from pipelines.steps.filter import filter_steps
 from pipelines.steps.find import find_steps
 from pipelines.steps.measure import measure_steps
@@ -27,7 +28,7 @@ def plan(job: Job) -> list[Step]:
     make_rows = *read, align_steps, pivot_steps, _translate_steps
     edit = edit_steps, _postedit_steps
     clean = measure_steps, filter_steps, split_steps, deduplicate_steps
-    write = subword_steps, export_steps, publish_steps
+    write = subword_steps, export_steps, join_text_steps, publish_steps
     stages = (*make_rows, estimate_steps) if job.settings.estimate else (*make_rows, *edit, *clean, *write)
     return [step.for_job(job) for stage in stages for step in stage(job)]
 

@@ -84,9 +84,9 @@ def account(work: Work, settings: dict[str, Any], reasons: dict[str, Reason]) ->
     for staged in sorted(work.all(Staged), key=lambda staged: staged.order):
         series[staged.folder, staged.split, staged.written.suffix].append(staged)
     sources = {}
-    for (folder, split, suffix), shards in sorted(series.items()):
+    for (folder, _, _), shards in sorted(series.items()):
         for number, shard in enumerate(shards):
-            path, written = f"{folder}/{split}-{number:05}-of-{len(shards):05}.{suffix}", shard.written
+            path, written = shard.path(number, len(shards)), shard.written
             files = manifest.files if folder == REJECTED else manifest.corpora[folder].files
             files.append(DatasetFile(path=path, rows=written.rows, size=written.size, sha256=written.sha256))
             sources[path] = shard.file

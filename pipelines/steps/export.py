@@ -42,6 +42,12 @@ class Staged(Record):
     split: str
     order: tuple[str, int, int]
     written: WrittenFile
+    is_shard: bool = True
+
+    def path(self, number: int, count: int) -> str:
+        """Its name in the dataset, as one of so many files of its split and format."""
+        place = f"-{number:05}-of-{count:05}" if self.is_shard else ""
+        return f"{self.folder}/{self.split}{place}.{self.written.suffix}"
 
 
 class ShardSummary(Ordered):

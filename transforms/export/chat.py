@@ -22,4 +22,4 @@ def write_chat(languages: tuple[str, ...], rows: pl.DataFrame, file: BinaryIO) -
 def _instruction(source: str, targets: list[str]) -> str:
     *others, last = (get_language(code).name for code in targets)
     wanted = f"{', '.join(others)} and {last}, each on a line of its own" if others else last
-    return f"Translate the user's text from {get_language(source).name} into {wanted}."
+    return f"Translate the user's message from {get_language(source).name} into {wanted}."
