@@ -57,9 +57,10 @@ class SpeechWords:
     fillers: WordList = ()
     # Said twice in a row, these are a stutter. For most words of Indian languages, doubling is grammar.
     never_doubled: WordList = ()
-    # A new sentence is likely, or possible, before these.
+    # A new sentence is likely, possible, or hardly possible, before these.
     likely_first: WordSet = frozenset()
     possibly_first: WordSet = frozenset()
+    never_first: WordSet = frozenset()
     # A sentence often ends, or never does, with these.
     likely_last: WordSet = frozenset()
     never_last: WordSet = frozenset()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
+import polars as pl
 import regex
 
 from schemas.languages import get_language
@@ -13,6 +14,11 @@ UNSPACED_LETTERS = "".join(get_script(code).pattern for code in UNSPACED_SCRIPTS
 # Chinese and Japanese put no space after their punctuation either. Thai parts its sentences with one.
 _JOINED_SCRIPTS = ("Hans", "Hant", "Jpan")
 _WIDE = r"[\p{sc=Hani}\p{sc=Hira}\p{sc=Kana}ー\u3001-\u303f\uff01-\uff65]"
+# A word ends where its script does.
+_WORD = (
+    r"\d+|\p{Latin}+|\p{Han}+|\p{Hiragana}+|[\p{Katakana}ー]+"
+    r"|[[\p{L}\p{M}\u200c\u200d۽۾]--[\p{Latin}\p{Han}\p{Hiragana}\p{Katakana}]]+"
+)
 # What may stand between such a character and the join.
 _QUOTES = "“”‘’\"'…—)"
 _QUOTES_LOOKED_PAST = 4
@@ -21,6 +27,17 @@ _QUOTES_LOOKED_PAST = 4
 def with_word_spaces(text: str) -> str:
     """Put a space between the words that ICU's dictionaries find. Other scripts stay as they are."""
     return str(_unspaced_run().sub(_spaced_out, text))
+
+
+def with_word_spaces_each(texts: pl.Series) -> pl.Series:
+    rows = texts.str.contains(f"[{UNSPACED_LETTERS}]").arg_true()
+    return texts.clone().scatter(rows, list(map(with_word_spaces, texts.gather(rows)))) if len(rows) else texts
+
+
+def distinct_words(texts: pl.Series) -> pl.Series:
+    """The words of these texts in small letters, cut as `find_words` cuts them, in no order."""
+    pieces = with_word_spaces_each(texts).str.split(" ").explode().unique()
+    return pieces.str.to_lowercase().str.extract_all(_WORD).explode().drop_nulls().unique()
 
 
 def join_text(pieces: Iterable[str], language: str) -> str:

@@ -25,7 +25,7 @@ CAPITALISED_CUES_SHARE = 0.9
 # What each hint is worth, in seconds of silence.
 _CUE_END = 0.15
 _AFTER_MARK = {";": 1.0, ":": 0.5, ",": 0.5, "-": 0.5, "،": 0.5, "；": 1.0, "，": 0.5, "、": 0.3}
-_LIKELY_FIRST, _POSSIBLY_FIRST, _LIKELY_LAST, _NEVER_LAST = 0.6, 0.25, 0.4, -1.0
+_LIKELY_FIRST, _POSSIBLY_FIRST, _LIKELY_LAST, _NEVER = 0.6, 0.25, 0.4, -1.0
 _NO_GAP = -1.0
 _WORD = re.compile(r"\S+")
 # Without spaces, two Chinese or Japanese characters, or five of Thai, Lao, Burmese or Khmer, stand for a word.
@@ -63,7 +63,8 @@ def _word_hints(language: Language) -> tuple[dict[str, float], dict[str, float]]
         before |= dict.fromkeys(words.possibly_first, _POSSIBLY_FIRST) | dict.fromkeys(
             words.likely_first, _LIKELY_FIRST
         )
-        after |= dict.fromkeys(words.likely_last, _LIKELY_LAST) | dict.fromkeys(words.never_last, _NEVER_LAST)
+        before |= dict.fromkeys(words.never_first, _NEVER)
+        after |= dict.fromkeys(words.likely_last, _LIKELY_LAST) | dict.fromkeys(words.never_last, _NEVER)
     return before, after
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import polars as pl
 
 from schemas.languages import Language, get_language
-from transforms.text.segment import with_word_spaces
+from transforms.text.segment import with_word_spaces_each
 from transforms.text.tokenise.memo import END, MORE, WordMemo, cuts_between
 
 _PRINTABLE_ASCII = bytes(range(0x21, 0x7F))
@@ -20,9 +20,7 @@ def word_tokens(texts: pl.Series, language: str) -> pl.Series:
     facts = get_language(language)
     if facts.indicnlp_code or facts.script.has_capitals:
         return _memo(facts)(texts)
-    if not facts.spaced:
-        texts = pl.Series(texts.name, [text and with_word_spaces(text) for text in texts], pl.String)
-    return texts.str.extract_all(_TOKEN)
+    return with_word_spaces_each(texts).str.extract_all(_TOKEN)
 
 
 @cache
