@@ -44,6 +44,7 @@ def _told_apart(passages: pl.Series, languages: list[str]) -> pl.Series:
 
 
 def weights_of(passages: pl.Series) -> pl.Series:
-    """How much each passage says about its file's language: its letters, but next to nothing if it is short."""
+    """How much each passage says about its file's language: its letters, but next to nothing if it is not prose."""
     words = find_words(passages)
-    return pl.Series(words.letters * np.where(words.counts >= FEWEST_WORDS, 20, 1))
+    names = passages.str.count_matches(r"\p{Lu}\p{Ll}+|\d+|\S+[@/]\S+").to_numpy()
+    return pl.Series(words.letters * np.where((words.counts >= FEWEST_WORDS) & (2 * names < words.counts), 20, 1))

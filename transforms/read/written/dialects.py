@@ -12,6 +12,10 @@ _FRONT_MATTER = re.compile(r"\A\s*(---|\+\+\+)[ \t]*\n(?=(?:#.*\n|\s*\n)*+[\w\"-
 _TITLE = re.compile(r"""^title ?[:=] *["']?([^\s>|].*?)["']? *$""", re.MULTILINE)
 _TABLE = re.compile(r"(?:^ {0,3}\|.*\|[ \t]*(?:\n|\Z))+", re.MULTILINE)
 _RULE = re.compile(r"[\s|:-]+")
+# A component shows these as prose, as a quiz does its answers.
+_SHOWN_PROPERTY = re.compile(
+    r"""\b(?:text|title|caption|question|answer|explain|explanation) ?[:=]\s*(["'])((?:\\.|(?!\1)[^\\\n])*+)\1"""
+)
 _SHOWN = re.compile(r'\btext="([^"]*)"')
 
 # The first that matches at a place wins, so nothing is rewritten inside code. What may lack its end is either taken
@@ -23,9 +27,9 @@ _SYNTAX = r"""
   | (?P<block>
         ^[ \t>]*+\$\$(?:[^$]|\$(?!\$)){1,5000}+\$\$[ \t.,]*+$
       | \{[{%][<%-]?\s*+(?P<verbatim>highlight|comment|mermaid)\b(?s:.*?)(?:(?:end|/\s*)(?P=verbatim)[\s>%}-]++|\Z)
-      | ^[ \t]*+</?[A-Z][\w.]*+(?=[\s/>])(?:[^<>{}"']++|(?&string)|(?&braces))*+>
       | ^[ \t]*+(?:\{[\#:/@](?:if|else|each|await|html)\b.*\}|:{3,}.*|\[TOC\]|\([\w:-]++\)=)[ \t]*+$
     )
+  | (?P<component>^[ \t]*+</?[A-Z][\w.]*+(?=[\s/>])(?:[^<>{}"']++|(?&string)|(?&braces))*+>)
   | (?P<formula>(?<![\w$])\$\$?[^\s$][^$\n]{0,500}+(?<!\s)\$\$?(?!\d))
   | \\{1,2}\((?P<tex>[^\n]{1,500}?)\\{1,2}\)
   | (?P<shortcode>\{\{[<%][^{}]{0,1000}+\}\})
@@ -64,6 +68,9 @@ def _rewritten(found: Any) -> str:
         return f"<!--{quote(dedent(found['comment']).strip(), errors='replace').replace('-', '%2D')}-->"
     if found["block"]:
         return "\n\n"
+    if found["component"]:
+        shown = (re.sub(r"\\(.)", r"\1", text) for _, text in _SHOWN_PROPERTY.findall(found[0]))
+        return "".join(f"\n\n<p>{text}</p>" for text in shown) + "\n\n"
     if found["tex"]:
         return f"${found['tex'].strip()}$" if re.search(r"\A\\\\|..[\\^_={].*\\\)", found[0]) else str(found[0])
     if found["shortcode"]:

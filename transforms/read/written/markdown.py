@@ -15,12 +15,15 @@ from transforms.read.written.web_page import html_blocks
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
 # The parser takes about a second for each megabyte, and the largest books have five.
 MARKDOWN_BYTES = 16 * limits.MEGABYTE
 
 _VERBATIM = re.compile(r"\s*<(?:pre|script|style|textarea)\b", re.IGNORECASE)
+# What is left of a link, of emphasis or of code when a translator has dropped one of its marks.
+_BROKEN_MARKUP = re.compile(r"\[(?=[^\[\]]*\] ?\(https?:)|\] ?\(https?:[^\s)]*\)?|(?<![\w)] )(?<!\d)\*\*+(?!\d)|`")
 
 
 class MarkdownReader(Reader):
@@ -63,6 +66,8 @@ def _parser(mdx: bool) -> "MarkdownIt":
     def role(_: Any, tokens: Sequence["Token"], at: int, *__: Any) -> str:
         return f"<code>{html.escape(tokens[at].content.partition(' <')[0])}</code>"
 
+    # Escaped marks are text, and until `text_join` they are tokens of another type.
+    parser.core.ruler.before("text_join", "broken_markup", _drop_broken_markup)
     parser.add_render_rule("html_block", html_block)
     parser.add_render_rule("myst_role", role)
     for name in ("math_inline", "math_inline_double"):
@@ -70,3 +75,9 @@ def _parser(mdx: bool) -> "MarkdownIt":
     for name in ("math_block", "math_block_label", "amsmath"):
         parser.add_render_rule(name, lambda *_: "<hr>")
     return parser
+
+
+def _drop_broken_markup(state: "StateCore") -> None:
+    for token in (child for parent in state.tokens for child in parent.children or ()):
+        if token.type == "text":
+            token.content = _BROKEN_MARKUP.sub("", token.content)

@@ -29,6 +29,8 @@ _LINE_BREAK = "\u2028"
 _WORD = re.compile(r"[^\W\d_]")
 # A sentence runs on over a line break after a comma or before a small letter.
 _ENDING_BREAK = re.compile(rf"(?<![,;]){_LINE_BREAK}(?![a-z])")
+# A list's own numbers are not in its text, and one that was typed would be cut off as a sentence.
+_TYPED_NUMBER = re.compile(r"\A(?:\d{1,3}[.)]|[•▪●◦]) (?=\D)")
 _SIGNS = "0123456789+-−"
 _SHIFTED = {"superscript": str.maketrans(_SIGNS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻"), "subscript": str.maketrans(_SIGNS, "₀₁₂₃₄₅₆₇₈₉₊₋₋")}
 
@@ -139,7 +141,7 @@ class _BlockWriter:
         if not has_words:
             return
         lines = (" ".join(line.split()) for line in without_slide_times("".join(pieces)).split(_LINE_BREAK))
-        text = _LINE_BREAK.join(filter(None, lines))
+        text = _LINE_BREAK.join(_TYPED_NUMBER.sub("", line) for line in lines if line)
         if not text:
             return
         if self._levels:

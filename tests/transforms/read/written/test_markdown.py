@@ -32,6 +32,7 @@ def texts(markdown, mdx=False):
         ("<center>\n<b>Fig. 1</b>: a *hot* pan\n</center>", ["Fig. 1: a hot pan"]),
         ("{% highlight c %}\nint x;\n{% endhighlight %}\nSee [it]({{ site.url }}/a).{% include x %}", ["See it."]),
         ('{{< note >}}\nA {{< term text="pod" id="p" >}} runs.\n{{< /note >}}', ["A pod runs."]),
+        ("### 1. Why?\n** Odd** [link] (https://x.org) in f()`, 2**3.", ["Why?", "Odd link in f(), 2**3."]),
         ("Ask {{ site.author }} first.", ["Ask \ufffd first."]),
         (
             "It is 10<sup>3</sup> of H<sub>2</sub>O.[^1]\n\n[^1]: Um, the the note.",
@@ -45,13 +46,13 @@ def test_only_the_text_is_read(markdown, expected):
     assert texts("\ufeff" + markdown.replace("\n", "\r\n")) == expected
 
 
-def test_mdx_components_and_modules_give_no_text():
+def test_mdx_components_give_only_the_text_that_they_show():
     page = """import Tabs from '@theme/Tabs';
 
 <Question
 \tchoices={[
 
-\t\t{text: "a > b }", explain: "It's <code>x</code>."},
+\t\t{text: "<code>a > b }</code>", explain: "It's \\"<em>hot</em>\\".", link: "No text"},
 ]} />
 {#if fw === 'pt'}
 <Tip warning={true}>
@@ -61,7 +62,7 @@ def test_mdx_components_and_modules_give_no_text():
 </Tip>
 {/if}
 """
-    assert texts(page, mdx=True) == ["Mind the heat."]
+    assert texts(page, mdx=True) == ['It\'s "hot".', "Mind the heat."]
 
 
 def test_headings_cells_and_comments_are_told_apart():
