@@ -8,12 +8,11 @@ from typing import Any
 import polars as pl
 
 from pipelines.explain.search import Found, all_shards
-from pipelines.output.advice import remedies
+from pipelines.output.advice import reasons_of, remedies
 from pipelines.web.places import clock, link
 from schemas import columns
 from schemas.languages import get_language
 from schemas.manifest import Manifest
-from schemas.reasons import REASONS
 from schemas.row import row_schema
 from transforms.storage.dataset import Dataset, ShardFile
 from transforms.storage.lookup import Place, documents_among, find_ids, rows_around
@@ -128,7 +127,8 @@ def _fate(line: Line, rivals: dict[str, list[Line]], manifest: Manifest) -> Iter
         yield f"kept, in {line['split']}"
         return
     yield f"rejected as {reason}"
-    meaning = REASONS[reason].meaning if reason in REASONS else reason
+    known = reasons_of(manifest).get(reason)
+    meaning = known.meaning if known else reason
     yield meaning + (f" ({line['detail']})" if line["detail"] else "")
     for other in filter(None, map(rivals.get, _OTHER_ROW.findall(line["detail"] or ""))):
         here = next((found for found in other if found["corpus"] == line["corpus"]), other[0])

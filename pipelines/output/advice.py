@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from schemas.manifest import Manifest
-from schemas.reasons import REASONS
+from schemas.reasons import Reason
 
 # For reasons that no filter's threshold governs.
 _SETTINGS = {"term": ("translate.glossary",), "round-trip": ("translate.round_trip",)}
@@ -12,9 +12,18 @@ _SETTINGS = {"term": ("translate.glossary",), "round-trip": ("translate.round_tr
 BEYOND_REPAIR = ("other-lecture", "reviewer", "excluded", "duplicate", "leak")
 
 
+def reasons_of(manifest: Manifest) -> dict[str, Reason]:
+    if manifest.reasons:
+        return manifest.reasons
+    # The first release listed none. The filters take a moment to load.
+    from transforms.filters.choose import reasons
+
+    return reasons()
+
+
 def remedies(reason: str, manifest: Manifest) -> list[str]:
     """Such as `ratio.max (now 2.2)` and `--skip ratio`. A reason from a later release has none."""
-    if not (known := REASONS.get(reason)):
+    if not (known := reasons_of(manifest).get(reason)):
         return []
     found = [f"{name} (now {_value(manifest, name)})" for name in known.settings or _SETTINGS.get(reason, ())]
     if known.skippable:

@@ -9,6 +9,7 @@ from typing import Any
 
 from flask import abort
 
+from pipelines.output.advice import reasons_of
 from pipelines.review.bodies import CellAction, DecisionQuery, Submission, Visit, Withdrawal
 from pipelines.review.cell import Cell
 from pipelines.review.cells import Cells
@@ -22,7 +23,6 @@ from schemas.edits import CellKey, Queue, Review
 from schemas.errors import UserError
 from schemas.languages import get_language
 from schemas.manifest import MANIFEST
-from schemas.reasons import REASONS
 from transforms import storage
 from transforms.edits.store import EditStore
 from transforms.storage.dataset import Dataset
@@ -88,7 +88,8 @@ class ReviewService:
         with self._lock:
             self._progress.refresh()
         found = past_decisions(self._progress.history, query.text)
-        return {"count": len(found), "lines": [line | _writing(line) for line in found.head(query.count).to_dicts()]}
+        lines = [line | _writing(line["source_language"], line["language"]) for line in found[: query.count].to_dicts()]
+        return {"count": len(found), "lines": lines}
 
     def summary(self) -> list[Reply]:
         with self._lock:
@@ -100,7 +101,8 @@ class ReviewService:
         self._progress.refresh()
         version = list(map(storage.version, storage.find(f"{self._folder}/{MANIFEST}").values()))
         if version != self._manifest_version:
-            self._cells = Cells(Dataset(self._folder), self._languages)
+            self._dataset = Dataset(self._folder)
+            self._cells = Cells(self._dataset, self._languages)
             self._waiting, self._manifest_version = Waiting(self._cells, self._progress), version
 
     def _next(self, visit: Visit) -> list[Cell]:
@@ -154,27 +156,25 @@ class ReviewService:
         lines = self._progress.in_force.get(cell.key, [])
         own = [line for line in lines if line.reviewer == draft.reviewer]
         rated = [line for line in own if line.rated and line.queue == visit.queue]
-        facts = asdict(cell)
-        return (
-            facts
-            | _writing(facts)
-            | {
-                "version": self._version(cell, draft.after),
-                "text": draft.after,
-                "before": draft.before,
-                "origin": draft.origin,
-                "meaning": REASONS[cell.reason].meaning if cell.reason in REASONS else None,
-                "decided": decided and decided.model_dump(include={"decision", "reviewer"}),
-                "own": bool(own),
-                "rated": rated[-1].model_dump(include={"adequacy", "fluency"}) if rated else {},
-                "comments": [line.model_dump(include={"reviewer", "comment"}) for line in lines if line.comment],
-            }
-        )
+        reason = reasons_of(self._dataset.manifest).get(cell.reason) if cell.reason else None
+        return {
+            **asdict(cell),
+            **_writing(cell.source_language, cell.language),
+            "version": self._version(cell, draft.after),
+            "text": draft.after,
+            "before": draft.before,
+            "origin": draft.origin,
+            "meaning": reason and reason.meaning,
+            "decided": decided and decided.model_dump(include={"decision", "reviewer"}),
+            "own": bool(own),
+            "rated": rated[-1].model_dump(include={"adequacy", "fluency"}) if rated else {},
+            "comments": [line.model_dump(include={"reviewer", "comment"}) for line in lines if line.comment],
+        }
 
 
-def _writing(line: Reply) -> Reply:
+def _writing(source_language: str, language: str) -> Reply:
     """The `lang` and `dir` of a translation and of its source."""
-    target, source = get_language(line["language"]), get_language(line["source_language"])
+    target, source = get_language(language), get_language(source_language)
     return {
         "name": target.name,
         "writing": {"lang": target.tag, "dir": target.direction},

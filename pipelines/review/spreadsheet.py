@@ -12,7 +12,7 @@ from schemas.errors import UnreadableError
 from schemas.languages import get_language
 from transforms.read.files import decode
 from transforms.read.tables.columns import HEADER_ROWS
-from transforms.read.tables.delimited import SEPARATORS
+from transforms.read.tables.header import SEPARATORS
 from transforms.read.tables.workbook import sheets
 
 _WIDTHS = {

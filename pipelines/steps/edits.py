@@ -10,7 +10,7 @@ from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
 from transforms import storage
-from transforms.edits.apply import MEETING, apply_edits, with_keys
+from transforms.edits.apply import MATCH, apply_edits, unapplied, with_keys
 from transforms.edits.store import EditStore, read_edits
 
 
@@ -52,10 +52,7 @@ def edit_part(work: Work, part: Part) -> Iterator[Record]:
 
 def report(work: Work) -> Iterator[Record]:
     edits = work.get_frame(work.one(StandingEdits).file)
-    matches = pl.concat([MEETING.to_frame(), *(work.get_frame(found.file) for found in work.all(EditMatches))])
-    unapplied = edits.join(matches.filter(pl.col("obstacle").is_null()), on="number", how="anti")
-    unapplied = unapplied.join(matches.group_by("number").agg(pl.col("obstacle").min()), on="number", how="left")
-    yield Reported(field="applied_edits", value=len(edits) - len(unapplied))
-    for row_id, language, obstacle in unapplied.select("reviewed", "language", "obstacle").iter_rows():
-        missing = "no row has this id or this text" if language in work.languages else "not among --languages"
-        yield Note(kind="unmatched-edit", path=row_id, reason=f"{language}: {obstacle or missing}")
+    matches = pl.concat([MATCH.to_frame(), *(work.get_frame(found.file) for found in work.all(EditMatches))])
+    left = unapplied(edits, matches, work.languages)
+    yield Reported(field="applied_edits", value=len(edits) - len(left))
+    yield from (Note(kind="unmatched-edit", path=row_id, reason=reason) for row_id, reason in left)

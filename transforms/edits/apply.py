@@ -13,7 +13,7 @@ from transforms.edits.recut import MACHINE_ORIGINS, Outcome, follow_edits
 from transforms.text.words import duplicate_keys
 
 # An edit that found its row or a copy. `obstacle` says why it was not applied there, and is null if it was.
-MATCH = MEETING = pl.Schema({"number": pl.Int64, "obstacle": pl.String})
+MATCH = pl.Schema({"number": pl.Int64, "obstacle": pl.String})
 # An edit of version 1 names no document, so its id is tried for this many repeats of its source in each.
 _OCCURRENCES = 4
 _OUTCOME = pl.Schema(

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from schemas.errors import UserError
@@ -56,7 +57,9 @@ def select(
     with _named_if_damaged(shard):
         rows = shard.scan() if storage.is_local(shard.url) else _fetch(shard, stored).lazy()
         chosen = (pl.col(name) if name in stored else missing for name, missing in zip(columns, added, strict=True))
-        return then(rows.select(chosen)).collect()
+        found = then(rows.select(chosen)).collect()
+    # A few rows' strings would keep their whole pages in memory. Passing through Arrow copies them out.
+    return pl.DataFrame(found.to_arrow()) if 0 < len(found) < shard.rows // 4 else found
 
 
 def bounds(shard: ShardFile, column: str) -> tuple[Any, Any] | None:
@@ -64,8 +67,9 @@ def bounds(shard: ShardFile, column: str) -> tuple[Any, Any] | None:
     known = _footer(shard).bounds
     # An earlier release wrote no statistics.
     if column not in known:
-        values = select(shard, [column]).to_series().drop_nulls()
-        known[column] = (values.min(), values.max()) if len(values) else None
+        with _named_if_damaged(shard), _open(shard) as file:
+            least, greatest = pc.min_max(file.read([column], use_threads=False)[0]).as_py().values()
+        known[column] = None if least is None else (least, greatest)
     return known[column]
 
 

@@ -124,3 +124,19 @@ def test_a_cell_with_no_text_can_be_written(tmp_path):
     build_rows(tmp_path)
     review(tmp_path, PUSH, "hi", GOOD)
     assert hindi(rebuild(tmp_path).kept("en-hi-bn"), PUSH) == [(GOOD, "post-edited", None)]
+
+
+def test_an_accepted_row_is_in_the_next_build_whatever_filter_doubted_it(tmp_path):
+    doubted = {
+        "untranslated": ("Run git commit and then git push.", "Run git commit and then git push."),
+        "script": ("Call numpy.linalg.inv with the matrix.", "numpy.linalg.inv(transposed_covariance) लें।"),
+        "loop": ("The sum just goes on and on without an end.", "योग " + "एक जमा " * 9 + "चलता है।"),
+    }
+    write_rows(tmp_path / "in", [*ROWS[:2], *((en, hi, ROWS[0][2]) for en, hi in doubted.values())])
+    dropped = build_rows(tmp_path, languages="en,hi").rejected("en-hi")
+    assert [row["reason"] for row in dropped] == list(doubted)
+    for row in dropped:
+        review(tmp_path, row["en"], "hi", queue="rejected")
+    built = rebuild(tmp_path, languages="en,hi")
+    assert [(row["en"], row["hi"]) for row in built.kept("en-hi")][2:] == list(doubted.values())
+    assert built.manifest["applied_edits"] == 3
