@@ -21,6 +21,9 @@ from transforms.translate.folders import content_hash, kept_folder
 from transforms.translate.interface import LanguagePair
 from transforms.translate.local import END, LocalTranslator, join_pieces
 
+# NLLB writes Santali in Ol Chiki, though its tag says otherwise.
+_MISNAMED = {"sat_Olck": "sat_Beng"}
+
 
 class PretrainedTranslator(LocalTranslator):
     def __init__(self, name: str, model: str, settings: TranslateSettings, cache: str | None = None) -> None:
@@ -103,7 +106,11 @@ class PretrainedTranslator(LocalTranslator):
     def _tag(self, code: str) -> list[str]:
         """The model's token for a language, or nothing. One that it lacks would silently become `<unk>`."""
         language = get_language(code)
-        spellings = [language.flores_code, f">>{language.long_code}_{language.script.code}<<"]
+        spellings = [
+            language.flores_code,
+            _MISNAMED.get(language.flores_code, ""),
+            f">>{language.long_code}_{language.script.code}<<",
+        ]
         # A tag that names no script means the usual one, which is that of a code that names none.
         if "_" not in code:
             short = language.tag.partition("-")[0]

@@ -204,3 +204,18 @@ def test_build_refuses_models_that_do_not_fit(languages, copies, message, model,
     options = [f"--input={tmp_path}/rows.tsv", f"--output={tmp_path}/out", f"--languages={languages}"]
     with pytest.raises(SystemExit, match=message):
         main(["build", *options, "--postedit", *[str(model)] * copies])
+
+
+def test_urdu_is_edited_as_hindi_is(tmp_path, apply):
+    def in_urdu_letters(rows):
+        used = sorted(set("".join(triples(200)["machine"]) + "".join(triples(200)["edited"])) - set(" ।0123456789"))
+        letters = [letter for letter in used if not letter.isdecimal()]
+        table = dict(zip(letters, "ابپتٹثجچحخدڈذرڑزژسشصضطظعغفقکگلمںوہھءیےۃ", strict=False))
+        table |= dict(zip("०१२३४५६७८९।", "۰۱۲۳۴۵۶۷۸۹۔", strict=True))
+        return rows.with_columns(pl.col("machine", "edited").str.replace_many(table))
+
+    model, unseen = (
+        train(in_urdu_letters(triples(200)), tmp_path, "--language=Urdu"),
+        in_urdu_letters(triples(20, seed=1)),
+    )
+    assert apply(model, unseen["source"], unseen["machine"]) == unseen["edited"].to_list()

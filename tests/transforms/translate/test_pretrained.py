@@ -1,4 +1,5 @@
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 
@@ -41,3 +42,18 @@ def test_a_model_is_converted_once_and_again_when_it_changes(tmp_path, monkeypat
     second = load_translator(spec, SETTINGS)
     assert second.fingerprint() != first.fingerprint()
     assert second.model_folder("en", "hi") != first.model_folder("en", "hi")
+
+
+@pytest.mark.parametrize(
+    ("tags", "expected"),
+    [
+        ("sat_Beng ory_Orya kas_Arab kas_Deva mni_Beng zho_Hans", "sat_Beng ory_Orya kas_Arab kas_Deva - zho_Hans -"),
+        ("__or__ __zh__ __id__ __ks__", "- __or__ __ks__ - - __zh__ __id__"),
+        ("zh_CN id_ID", "- - - - - zh_CN id_ID"),
+    ],
+)
+def test_each_language_gets_the_models_own_tag_for_its_script(tags, expected):
+    translator = object.__new__(pretrained.PretrainedTranslator)
+    translator.description = SimpleNamespace(family="nllb", tags=tags.split())
+    codes = ("sat", "or", "ks", "ks_Deva", "mni_Mtei", "zh", "ind")
+    assert [(translator.target_prefix(code) or ["-"])[0] for code in codes] == expected.split()
