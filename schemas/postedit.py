@@ -49,7 +49,7 @@ class PosteditSettings(Section):
         return self
 
 
-class Outcome(Stored):
+class EditingOutcome(Stored):
     """What editing did to some rows, in word edits needed to reach people's text."""
 
     rows: int
@@ -77,7 +77,7 @@ class EditorRecord(Stored):
     gated: bool
     # The least expected gain, in words, of an edit that is made. None if the gate lets nothing through.
     threshold: float | None
-    held_out: Outcome
+    held_out: EditingOutcome
     glossary: list[dict[str, str]] = Field(default_factory=list)
     # By NFC word: the code points that people typed it with, where those differ.
     typed_forms: dict[str, str] = Field(default_factory=dict)

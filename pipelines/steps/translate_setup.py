@@ -27,7 +27,7 @@ class TranslatorSetup:
 
     @classmethod
     def of(cls, job: Job) -> Self:
-        spec: str | Translator = getattr(job, "translator", None) or job.settings.translator or ""
+        spec: str | Translator = job.translator or job.settings.translator or ""
         settings = job.settings.translate
         files = {"glossary": settings.glossary, "prompt": None if is_preset(settings.prompt or "") else settings.prompt}
         settings = settings.model_copy(update={key: storage.absolute(path) for key, path in files.items() if path})

@@ -12,7 +12,7 @@ from transforms.postedit.tokens import LETTERS, START, Sentences
 STYLE_ROWS = 3
 
 
-class Context:
+class EditContext:
     def __init__(self, rows: pl.DataFrame, memory: Memory) -> None:
         self.sources = rows["source"]
         self.machine = Sentences(rows["machine"])

@@ -11,7 +11,7 @@ import polars as pl
 from numba import njit
 from numpy.typing import NDArray
 
-from schemas.postedit import Outcome
+from schemas.postedit import EditingOutcome
 from transforms.text.segment import UNSPACED_LETTERS, with_word_spaces
 
 ORDER_WEIGHT = 0.5
@@ -25,9 +25,9 @@ def word_errors(texts: pl.Series, references: pl.Series, rows: pl.Series | None 
     return errors
 
 
-def outcome(before: pl.Series, after: pl.Series, references: pl.Series) -> Outcome:
+def outcome(before: pl.Series, after: pl.Series, references: pl.Series) -> EditingOutcome:
     was, now = word_errors(before, references), word_errors(after, references)
-    return Outcome(
+    return EditingOutcome(
         rows=len(references),
         words=int(_spaced(references).str.count_matches(r"\S+").sum()),
         errors_before=was.sum(),

@@ -11,7 +11,7 @@ from schemas.translation import TranslateSettings
 from transforms import storage
 from transforms.postedit.chat import ChatRewriter
 from transforms.postedit.choice import edit_steps, texts_at
-from transforms.postedit.context import Context
+from transforms.postedit.context import EditContext
 from transforms.postedit.examples import EXAMPLES_FILE
 from transforms.postedit.features import features
 from transforms.postedit.gate import Gate
@@ -130,6 +130,6 @@ def propose(
     rows: pl.DataFrame, memory: Memory, language: str, rewrites: pl.Series | None
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Edits and their features: those that make up a model's rewrites or, with none, those of the memory."""
-    context = Context(rows, memory)
+    context = EditContext(rows, memory)
     edits = learnt_edits(context, language) if rewrites is None else rewritten_edits(context, rewrites)
     return edits, features(edits, context)

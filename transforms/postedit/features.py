@@ -4,7 +4,7 @@ import polars as pl
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from transforms.postedit.context import Context
+from transforms.postedit.context import EditContext
 from transforms.postedit.memory import CONTEXTS, IN_EDITED, IN_MACHINE, LATIN, in_context
 from transforms.postedit.proposals import ORIGINS
 from transforms.postedit.tokens import END, LETTERS, Sentences
@@ -13,7 +13,7 @@ from transforms.postedit.tokens import END, LETTERS, Sentences
 SHRINKAGE = 3
 
 
-def features(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
+def features(edits: pl.DataFrame, context: EditContext) -> pl.DataFrame:
     """A row of numbers for each located edit."""
     edits = edits.with_columns(_main_words(edits))
     groups = [
@@ -51,7 +51,7 @@ def _main_words(edits: pl.DataFrame) -> pl.DataFrame:
     return _look_up(edits, changes.drop("row"), "old", "new")
 
 
-def _shape(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
+def _shape(edits: pl.DataFrame, context: EditContext) -> pl.DataFrame:
     texts, right = pl.col("old", "new"), pl.col("right")
     length = pl.lit(context.machine.lists.list.len().gather(edits["row"]))
     repeats = context.machine.tokens.group_by("row", "word").len()
@@ -80,14 +80,14 @@ def _shape(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
     )
 
 
-def _precedent(edits: pl.DataFrame, context: Context, sides: tuple[str, ...]) -> pl.DataFrame:
+def _precedent(edits: pl.DataFrame, context: EditContext, sides: tuple[str, ...]) -> pl.DataFrame:
     """How often people made this very edit, beside these neighbours."""
     found = _look_up(edits.with_columns(in_context(sides)), context.memory.edits, "left", "old", "right", "new")
     found = found.select("done", rate=pl.col("done") / (pl.col("seen") + 1))
     return found.select(pl.all().name.prefix("_".join([*sides, "edit_"])))
 
 
-def _fluency(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
+def _fluency(edits: pl.DataFrame, context: EditContext) -> pl.DataFrame:
     """How often people write the old text and the new, alone and in context, and keep it when they see it."""
     phrases = context.memory.phrases.select(
         "phrase", written=IN_EDITED, seen=IN_MACHINE, kept=(pl.col("kept") + 0.5) / (IN_MACHINE + 1)
@@ -115,7 +115,7 @@ def _fluency(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
     return table.with_columns(odds=pl.col("left_phrase_odds") * pl.col("right_phrase_odds") / pl.col("phrase_odds"))
 
 
-def _by_source(edits: pl.DataFrame, context: Context, side: str) -> pl.DataFrame:
+def _by_source(edits: pl.DataFrame, context: EditContext, side: str) -> pl.DataFrame:
     """What became of the main word in rows with the same source words."""
     keys = edits.select("row", id=f"{side}_id")
     overall = context.overall.select(
@@ -147,7 +147,7 @@ def _by_source(edits: pl.DataFrame, context: Context, side: str) -> pl.DataFrame
     return _look_up(keys, found, "row", "id").select(pl.all().name.prefix(f"{side}_"))
 
 
-def _by_link(edits: pl.DataFrame, context: Context) -> pl.DataFrame:
+def _by_link(edits: pl.DataFrame, context: EditContext) -> pl.DataFrame:
     """How people translate the source word that the machine's word stands for."""
     links = context.links.join(context.cues.select("row", "cue", "rows", "cue_sound"), on=["row", "cue"])
     links = links.select("row", "cue", "link", "rows", "cue_sound", old_word=pl.col("token").str.strip_chars())

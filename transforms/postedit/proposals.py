@@ -5,7 +5,7 @@ import unicodedata
 import polars as pl
 
 from schemas.languages import get_language
-from transforms.postedit.context import Context
+from transforms.postedit.context import EditContext
 from transforms.postedit.differences import differences, in_place_of
 from transforms.postedit.memory import CONTEXTS, in_context
 from transforms.postedit.tokens import EDIT, LETTERS, Sentences
@@ -20,7 +20,7 @@ LONGEST_LOOP = 6
 ORIGINS = ("remembered", "translated", "copied", "respelt", "digits", "unlooped", "rewritten")
 
 
-def learnt_edits(context: Context, language: str) -> pl.DataFrame:
+def learnt_edits(context: EditContext, language: str) -> pl.DataFrame:
     found = {
         "remembered": _remembered(context),
         "translated": _translated(context),
@@ -32,7 +32,7 @@ def learnt_edits(context: Context, language: str) -> pl.DataFrame:
     return _merge(context.machine, found)
 
 
-def rewritten_edits(context: Context, rewrites: pl.Series) -> pl.DataFrame:
+def rewritten_edits(context: EditContext, rewrites: pl.Series) -> pl.DataFrame:
     return _merge(context.machine, {"rewritten": differences(context.machine, Sentences(rewrites))})
 
 
@@ -50,7 +50,7 @@ def _runs_words_together() -> pl.Expr:
     return before | (pl.col("new").str.contains(ends) & pl.col("right").str.contains(starts))
 
 
-def _remembered(context: Context) -> pl.DataFrame:
+def _remembered(context: EditContext) -> pl.DataFrame:
     done, place = pl.col("done"), ["left", "old", "right"]
     # Once is enough only for a plain replacement, which is how a name is corrected.
     plain = (pl.col("left") == "") & (pl.col("right") == "") & (pl.col("new") != "")
@@ -60,21 +60,21 @@ def _remembered(context: Context) -> pl.DataFrame:
     return pl.concat(sites.with_columns(in_context(sides)).join(edits, on=place) for sides in CONTEXTS)
 
 
-def _translated(context: Context) -> pl.DataFrame:
+def _translated(context: EditContext) -> pl.DataFrame:
     """People's word for a word of the source, in place of the machine's."""
     found = context.links.join(context.memory.translations.select("cue", other="word"), on="cue")
     found = found.join(context.machine.words, left_on=["row", "other"], right_on=["row", "word"], how="anti")
     return _replacing(found.filter(pl.col("other").str.contains(LETTERS)), "other")
 
 
-def _copied(context: Context) -> pl.DataFrame:
+def _copied(context: EditContext) -> pl.DataFrame:
     """The word of the source itself."""
     written = Sentences(context.sources).words.select("row", other="word", cue_word=pl.col("word").str.to_lowercase())
     found = context.links.join(context.styles.filter(pl.col("latin") >= LEAST_LATIN), on="row")
     return _replacing(found.join(written, on=["row", "cue_word"]), "other")
 
 
-def _other_digits(context: Context, language: str) -> pl.DataFrame:
+def _other_digits(context: EditContext, language: str) -> pl.DataFrame:
     """A number in the script's own digits, or in plain ones: whichever people more often change to."""
     letters = (chr(point) for block in get_language(language).script.letters for point in block)
     to_plain = {letter: str(unicodedata.decimal(letter)) for letter in letters if letter.isdecimal()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from schemas.postedit import Outcome
+from schemas.postedit import EditingOutcome
 from transforms.postedit.choice import edit_steps, texts_at
 from transforms.postedit.distance import outcome, word_errors
 from transforms.postedit.editor import propose
@@ -43,7 +43,7 @@ class Tuned:
     # Both are None if editing does not beat doing nothing.
     gate: Gate | None
     threshold: float | None
-    held_out: Outcome
+    held_out: EditingOutcome
 
 
 def tune(trials: list[Trial], languages: tuple[str, str], glossary: Glossary) -> Tuned:

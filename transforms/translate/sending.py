@@ -62,11 +62,9 @@ class Sender:
             if threads == 1:
                 for call in self._calls(sizes):
                     self._call(call, allowance)
-                    self._save(1)
                 return
             with ThreadPoolExecutor(threads) as pool:
-                for _ in pool.map(lambda call: self._call(call, allowance), self._calls(sizes)):
-                    self._save(ANSWERS_IN_A_FILE)
+                list(pool.map(lambda call: self._call(call, allowance), self._calls(sizes)))
         finally:
             self._save(1)
 
@@ -91,6 +89,7 @@ class Sender:
                 self.answers[entry] = text
                 if text is not None or self._translator.fails_alike:
                     self._unsaved[entry] = text
+        self._save(1 if self._translator.calls_at_once == 1 else ANSWERS_IN_A_FILE)
 
     def _save(self, fewest: int) -> None:
         with self._lock:

@@ -32,6 +32,9 @@ _ASSISTANT = regex.compile(
 )
 # A few words and a colon. Many people type a colon for the visarga of अतः, and times and addresses have them too.
 _LABEL = regex.compile(r"^(?P<label>[^:：]{1,60})(?<!\d|अत|पुन|प्राय|\wत|\wश)[:：](?!//)")
+# A model may answer a question in place of translating it. A tag such as ", right?" is often rightly dropped.
+_QUESTION = regex.compile(r"^[^,.]+[?؟？]$")
+_QUESTION_MARK = regex.compile("[?؟？;՞፧꫱]")
 _WIDE = regex.compile(r"[\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}]")
 
 
@@ -67,6 +70,11 @@ def _sign_of_chatter(text: str, source: str, code: str) -> str | None:
         return "a label"
     if language.script != LATIN and _speaks_english(text, source):
         return f"words that are neither {language.name} nor the source's"
+    # An answer that only repeats its source may be a name. If not, the filter `untranslated` names it.
+    if _latin_words(text) - _latin_words(source) and not regex.search(f"[{language.script.pattern}]", text):
+        return f"not in the script of {language.name}"
+    if language.script.spaced and _QUESTION.search(source) and not _QUESTION_MARK.search(text):
+        return "a question became a statement"
     if _length(text) > MOST_GROWTH * _length(source) + SPARE_CHARACTERS:
         return "far longer than the source"
     if len(source) > SPARE_CHARACTERS and source in text and text != source:

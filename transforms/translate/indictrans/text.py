@@ -53,7 +53,7 @@ def prepare(text: str, code: str) -> str:
         return " ".join(tokenizer.tokenize(text, escape=False))
     if language.script.code == "Arab":
         return " ".join(trivial_tokenize(text.translate(_URDU_LETTERS) if code == "ur" else text, "ur"))
-    # The makers treat Ol Chiki and Meetei Mayek as Hindi: only their marks are touched.
+    # Ol Chiki and Meetei Mayek stay in their own script, so Hindi's rules touch only their marks.
     rules = language.indicnlp_code or "hi"
     tokens = " ".join(trivial_tokenize(_OPENING + _normaliser(rules).normalize(text), rules)[1:])
     return str(UnicodeIndicTransliterator.transliterate(tokens, rules, "hi")).replace(" ् ", "्")

@@ -49,6 +49,14 @@ def test_the_same_holds_into_english(answer):
 
 
 @pytest.mark.parametrize(
+    ("answer", "language"), [("फ़्रांस की राजधानी पेरिस है।", "hi"), ("Is it Paris?", "hi"), ("Das ist Paris.", "de")]
+)
+def test_a_question_that_was_answered_is_not_translated(answer, language):
+    with pytest.raises(BadAnswerError):
+        bare_translation(answer, "What is the capital of France?", language)
+
+
+@pytest.mark.parametrize(
     ("source", "answer", "language"),
     [
         ("Machine translation is hard.", "मशीनी अनुवाद कठिन है।", "hi"),
