@@ -21,7 +21,7 @@ _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]++")
 # "Translate" and "translation", in the scheduled languages and some others.
 _TRANSLATE = regex.compile(
     r"(?i)translat|tradu[cizt]|übersetz|перев[оеё]|अनुवाद|भाषांतर|अणकार|तर्जु|অনুবাদ|અનુવાદ|ਅਨੁਵਾਦ|ଅନୁବାଦ|அனுவாத|மொழி ?பெயர்|"
-    r"అనువ[ాద]|ಅನುವಾದ|ಭಾಷಾಂತರ|വിവർത്തന|പരിഭാഷ|පරිවර්තන|ترجم|ᱛᱚᱨᱡᱚᱢᱟ|ꯍꯟꯗꯣꯛ|翻[译譯訳]|译文|번역|แปล(?![งก])"
+    r"అనువ[ాద]|ಅನುವಾದ|ಭಾಷಾಂತರ|വിവർത്തന|പരിഭാഷ|පරිවර්තන|ترجم(?!ان)|ᱛᱚᱨᱡᱚᱢᱟ|ꯍꯟꯗꯣꯛ|翻[译譯訳]|译文|번역|แปล(?![งก])"
 )
 _ASSISTANT = regex.compile(
     r"(?i)\bas an ai\b|\b(?:ai|language) (?:model|assistant)\b|\bhope (?:this|that) helps|\blet me know if\b|"
