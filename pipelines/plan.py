@@ -6,12 +6,14 @@ from pipelines.steps.align import align_steps
 from pipelines.steps.crawl import crawl_steps
 from pipelines.steps.deduplicate import deduplicate_steps
 from pipelines.steps.edits import edit_steps
+from pipelines.steps.encoder import encoder_steps
 from pipelines.steps.estimate import estimate_steps
 from pipelines.steps.exclusions import exclusion_steps
 from pipelines.steps.export import export_steps
 from pipelines.steps.export_text import join_text_steps
 from pipelines.steps.filter import filter_steps
 from pipelines.steps.find import find_steps
+from pipelines.steps.learn_alignment import learn_alignment_steps
 from pipelines.steps.measure import measure_steps
 from pipelines.steps.pivot import pivot_steps
 from pipelines.steps.publish import publish_steps
@@ -25,7 +27,7 @@ def plan(job: Job) -> list[Step]:
     """The steps that lead from `job.inputs` to a published dataset. Making the plan reads no input."""
     # A stage that the settings do not ask for has no steps.
     read = crawl_steps, find_steps, exclusion_steps, bitext_steps, lecture_steps
-    make_rows = *read, align_steps, pivot_steps, _translate_steps
+    make_rows = *read, encoder_steps, learn_alignment_steps, align_steps, pivot_steps, _translate_steps
     edit = edit_steps, _postedit_steps
     clean = measure_steps, filter_steps, split_steps, deduplicate_steps
     write = subword_steps, export_steps, join_text_steps, publish_steps

@@ -45,6 +45,11 @@ def cell_detail(language: str) -> str:
     return f"{language}_detail"
 
 
+def match(language: str) -> str:
+    """The aligner's chance that a cell translates the first cell of its row."""
+    return f"{language}_match"
+
+
 def measure(languages: str | Iterable[str], name: str) -> str:
     """Something measured of a cell, a pair or a corpus's row, such as `hi.words` or `en-hi.ratio`."""
     subject = languages if isinstance(languages, str) else "-".join(languages)

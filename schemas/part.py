@@ -1,7 +1,6 @@
 """Rows on their way through a build. Parts are rebuilt at will, so this layout carries no version.
 
-A cell is null when the row's document lacks that language, and empty when only this row does. So a row counts in
-the corpora for which none of its cells is null.
+A cell is null when the row does not stand for that language, and empty when it does but has no text for it.
 """
 
 import polars as pl
@@ -22,6 +21,9 @@ def part_schema(languages: tuple[str, ...]) -> pl.Schema:
             "split": pl.String(),
             # Rows of --dev and --test, which no filter may drop.
             "given": pl.Boolean(),
+            # The corpora that a lecture's row was aligned for. Null stands for all of them.
+            "corpora": pl.String(),
+            **{columns.match(language): pl.Float32() for language in languages},
             # Any step can reject a cell by naming a reason here.
             **{columns.cell_reason(language): pl.String() for language in languages},
             **{columns.cell_detail(language): pl.String() for language in languages},
@@ -30,12 +32,18 @@ def part_schema(languages: tuple[str, ...]) -> pl.Schema:
 
 
 def cell_columns(language: str) -> tuple[str, ...]:
-    return *columns.of_cell(language), columns.cell_reason(language), columns.cell_detail(language)
+    return (
+        *columns.of_cell(language),
+        columns.recognised(language),
+        columns.cell_reason(language),
+        columns.cell_detail(language),
+    )
 
 
 def counts_in(languages: tuple[str, ...]) -> pl.Expr:
     """Whether a row counts in the corpus of these languages."""
-    return pl.all_horizontal(pl.col(language).is_not_null() for language in languages)
+    has_text = pl.any_horizontal(pl.col(language) != "" for language in languages)
+    return pl.all_horizontal(pl.col(language).is_not_null() for language in languages) & has_text & serves(languages)
 
 
 def by_people(languages: tuple[str, ...]) -> pl.Expr:
@@ -52,4 +60,8 @@ def first_text(languages: tuple[str, ...]) -> pl.Expr:
 
 def serves(languages: tuple[str, ...]) -> pl.Expr:
     """Whether a row is meant for the corpus of these languages, whatever cells it has so far."""
-    return pl.lit(True)
+    return pl.col("corpora").str.contains(corpora_label(("-".join(languages),)), literal=True).fill_null(True)
+
+
+def corpora_label(corpora: tuple[str, ...]) -> str:
+    return f"|{'|'.join(corpora)}|"

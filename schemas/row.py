@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from schemas import columns
+
 SPLITS = ("train", "dev", "test")
 # From the least trusted to the most: of two copies of a row, the later origin stays.
 ORIGINS = ("machine", "auto-edited", "original", "post-edited")
@@ -35,7 +37,8 @@ SENTENCES = pl.Schema(
 def row_schema(languages: tuple[str, ...]) -> pl.Schema:
     """The published columns of a corpus with these languages."""
     cells = {language + suffix: pl.String() for suffix in CELL_SUFFIXES for language in languages}
-    return pl.Schema({**cells, **PROVENANCE})
+    recognised = {columns.recognised(language): pl.Boolean() for language in languages}
+    return pl.Schema({**cells, **PROVENANCE, **recognised})
 
 
 def conform(rows: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:

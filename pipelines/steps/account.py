@@ -36,7 +36,8 @@ def account_documents(work: Work) -> Documents:
     found = dict(sorted(item for read in work.all(DocumentsRead) for item in read.languages.items()))
     made = [code for record in work.all(Fillable) for code in record.languages]
     lacks = {name: [code for code in work.languages if code not in (*has, *made)] for name, has in found.items()}
-    most_lacking = max(len(work.languages) - 2, 0)
+    corpora = work.settings.corpora.values()
+    unused = [name for name, missing in lacks.items() if all(set(missing).intersection(group) for group in corpora)]
     skipped: Counter[str] = Counter()
     for note in notes:
         skipped[note.reason] += note.count * (note.kind == "skipped")
@@ -46,7 +47,7 @@ def account_documents(work: Work) -> Documents:
         not_fetched=_problems(work, "not-fetched"),
         skipped=+skipped,
         lacking=Counter(code for missing in lacks.values() for code in missing),
-        unused=[Unused(document=name, lacks=missing) for name, missing in lacks.items() if len(missing) > most_lacking],
+        unused=[Unused(document=name, lacks=lacks[name]) for name in unused],
     )
     if not found:
         causes = [
@@ -64,10 +65,11 @@ def account(work: Work, settings: dict[str, Any], reasons: dict[str, Reason]) ->
     credits: Counter[tuple[str | None, ...]] = Counter()
     for credit in (credit for tally in tallies for credit in tally.credits):
         credits[credit.source, credit.course, credit.domain, credit.licence] += credit.rows
+    totals = {name: _total([tally.corpora[name] for tally in tallies], reasons) for name in work.settings.corpora}
     manifest = Manifest(
         languages=list(work.languages),
         documents=account_documents(work),
-        corpora={name: _total([tally.corpora[name] for tally in tallies], reasons) for name in work.settings.corpora},
+        corpora={name: corpus for name, corpus in totals.items() if corpus.read},
         credits=[
             Credit(source=source, course=course, domain=domain, licence=licence, rows=rows)
             for (source, course, domain, licence), rows in sorted(credits.items(), key=str)

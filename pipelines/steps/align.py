@@ -1,141 +1,77 @@
-"""Learn a lexicon from a sample of the lectures, and align every lecture with it."""
+"""Align every lecture's tracks, and make them rows."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
-import numpy as np
 import polars as pl
 
 from pipelines.core.records import Part, Record
-from pipelines.core.step import Gather, Map, Step
+from pipelines.core.step import Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
-from pipelines.steps.encoder import encoder_steps
-from pipelines.steps.lexicons import load_model, saved_lexicon
+from pipelines.steps.encoder import EncoderVersion
+from pipelines.steps.learn_alignment import LearntAligner, lectures_in
 from pipelines.steps.read_lectures import Tracks
-from pipelines.steps.sample import choose_parts
-from transforms.align.bootstrap import bootstrap_lexicon
-from transforms.align.pair import Track, align_tracks
-from transforms.align.rows import place_sentences, wide_rows
-from transforms.arrays.hashing import fractions, hash_texts
-from transforms.arrays.row_ids import Ids
-from transforms.filters.adequacy import AdequacyModel, Calibration
-from transforms.filters.base import Cells
-
-# Alignment stops improving well before this many sentences.
-SAMPLE_SENTENCES = 10_000
-# Bitexts in the same run help most when the lectures are few.
-BITEXT_PARTS, BITEXT_ROWS = 4, 2500
-
-
-class LectureSample(Record):
-    pair: str
-    sentences: list[str]
-    share: float
-    bitexts: list[Part]
-
-
-class AlignmentLexicon(Record):
-    pair: str
-    file: str
+from schemas import columns
+from schemas.part import part_schema
+from schemas.row import conform
+from transforms.align.aligner import find_beads
+from transforms.align.model import AlignmentModel
+from transforms.align.rows import lecture_rows, pairs_to_align, track_groups
+from transforms.arrays.row_ids import row_ids, text_hashes
+from transforms.encoder.encoder import load_encoder
 
 
 def align_steps(job: Job) -> list[Step]:
     return [
-        *encoder_steps(job),
-        Gather(
-            "Sample lectures",
-            sample_lectures,
-            reads=(Tracks, Part),
-            gives=(LectureSample, AlignmentLexicon),
-            settings=("adequacy.lexicon",),
-            cached=False,
-        ),
-        Map("Learn words for aligning", learn, takes=LectureSample, gives=(AlignmentLexicon,)),
-        Map("Align", align, takes=Tracks, reads=(AlignmentLexicon,), gives=(Part,), settings=("skip",)),
+        Map(
+            "Align",
+            partial(align, bool(job.settings.translator)),
+            takes=Tracks,
+            reads=(LearntAligner, EncoderVersion),
+            gives=(Part,),
+            settings=("pairs", "skip", "adequacy.model"),
+        )
     ]
 
 
-def sample_lectures(work: Work) -> Iterator[Record]:
-    tracks, parts = work.all(Tracks), work.all(Part)
-    for pair in sorted({pair for record in tracks for pair in record.to_align}):
-        if saved := saved_lexicon(work, pair):
-            yield AlignmentLexicon(pair=pair, file=saved)
-            continue
-        chosen, share = choose_parts(tracks, partial(_lecture_rows, pair), SAMPLE_SENTENCES)
-        bitexts = parts[:: len(parts) // BITEXT_PARTS + 1] if share == 1 else []
-        yield LectureSample(pair=pair, sentences=[record.sentences for record in chosen], share=share, bitexts=bitexts)
+def align(translating: bool, work: Work, bundle: Tracks) -> Iterator[Record]:
+    settings, corpora = work.settings, work.settings.corpora
+    encoder = load_encoder(settings.adequacy.model, work.place.cache) if settings.adequacy.model else None
+    files = {learnt.pair: learnt.file for learnt in work.all(LearntAligner)}
+    model = cache(lambda first, second: AlignmentModel.from_bytes(work.get(files[f"{first}-{second}"])))
+    beads_of = partial(find_beads, encoder=encoder, test_lecture="other-lecture" not in settings.skip)
+    # Lectures with the same languages have the same columns.
+    made: dict[tuple[str, ...], dict[str, list[object]]] = defaultdict(lambda: defaultdict(list))
+    for name, tracks in lectures_in(work.get_frame(bundle.sentences), work.languages).items():
+        if groups := track_groups(list(tracks), corpora, translating=translating):
+            beads = {(a, b): beads_of(model(a, b), tracks[a], tracks[b]) for a, b in pairs_to_align(groups)}
+            lecture = lecture_rows(tracks, groups, beads)
+            for column, values in (lecture | {"document": [name] * len(lecture["position"])}).items():
+                made[tuple(tracks)][column] += values
+    if made:
+        types = {**part_schema(work.languages), "first_text": pl.String(), "occurrence": pl.UInt64()}
+        frames = (pl.DataFrame(own, {name: types[name] for name in own}) for own in made.values())
+        rows = pl.concat(frames, how="diagonal").sort("document", maintain_order=True)
+        yield work.put_part(_described(work, rows, work.get_frame(bundle.lectures)), bundle.order)
 
 
-def _lecture_rows(pair: str, tracks: Tracks) -> tuple[str, int]:
-    return tracks.order[0], tracks.to_align.get(pair, 0)
-
-
-def learn(work: Work, sample: LectureSample) -> Iterator[Record]:
-    first, second = languages = sample.pair.split("-")
-    lectures = {
-        name: (tracks[first], tracks[second])
-        for file in sample.sentences
-        for name, tracks in _lectures(work.get_frame(file).filter(pl.col("language").is_in(languages))).items()
-        if len(tracks) == 2
-    }
-    luck = fractions(hash_texts(name.encode() for name in lectures))
-    chosen = [
-        tracks for tracks, place in zip(lectures.values(), luck, strict=True) if place <= max(sample.share, luck.min())
-    ]
-    known = [
-        work.get_part(part).filter(pl.col(first) != "", pl.col(second) != "").select(languages).head(BITEXT_ROWS)
-        for part in sample.bitexts
-    ]
-    lexicon, pairs = bootstrap_lexicon(
-        chosen, pl.concat([pl.DataFrame(schema=dict.fromkeys(languages, pl.String)), *known])
-    )
-    model = AdequacyModel(lexicon, Calibration(len(pairs)))
-    yield AlignmentLexicon(
-        pair=sample.pair, file=work.put(model.save(*(Cells(code, pairs[code]) for code in languages)), "parquet")
-    )
-
-
-def align(work: Work, task: Tracks) -> Iterator[Record]:
-    lexicons = {found.pair: load_model(work, found.file, found.pair).lexicon for found in work.all(AlignmentLexicon)}
-    sentences = work.get_frame(task.sentences)
-    numbers, missing = [], []
-    for name, tracks in _lectures(sentences).items():
-        (leading, lead), *others = tracks.items()
-        beads = {
-            code: align_tracks(
-                lexicons[f"{leading}-{code}"], lead, track, test_lecture="other-lecture" not in work.settings.skip
-            )
-            for code, track in others
-        }
-        numbers += place_sentences(len(lead.sentences), [(len(track.sentences), beads[code]) for code, track in others])
-        reasons = {leading: "unaligned"} | {
-            code: "other-lecture" if found is None else "unaligned" for code, found in beads.items()
-        }
-        missing.append((name, *map(reasons.get, work.languages)))
-    rows = wide_rows(
-        sentences.with_columns(
-            row=np.concatenate(numbers), position=pl.int_range(1, pl.len() + 1).over("document", "language")
-        ),
-        pl.DataFrame(missing, dict.fromkeys(("document", *work.languages), pl.String), orient="row"),
-        work.languages,
-    ).join(work.get_frame(task.lectures), on="document", maintain_order="left")
+def _described(work: Work, rows: pl.DataFrame, lectures: pl.DataFrame) -> pl.DataFrame:
+    """Add ids, and what is known of each row's lecture."""
+    rows = rows.join(lectures, on="document", maintain_order="left")
     rows = rows.with_columns(
-        Ids(work.languages).assign(rows),
-        *(
-            pl.when(pl.col(code) != "").then(f"{code}_{name}").alias(f"{code}_{name}")
-            for code in work.languages
-            for name in ("origin", "translator")
-        ),
+        pl.col("start", "end").fill_nan(None),
+        id=row_ids(text_hashes(rows["document"], rows["first_text"]), rows["occurrence"].to_numpy()),
     )
-    yield work.put_part(rows, task.order)
-
-
-def _lectures(sentences: pl.DataFrame) -> dict[str, dict[str, Track]]:
-    """Each lecture's tracks, in the order of the rows."""
-    lectures: dict[str, dict[str, Track]] = {}
-    start = 0
-    for name, language, count in sentences.group_by("document", "language", maintain_order=True).len().iter_rows():
-        lectures.setdefault(name, {})[language] = Track(language, sentences.slice(start, count))
-        start += count
-    return lectures
+    rows = conform(rows, part_schema(work.languages)).with_columns(
+        pl.when(pl.col(code) != "").then(pl.col(columns.origin(code), columns.translator(code)))
+        for code in work.languages
+    )
+    if "uncertain" in work.settings.skip:
+        for code in work.languages:
+            certain = pl.col(columns.cell_reason(code)) != "uncertain"
+            rows = rows.with_columns(
+                pl.when(certain).then(pl.col(columns.cell_reason(code), columns.cell_detail(code)))
+            )
+    return rows

@@ -1,67 +1,141 @@
-"""Join the alignments of a lecture's tracks with its leading track into wide rows."""
+"""A lecture's rows. Each pair gets its own finest alignment, and a many-way corpus the common one.
+
+Corpora share a row wherever they agree on it, so that it is filtered, translated and edited once, and has one id.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from operator import attrgetter
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from schemas import columns
+from schemas.corpora import Corpora
+from schemas.languages import get_language
+from schemas.part import corpora_label
+from transforms.align.aligner import Beads
 from transforms.align.band import Indexes
+from transforms.align.spans import Cell, Line, side_by_side
+from transforms.align.track import Track
+from transforms.text.segment import join_text
+
+Languages = tuple[str, ...]
+
+DETAILS = {
+    "unaligned": "no matching sentence",
+    "other-lecture": "another lecture's track",
+    "uncertain": "the match is in doubt",
+}
 
 
-def place_sentences(leading: int, others: list[tuple[int, Indexes | None]]) -> list[Indexes]:
-    """Number each track's sentences by their row. Rows are in the order of these numbers.
-
-    It takes the number of sentences in the leading track, and each other track's number and beads.
-    """
-    # A row can end only where no bead of any language is cut.
-    joined = np.zeros(leading, np.int64)
-    for _, beads in others:
-        if beads is not None:
-            joined += _coverage(beads[:, 0] + 1, beads[:, 1], leading)
-    groups = np.cumsum(joined == 0)
-    # Between two groups lies room for the sentences that have no match, each in a row of its own.
-    room = 1 + sum(count for count, _ in others)
-    placed, taken = [groups * room], 1
-    for count, beads in others:
-        rows, matched = np.zeros(count, np.int64), np.zeros(count, np.bool_)
-        if beads is not None:
-            # A cell must translate its whole row, or stay out of it.
-            partial = groups[_coverage(beads[:, 0], beads[:, 1], leading) == 0]
-            whole = beads[~np.isin(groups[beads[:, 0]], partial)]
-            matched = _coverage(whole[:, 2], whole[:, 3], count) > 0
-            rows[matched] = np.repeat(groups[whole[:, 0]], whole[:, 3] - whole[:, 2]) * room
-        placed.append(np.where(matched, rows, np.maximum.accumulate(rows) + taken + np.arange(count)))
-        taken += count
-    return placed
+@dataclass(slots=True)
+class _Row:
+    place: tuple[float, int, int]
+    # The language and text that give the row its id, and how often the corpus had that text before.
+    identity: tuple[str, str, int]
+    cells: dict[str, Cell] = field(default_factory=dict)
+    matches: dict[str, float | None] = field(default_factory=dict)
+    corpora: tuple[str, ...] = ()
 
 
-def _coverage(starts: Indexes, stops: Indexes, size: int) -> NDArray[np.int64]:
-    return np.cumsum(np.bincount(starts, minlength=size + 1) - np.bincount(stops, minlength=size + 1))[:size]
+def track_groups(present: Sequence[str], corpora: Corpora, *, translating: bool) -> dict[Languages, tuple[str, ...]]:
+    """The tracks to put side by side for a lecture with these languages, and the corpora that each group serves."""
+    groups: dict[Languages, tuple[str, ...]] = {}
+    for name, members in corpora.items():
+        group = tuple(code for code in members if code in present)
+        if group != members:
+            if not translating:
+                continue
+            # What is missing is made from the lecture's own language.
+            group = tuple(dict.fromkeys((present[0], *group)))
+        groups[group] = (*groups.get(group, ()), name)
+    # A row takes its id from the first group that has it.
+    return dict(sorted(groups.items(), key=lambda item: present.index(item[0][0])))
 
 
-def wide_rows(sentences: pl.DataFrame, lectures: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
-    """Join sentences into rows.
+def pairs_to_align(groups: Mapping[Languages, object]) -> list[tuple[str, str]]:
+    return list(dict.fromkeys((first, other) for first, *others in groups for other in others))
 
-    `sentences` has `document`, `row`, `language`, `position`, `text`, `start` and `end`, with each lecture's leading
-    track first. `lectures` has `document`, and for each language the reason for a missing cell, or null where the
-    lecture lacks that language.
-    """
-    cells = sentences.group_by("document", "row", "language", maintain_order=True).agg(
-        pl.col("text"), pl.col("position", "start").first(), pl.col("end").last()
-    )
-    rows = cells.group_by("document", "row", maintain_order=True).agg(pl.col("position", "start", "end").first())
-    for language in languages:
-        column = cells.filter(pl.col("language") == language).select(
-            "document", "row", pl.col("text").list.join(" ").alias(language)
-        )
-        rows = rows.join(column, on=["document", "row"], how="left")
-    rows = rows.join(lectures, on="document", suffix="_missing").sort("document", "row")
-    for language in languages:
-        missing = pl.col(f"{language}_missing")
-        foreign, absent = missing == "other-lecture", pl.col(language).is_null() & missing.is_not_null()
-        detail = pl.when(foreign).then(pl.lit(f"{language}: another lecture's track"))
-        rows = rows.with_columns(
-            pl.when(missing.is_not_null()).then(pl.col(language).fill_null("")).alias(language),
-            pl.when(foreign | absent).then(missing).alias(f"{language}_reason"),
-            detail.when(absent).then(pl.lit(f"{language}: no matching sentence")).alias(f"{language}_detail"),
-        )
-    return rows.drop("row", *(f"{language}_missing" for language in languages))
+
+def lecture_rows(
+    tracks: Mapping[str, Track],
+    groups: Mapping[Languages, tuple[str, ...]],
+    beads: Mapping[tuple[str, str], Beads | None],
+) -> dict[str, Sequence[object]]:
+    """Columns of a part, with `occurrence`: how often the row's corpus had its first text before."""
+    rows: list[_Row] = []
+    with_cell: dict[tuple[str, Cell], list[_Row]] = defaultdict(list)
+    for group, served in groups.items():
+        lines = side_by_side([tracks[code] for code in group], {code: beads[group[0], code] for code in group[1:]})
+        seen: Counter[str] = Counter()
+        for line in lines:
+            code, cell = next((code, cell) for code, cell in zip(group, line.cells, strict=True) if cell.stop)
+            text = _text(tracks[code], cell)
+            identity = code, text, seen[text]
+            seen[text] += 1
+            row = next((row for row in with_cell[code, cell] if _agrees(row, identity, group, line)), None)
+            if row is None:
+                anchor, *rest = line.place
+                rows.append(row := _Row((anchor / len(tracks[group[0]].text), rest[0], rest[1]), identity))
+            row.corpora += served
+            for code, cell, match in zip(group, line.cells, line.matches, strict=True):
+                if code not in row.cells:
+                    row.cells[code], row.matches[code] = cell, match
+                    if cell.stop:
+                        with_cell[code, cell].append(row)
+    return _as_columns(sorted(rows, key=attrgetter("place")), tracks)
+
+
+def _agrees(row: _Row, identity: tuple[str, str, int], group: Languages, line: Line) -> bool:
+    if row.identity[0] == identity[0] and row.identity != identity:
+        return False
+    return all(row.cells.get(code, cell) == cell for code, cell in zip(group, line.cells, strict=True))
+
+
+def _text(track: Track, cell: Cell) -> str:
+    if get_language(track.language).spaced:
+        return track.text[cell.start : cell.stop]
+    inner = track.offsets[(track.offsets > cell.start) & (track.offsets < cell.stop)].tolist()
+    return join_text((track.text[a:b].strip() for a, b in pairwise([cell.start, *inner, cell.stop])), track.language)
+
+
+def _as_columns(rows: list[_Row], tracks: Mapping[str, Track]) -> dict[str, Sequence[object]]:
+    made: dict[str, Sequence[object]] = {
+        "corpora": [corpora_label(row.corpora) for row in rows],
+        "first_text": [row.identity[1] for row in rows],
+        "occurrence": [row.identity[2] for row in rows],
+    }
+    positions, times = np.zeros(len(rows), np.int64), np.full((2, len(rows)), np.nan)
+    for code, track in tracks.items():
+        cells = [row.cells.get(code) for row in rows]
+        made[code] = [cell and _text(track, cell) for cell in cells]
+        made[columns.cell_reason(code)] = reasons = [cell and cell.reason for cell in cells]
+        made[columns.cell_detail(code)] = [reason and f"{code}: {DETAILS[reason]}" for reason in reasons]
+        made[columns.match(code)] = [row.matches.get(code) for row in rows]
+        spans = np.array([cell[:2] if cell else (0, 0) for cell in cells], np.int64).reshape(-1, 2).T
+        first, last = np.searchsorted(track.offsets, [spans[0], np.maximum(spans[1] - 1, 0)], "right") - 1
+        made[columns.recognised(code)] = _recognised(track, first, last, spans[1] > 0)
+        leads = np.array([row.identity[0] == code for row in rows], np.bool_)
+        positions[leads] = first[leads] + 1
+        times[:, leads] = _times(track, first, spans[0])[leads], _times(track, last, spans[1])[leads]
+    return made | {"position": positions.tolist(), "start": times[0].tolist(), "end": times[1].tolist()}
+
+
+def _recognised(track: Track, first: Indexes, last: Indexes, filled: NDArray[np.bool_]) -> list[bool | None]:
+    if not track.sentences.get_column("recognised", default=pl.Series([False])).any():
+        return [None] * len(first)
+    before = np.append(0, track.sentences["recognised"].fill_null(False).cum_sum().to_numpy())
+    return [found or None for found in (filled & (before[last + 1] > before[first])).tolist()]
+
+
+def _times(track: Track, sentences: Indexes, places: Indexes) -> NDArray[np.float64]:
+    """The moments of these characters of these sentences. Within a sentence the speaker is taken to keep one pace."""
+    start, end = (track.sentences[edge].to_numpy()[sentences] for edge in ("start", "end"))
+    lengths = track.offsets[sentences + 1] - 1 - track.offsets[sentences]
+    share = (places - track.offsets[sentences]) / np.maximum(lengths, 1)
+    within = (start + share * (end - start)).round(3)
+    return np.select([share <= 0, share >= 1], [start, end], within)

@@ -19,10 +19,7 @@ class Ids:
         self._seen: list[Hashes] = []
 
     def assign(self, rows: pl.DataFrame) -> pl.Series:
-        documents = rows["document"].rle().struct.unnest()
-        names = np.repeat(hash_texts(documents["value"].cast(pl.Binary)), documents["len"].to_numpy())
-        texts = rows.select(first_text(self._languages)).to_series().cast(pl.Binary).to_list()
-        hashes = combine(names, hash_texts(texts))
+        hashes = text_hashes(rows["document"], rows.select(first_text(self._languages)).to_series())
         order = np.argsort(hashes, kind="stable")
         run = hashes[order]
         earlier = np.arange(len(run)) - np.searchsorted(run, run)
@@ -34,7 +31,17 @@ class Ids:
         self._seen.append(run)
         occurrences = np.empty_like(hashes)
         occurrences[order] = earlier
-        return pl.Series("id", combine(hashes, occurrences))
+        return row_ids(hashes, occurrences)
+
+
+def text_hashes(documents: pl.Series, texts: pl.Series) -> Hashes:
+    runs = documents.rle().struct.unnest()
+    names = np.repeat(hash_texts(runs["value"].cast(pl.Binary)), runs["len"].to_numpy())
+    return combine(names, hash_texts(texts.cast(pl.Binary).to_list()))
+
+
+def row_ids(hashes: Hashes, occurrences: Hashes) -> pl.Series:
+    return pl.Series("id", combine(hashes, occurrences))
 
 
 def format_ids(ids: pl.Series) -> pl.Series:
