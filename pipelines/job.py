@@ -15,6 +15,7 @@ from transforms.crawl.addresses import needs_crawl
 from transforms.filters.base import Filter
 from transforms.filters.choose import choose_filters
 from transforms.read.reader import Reader
+from transforms.translate.interface import Translator
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Job:
     filters: tuple[Filter, ...]
     # The user's own.
     readers: tuple[Reader, ...] = ()
+    translator: Translator | None = None
     # Tells this run from another on the same folder.
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
     # The plan will be made and not run.
@@ -37,11 +39,21 @@ class Job:
         return self.settings.languages
 
     @property
+    def translates(self) -> bool:
+        return bool(self.translator or self.settings.translator)
+
+    @property
     def place(self) -> Place:
         return Place(self.output, self.cache, self.token)
 
     @classmethod
-    def from_settings(cls, settings: Settings, filters: Sequence[Filter] = (), readers: Sequence[Reader] = ()) -> "Job":
+    def from_settings(
+        cls,
+        settings: Settings,
+        filters: Sequence[Filter] = (),
+        readers: Sequence[Reader] = (),
+        translator: Translator | None = None,
+    ) -> "Job":
         """Reads no input and no bucket."""
         use_languages(settings.language_files)
         chosen = choose_filters([*settings.filter, *filters], settings.model_extra, settings.skip)
@@ -54,7 +66,7 @@ class Job:
             if path == f"{output}/" or any(path.startswith(f"{output}/{name}/") for name in settings.corpora):
                 raise UserError(f"{listed.source.input} would be overwritten: choose another --output")
         cache = storage.absolute(settings.cache or storage.default_cache())
-        return cls(settings, output, cache, tuple(inputs), chosen, tuple(readers))
+        return cls(settings, output, cache, tuple(inputs), chosen, tuple(readers), translator)
 
 
 def _inputs(settings: Settings) -> list[Listed]:

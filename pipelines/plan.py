@@ -39,7 +39,7 @@ def plan(job: Job) -> list[Step]:
 
 
 def _translate_steps(job: Job) -> list[Step]:
-    if not job.settings.translator:
+    if not job.translates:
         return []
     from pipelines.steps.translate import translate_steps
 

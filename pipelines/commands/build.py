@@ -33,12 +33,12 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--translator",
         metavar="SPEC",
-        help="fill in missing languages: indictrans2, nllb, a model's name or folder, google:PROJECT",
+        help="fill in missing languages: indictrans2, nllb, a model, google:PROJECT, chat:MODEL or FILE.py:CLASS",
     )
     parser.add_argument("--pivot", action="store_true", default=None, help="join bitexts on their first language")
     parser.add_argument("--edits", metavar="FILE", help="apply the edits that people made with `review`")
     parser.add_argument("--postedit", nargs="+", action="extend", metavar="MODEL", help="rewrite machine-made cells")
-    parser.add_argument("--formats", metavar="arrow,tfrecord", help="beside Parquet; also text, tsv, jsonl, tmx")
+    parser.add_argument("--formats", metavar="arrow,tfrecord", help="beside Parquet; also text, tsv, jsonl, tmx, chat")
     parser.add_argument("--skip", metavar="NAME,...", help="filters to leave out, such as adequacy")
     parser.add_argument("--filter", action="append", metavar="FILE.py:CLASS", help="a filter of your own")
     parser.add_argument("--config", metavar="FILE", help="settings, as TOML")

@@ -17,8 +17,9 @@ from pipelines.packages import PACKAGES, ROOT
 
 # Their behaviour decides what a dataset holds.
 LIBRARIES = (
-    "edu-corpus", "anyascii", "babel", "chardet", "icu4py", "indic-nlp-library", "langcodes", "numba", "numpy",
-    "pdftotext", "polars", "py3langid", "pyarrow", "pycld2", "pypdfium2", "regex", "sacremoses", "sentencepiece",
+    "edu-corpus", "anyascii", "babel", "chardet", "ftfy", "icu4py", "indic-nlp-library", "langcodes", "lxml",
+    "markdown-it-py", "mdit-py-plugins", "numba", "numpy", "pdftotext", "polars", "polib", "py3langid", "pyarrow",
+    "pycld2", "pypdfium2", "pysubs2", "regex", "sacremoses", "sentencepiece",
 )  # fmt: skip
 
 _OURS = rf"(?:{'|'.join(PACKAGES)})\b[\w.]*"

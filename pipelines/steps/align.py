@@ -27,7 +27,7 @@ def align_steps(job: Job) -> list[Step]:
     return [
         Map(
             "Align",
-            partial(align, bool(job.settings.translator)),
+            partial(align, job.translates),
             takes=Tracks,
             reads=(LearntAligner, EncoderVersion),
             gives=(Part,),

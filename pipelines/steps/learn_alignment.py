@@ -48,7 +48,7 @@ class LearntAligner(Record):
 
 
 def learn_alignment_steps(job: Job) -> list[Step]:
-    counting = partial(count_sentences, bool(job.settings.translator))
+    counting = partial(count_sentences, job.translates)
     return [
         Map("Count sentences", counting, takes=Tracks, gives=(SentencesToAlign,), settings=("pairs",), cached=False),
         Gather(

@@ -172,7 +172,7 @@ def test_unreadable_files_are_named_and_the_run_goes_on(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("a.srt", r"a\.srt: no subtitle cues"), ("a.doc", "1 skipped"), (".a", "no files")]
+    ("name", "cause"), [("a.srt", r"a\.srt: no subtitle cues"), ("a.doc", "1 skipped"), (".a", "1 skipped as hidden")]
 )
 def test_a_run_that_reads_nothing_fails(tmp_path, name, cause):
     with pytest.raises(UserError, match=f"nothing could be read .*{cause}"):

@@ -1,6 +1,7 @@
 """Promises 1 and 7: a pair's rows do not depend on a third track."""
 
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,7 @@ def track(code, count):
 
 def beads(first, second, shapes):
     edges = np.minimum(np.cumsum([(0, 0), *shapes], axis=0), [len(first.sentences), len(second.sentences)])
-    pairs = [(a, b) for a, b in zip(edges, edges[1:], strict=False) if (a < b).all()]
+    pairs = [(a, b) for a, b in pairwise(edges) if (a < b).all()]
     spans = [
         np.array([(own.offsets[a[side]], own.offsets[b[side]] - 1) for a, b in pairs], np.int64).reshape(-1, 2)
         for side, own in enumerate((first, second))
@@ -53,7 +54,9 @@ def test_every_corpus_has_each_sentence_once_and_a_pair_ignores_the_third_track(
             assert Counter(" ".join(rows[code]).split()) == Counter(tracks[code].text.split())
         assert not rows.select("first_text", "occurrence").is_duplicated().any()
         if len(members) == 2:
-            assert sorted(rows.select(members).rows()) == sorted(rows_of(tracks, found, corpus, members)[members].rows())
+            assert sorted(rows.select(members).rows()) == sorted(
+                rows_of(tracks, found, corpus, members)[members].rows()
+            )
 
 
 def test_the_many_way_corpus_has_the_common_alignment():
@@ -84,7 +87,7 @@ def test_a_third_language_changes_no_row_or_id_of_a_pair(tmp_path):
 
 
 def test_pairs_choose_the_corpora_and_one_with_no_input_is_not_made(tmp_path):
-    source = write_files(tmp_path / "in", lecture_files(parallel(30, 0, THREE), "lec"))
+    source = write_files(tmp_path / "in", lecture_files(parallel(150, 0, THREE), "lec"))
     built = build(source, tmp_path / "out", languages="en,hi,bn,ta", pairs="en-*,bn-hi-en")
     assert list(built.manifest["corpora"]) == ["en-hi", "en-bn", "en-hi-bn"]
     assert {path.name for path in built.folder.glob("*-*")} == set(built.manifest["corpora"])
