@@ -79,18 +79,21 @@ def find_gaps(
         cells = _judge(rows[gaps["row"].unique()], code, test_keys, filters)
         keys = [store_key(text, find_terms(text, code, code, glossary)) for text in cells["text"]]
         cells = cells.with_columns(store_key=pl.Series(keys, dtype=pl.UInt64))
-        cells = cells.join(_surroundings(rows, code, context), on="row", how="left")
+        cells = cells.join(_surroundings(rows, code, corpora, context), on="row", how="left")
         found.append(gaps.join(cells, on="row", maintain_order="left").select(*GAP).cast(GAP))
     return pl.concat(found)
 
 
-def _surroundings(rows: pl.DataFrame, code: str, context: int | None) -> pl.DataFrame:
+def _surroundings(rows: pl.DataFrame, code: str, corpora: Corpora, context: int | None) -> pl.DataFrame:
     """The lines of a bitext have nothing to do with each other, so only a lecture's have sentences before them."""
     if context is None:
         return GAP.to_frame().select("row", "title", "before")
     earlier = (pl.when("lecture").then(pl.col(code).shift(back).over("document")) for back in range(context, 0, -1))
     before = pl.concat_list(pl.lit(None, pl.String), *earlier).list.drop_nulls()
-    return rows.filter(pl.col(code) != "").with_columns(before=before).select("row", "title", "before")
+    # Corpora may cut a lecture differently, and only the rows of one follow each other.
+    in_order = (rows.filter(pl.col(code) != "", serves(members)) for members in corpora.values())
+    found = pl.concat(some.with_columns(before=before).select("row", "title", "before") for some in in_order)
+    return found.unique("row", keep="first")
 
 
 def _judge(rows: pl.DataFrame, code: str, test_keys: Hashes, filters: Sequence[Filter]) -> pl.DataFrame:

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.fakes.chat import FakeChat
 from tests.fakes.google_translate import FakeGoogle, refusal, respell
 from tests.fakes.server import STALL
 from tests.fakes.texts import srt
+from transforms.translate.interface import Translator
 
 WATER, BOOK, DOOR = "The water is cold in the morning.", "We read a book for you.", "It is the door of a house."
 MANY = [f"The room {number} of this house is cold in the morning." for number in range(300)]
@@ -235,3 +237,13 @@ class Mine(Translator):
     assert done.returncode == 0, done.stderr
     (row,) = Built(tmp_path / "out").kept("en-hi")
     assert (row["hi"], row["hi_translator"]) == (respell(WATER, "en", "hi"), "Mine")
+
+
+def test_an_instance_translates_in_place_of_a_spec(tmp_path):
+    class Respelling(Translator):
+        def translate(self, sentences, source, target):
+            return [respell(text, source, target) for text in sentences]
+
+    job = make_job(write_files(tmp_path / "in", {"a.en": lines(WATER)}), tmp_path / "out", skip="adequacy,language")
+    run_plan(replace(job, translator=Respelling()))
+    assert [row["hi_translator"] for row in Built(tmp_path / "out").kept("en-hi")] == ["Respelling"]
