@@ -108,7 +108,8 @@ def _spellings(language: Language) -> frozenset[str]:
 
 
 def _own_names(language: Language) -> frozenset[str]:
-    return frozenset(map(_folded, (language.name, language.native_name, *language.other_names)))
+    names = (language.name, language.native_name, language.nptel_name, *language.other_names)
+    return frozenset(_folded(name) for name in names if name)
 
 
 def _primary(language: Language) -> str:

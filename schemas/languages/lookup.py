@@ -53,10 +53,12 @@ def _checked_definition(given: Any) -> dict[str, Any]:
         raise UserError(f"{where}: script {script!r} is not an ISO 15924 code, such as Deva, that Unicode has")
     text = json.dumps(definition | {"code": code}, default=str)
     try:
-        _language(code, text)
+        look_alikes = _language(code, text).look_alikes
     except ValidationError as error:
         faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise UserError(f"{where}: {'; '.join(faults)}".replace("Unexpected keyword argument", "unknown key")) from None
+    if unknown := [other for other in look_alikes if tag_code(other) != other]:
+        raise UserError(f"{where}: look_alikes takes codes as columns have them, such as kn, and not {unknown[0]!r}")
     return dict(json.loads(text))
 
 

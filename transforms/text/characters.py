@@ -36,7 +36,7 @@ _SOUNDS = ("ckqgxकखगघ", "tdटठडढतथदध", "pfपफ", "bvw�
 _SOUND_OF = {letter: sound for sound, letters in enumerate(_SOUNDS, 1) for letter in letters}
 _SHARED_LAYOUT = range(0x900, 0xD80)
 # Letters outside that layout, or whose usual romanisation misleads, and a letter that sounds like each.
-_SOUNDS_LIKE = dict(zip("ৰৱੰੜୱൺൻർൽൾൿංذضظثᱶو", "rbnrbnnrllknssssb-", strict=True))
+_SOUNDS_LIKE = dict(zip("ৰৱੰੜୱൺൻർൽൾൿංذضظثᱶᱝꯪو", "rbnrbnnrllknssssbnn-", strict=True))
 # Keyboards for Arabic and for Urdu or Persian give different code points for what a reader takes as one letter.
 _SAME_LETTER = dict(zip("−–يىك", "--ییک", strict=True))
 _LIGATURES = range(0xFB00, 0xFB07)

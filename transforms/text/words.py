@@ -98,7 +98,7 @@ def _scanned(texts: pl.Series) -> Words:
     tables = c.character_table(), _by_script(_STEM_LENGTHS, STEM_LENGTH)
     done = 0
     while (done := _scan(content, bounds, done, *tables, *per_cell, *per_word)) < cells:
-        c.describe_characters(f"{texts[done] or ''} ")
+        c.describe_characters(content[bounds[done] : bounds[done + 1]].tobytes().decode() + " ")
     return Words(*per_cell, *(values[: per_cell[0][-1]] for values in per_word))
 
 
