@@ -1,6 +1,7 @@
 """Any language's code and first facts, from the ISO 639 registry (through langcodes) and CLDR (through Babel)."""
 
 import re
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -37,7 +38,10 @@ def tag_code(tag: str) -> str | None:
         return None
     # `zh-yue` is Cantonese.
     given = parsed.extlangs[0] if parsed.extlangs else parsed.language
-    if not given or given in _NOT_LANGUAGES or given.startswith("x-") or not langcodes.tag_is_valid(given):
+    if not given or given in _NOT_LANGUAGES or given.startswith("x-"):
+        return None
+    # Either library may know a new code first.
+    if not (langcodes.tag_is_valid(given) or given in _likely_subtags()):
         return None
     standard = langcodes.standardize_tag(given)
     base = _SHORTER.get(given, standard if standard.isalpha() else given)
@@ -66,8 +70,8 @@ def cldr_definition(code: str) -> dict[str, Any]:
     usual = script == _usual_script(base)
     tag = base if usual else f"{base}-{script}"
     english = Locale("en")
-    name = english.languages.get(base) or base
-    long_code = "tgl" if base == "tl" else langcodes.Language.get(base, normalize=False).to_alpha3()
+    name = english.languages.get(base) or _registered_name(base)
+    long_code = base if len(base) == 3 else langcodes.Language.get(base, normalize=False).to_alpha3()
     definition = {
         "tag": tag,
         "name": name if usual else f"{name} ({english.scripts.get(script, script)})",
@@ -80,7 +84,18 @@ def cldr_definition(code: str) -> dict[str, Any]:
         "indicnlp_code": _INDICNLP_CODES.get(script),
     }
     identifier = tag.replace("-", "_")
-    return definition | _locale_facts(Locale.parse(identifier)) if localedata.exists(identifier) else definition
+    if not localedata.exists(identifier):
+        return definition
+    locale = Locale.parse(identifier)
+    return definition | {"native_name": locale.get_language_name() or name} | _locale_facts(locale)
+
+
+def _registered_name(base: str) -> str:
+    """CLDR names some hundreds of languages, and the registry the other thousands."""
+    from langcodes.registry_parser import parse_registry
+
+    entries = (entry for entry in parse_registry() if entry.get("Subtag") == base and entry["Type"] == "language")
+    return next((entry["Description"][0] for entry in entries), base)
 
 
 def _locale_facts(locale: Any) -> dict[str, Any]:
@@ -88,11 +103,11 @@ def _locale_facts(locale: Any) -> dict[str, Any]:
     for patterns in locale.compact_decimal_formats["long"].values():
         for size, pattern in patterns.items():
             # "00 тысяч" for 10000 says that the word stands for a thousand. One letter is a symbol, but in East Asia.
-            found = re.fullmatch(r"(0+)\s?([^\s\d']+)", pattern.pattern)
-            if found and not (len(found[2]) == 1 and found[2].isascii()):
-                scales.setdefault(len(size) - len(found[1]), set()).add(found[2].lower())
+            found = re.fullmatch(r"(0+)\s?([^\s\d']+)|([^\s\d']+)\s(0+)", pattern.pattern.partition(";")[0])
+            zeros, word = (found[1] or found[4], found[2] or found[3]) if found else ("", "")
+            if len(word) > 1 or not word.isascii():
+                scales.setdefault(len(size) - len(zeros), set()).add(word.lower())
     return {
-        "native_name": locale.get_language_name() or locale.english_name,
         "sentences": {"ordinal_stop": "d. " in locale.date_formats["long"].pattern},
         "numbers": {
             "scales": scales,
@@ -104,10 +119,15 @@ def _locale_facts(locale: Any) -> dict[str, Any]:
 
 def _usual_script(base: str, territory: str | None = None) -> str:
     from babel import parse_locale
+
+    likely = _likely_subtags()
+    return parse_locale(likely.get(f"{base}_{territory}") or likely.get(base, "und_Latn"))[2] or "Latn"
+
+
+def _likely_subtags() -> Mapping[str, str]:
     from babel.core import get_global
 
-    likely = get_global("likely_subtags")
-    return parse_locale(likely.get(f"{base}_{territory}") or likely.get(base, "und_Latn"))[2] or "Latn"
+    return get_global("likely_subtags")
 
 
 @cache

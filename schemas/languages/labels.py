@@ -102,8 +102,9 @@ def _spellings(language: Language) -> frozenset[str]:
 
     usual = get_language(tag_code(_primary(language)) or language.code) if "_" in language.code else language
     # Libraries' catalogues and video containers say `ger` and `chi`.
-    bibliographic = langcodes.Language.get(_primary(language), normalize=False).to_alpha3("B")
-    codes = (language.code, _primary(language), language.long_code, language.flores_code.split("_")[0], bibliographic)
+    primary = _primary(language)
+    bibliographic = langcodes.Language.get(primary, normalize=False).to_alpha3("B") if len(primary) == 2 else primary
+    codes = (language.code, primary, language.long_code, language.flores_code.split("_")[0], bibliographic)
     return _own_names(language) | _own_names(usual) | frozenset(map(_folded, codes))
 
 

@@ -65,6 +65,9 @@ def test_a_data_file_is_whole_and_in_its_own_script(code):
         ("zh-TW", "zh_Hant", "zh-Hant", "zho_Hant", "ltr", False),
         ("Thai", "th", "th", "tha_Thai", "ltr", False),
         ("kor_Hang", "ko", "ko", "kor_Hang", "ltr", True),
+        ("Toki Pona", "tok", "tok", "tok_Latn", "ltr", True),
+        ("suz", "suz", "suz", "suz_Deva", "ltr", True),
+        ("tl", "tl", "tl", "tgl_Latn", "ltr", True),
         ("tcy", "tcy", "tcy", "tcy_Knda", "ltr", True),
     ],
 )

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from schemas.languages.scripts import INDIC_SCRIPTS, UNSPACED_SCRIPTS, Script
 
 # Kinds. Those from DIGIT up belong to words.
-UNKNOWN, SPACE, PUNCTUATION, OPERATOR, SYMBOL, BROKEN, JOINER = range(7)
+UNKNOWN, JOINER, SPACE, PUNCTUATION, OPERATOR, SYMBOL, BROKEN = range(7)
 DIGIT, LETTER, MARK, VOWEL_SIGN, LEFT_VOWEL_SIGN = range(7, 12)
 # The table's columns.
 KIND, FOLDED, SCRIPT, SOUND = range(4)
@@ -47,16 +47,6 @@ _PLANE_SIZE = 0x10000
 def script_numbers(script: Script) -> list[int]:
     """What `Words.scripts` holds for a word in this script."""
     return [SCRIPT_NUMBERS.get(code, OTHER_SCRIPT) for code in script.unicode_scripts]
-
-
-class _ScriptIds(dict[Script, int]):
-    """For callers that have yet to move to `Words.in_script`."""
-
-    def __missing__(self, script: Script) -> int:
-        return script_numbers(script)[0]
-
-
-SCRIPT_IDS = _ScriptIds()
 
 
 @cache

@@ -23,7 +23,7 @@ _SIGNS = "¼½¾"
 # English words after a number that give it a second reading.
 _AFTERNOON = re.compile(r"(?::\d\d)? ?p\.?m\b", re.IGNORECASE)
 _CENTURY = re.compile(r"(?:th|st|nd|rd)[ -]centur", re.IGNORECASE)
-_LONGEST_FRACTION_WORD = 12
+_LONGEST_NUMBER_WORD = 14
 
 
 class Number(NamedTuple):
@@ -51,8 +51,7 @@ def find_numbers(text: str, language: str = "en") -> list[Number]:
             value, pieces = _value(digits, facts), tuple(map(Decimal, re.split("[.,]", digits)))
         added = words.add_to_previous[fraction.lower()] if fraction else Decimal(unicodedata.numeric(sign or "0"))
         if words.add_to_next:
-            before = text[max(0, found.start() - _LONGEST_FRACTION_WORD) : found.start()].rsplit(None, 1)
-            added += words.add_to_next.get(before[-1].lstrip("(\"'“‘"), 0) if before else 0
+            added += words.add_to_next.get(_word_before(text, found.start()), 0)
         if added:
             value += added
             # As a time of day, साढ़े 3 is 3:30.
@@ -86,6 +85,10 @@ def _patterns(language: Language) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(number), re.compile(scale)
 
 
+def _word_before(text: str, place: int) -> str:
+    return text[max(0, place - _LONGEST_NUMBER_WORD) : place].rstrip().rpartition(" ")[2].lstrip("(\"'“‘").lower()
+
+
 def _any_of(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
 
@@ -109,8 +112,7 @@ def _unmatched(
 
 def _readings(numbers: list[Number], text: str, language: str) -> list[set[object]]:
     """The ways in which each number can be understood, alone or with its neighbour."""
-    year_offset = get_language(language).numbers.year_offset
-    readings = [_own_readings(number, text, year_offset) for number in numbers]
+    readings = [_own_readings(number, text, get_language(language)) for number in numbers]
     for index, (left, right) in enumerate(pairwise(numbers)):
         joint: set[object] = {left.pieces + right.pieces}
         if left.scaled > max(left.value, right.scaled):
@@ -130,14 +132,18 @@ def _readings(numbers: list[Number], text: str, language: str) -> list[set[objec
     return readings
 
 
-def _own_readings(number: Number, text: str, year_offset: int) -> set[object]:
+def _own_readings(number: Number, text: str, language: Language) -> set[object]:
     value, end = number.value, number.span[1]
     readings: set[object] = {value, number.scaled, number.pieces}
+    # Sinhala and Swahili put the scale word first.
+    if scale := numerals(language).scales.get(_word_before(text, number.span[0])):
+        readings.add(value * scale)
     if value < 12 and _AFTERNOON.match(text, end):
         readings |= {value + 12, (number.pieces[0] + 12, *number.pieces[1:])}
     elif value <= 21 and _CENTURY.match(text, end):
         readings.add(100 * (value - 1))
     elif 1000 < value < 3000:
         # The 1960s are also the 60s, and the 1800s the 19th century.
-        readings.add((value % 100 or value // 100 + 1) if text[end : end + 1] == "s" else value - year_offset)
+        decade_or_century = value % 100 or value // 100 + 1
+        readings.add(decade_or_century if text[end : end + 1] == "s" else value - language.numbers.year_offset)
     return readings

@@ -142,9 +142,9 @@ def _scan(
             row = np.uint64(point)
             kind, point = int(table[row, c.KIND]), int(table[row, c.FOLDED])
             script, heard = int(table[row, c.SCRIPT]), int(table[row, c.SOUND])
-            if kind == c.UNKNOWN:
-                return cell
-            if kind == c.JOINER:
+            if kind <= c.JOINER:
+                if kind == c.UNKNOWN:
+                    return cell
                 continue
 
             if length and (kind < c.DIGIT or (script != word_script and (kind <= c.LETTER or after_number))):
