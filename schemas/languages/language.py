@@ -64,6 +64,8 @@ class SpeechWords:
     # A sentence often ends, or never does, with these.
     likely_last: WordSet = frozenset()
     never_last: WordSet = frozenset()
+    # The endings of verbs that close a sentence, where there are too many such words to list.
+    last_endings: WordList = ()
 
 
 @_no_other_keys

@@ -94,6 +94,7 @@ def _cuts(text: str, start: int, end: int, pauses: dict[int, float], language: L
         offset, spelling = word.start(), word[0].lower()
         silence = pauses.get(offset)
         hint = after_word.get(previous, 0) + _AFTER_MARK.get(previous[-1:], 0)
+        hint = hint or _LIKELY_LAST * previous.endswith(language.speech.last_endings)
         hint += _NO_GAP * (not hint and not text[offset - 1].isspace())
         previous = spelling
         if silence and silence >= CLEAR_PAUSE_SECONDS and hint >= 0 and len(piece) >= CLAUSE_WORDS and not has_commas:
