@@ -7,7 +7,7 @@ from indicnlp.normalize.indic_normalize import IndicNormalizerFactory
 from indicnlp.tokenize.indic_tokenize import trivial_tokenize
 from sacremoses import MosesTokenizer
 
-from schemas.languages import LANGUAGES
+from schemas.languages import BUILT_IN_LANGUAGES, get_language
 from transforms.text.tokenise import memo, word_tokens
 
 MOSES = MosesTokenizer("en")
@@ -40,10 +40,11 @@ def test_english_equals_moses_on_whole_texts(texts):
 
 @settings(max_examples=100)
 @given(
-    texts_of("क", "ज़", "\u0958", "।", "ক", "ে", "া", "க", "a", "22"), st.sampled_from(sorted(LANGUAGES.keys() - {"en"}))
+    texts_of("क", "ज़", "\u0958", "।", "ক", "ে", "া", "க", "a", "22"),
+    st.sampled_from([code for code in BUILT_IN_LANGUAGES if get_language(code).indicnlp_code]),
 )
 def test_indian_languages_equal_indicnlp_on_whole_texts(texts, language):
-    code = LANGUAGES[language].indicnlp_code
+    code = get_language(language).indicnlp_code
     normaliser = IndicNormalizerFactory().get_normalizer(code)
     expected = [list(filter(None, trivial_tokenize(normaliser.normalize(text), code))) for text in texts]
     assert word_tokens(pl.Series(texts), language).to_list() == expected
