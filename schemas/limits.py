@@ -13,3 +13,8 @@ ARCHIVE_FILES = 2_000_000
 # Text shrinks about fivefold and verbose XML about thirtyfold. Small files may shrink by any amount.
 EXPANSION_RATIO = 200
 EXPANSION_FREE_BYTES = 64 * MEGABYTE
+# Of one PDF. A book of a whole course has about a thousand, and a page takes a core a few seconds.
+OCR_PAGES = 5000
+OCR_SECONDS = 600
+# A larger page than A3 is rendered less finely.
+OCR_PIXELS = 18_000_000

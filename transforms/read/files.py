@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import Annotated, Any, BinaryIO
+
+from pydantic import PlainSerializer, PlainValidator
 
 from schemas import limits
 from schemas.errors import UnreadableError
@@ -28,9 +30,18 @@ def readable(path: str) -> str:
     return _STRAY_BYTE.sub(lambda byte: os.fsencode(byte[0]).decode("cp1252", "backslashreplace"), path)
 
 
+def _stored_url(url: str) -> str | list[int]:
+    """JSON cannot hold escaped bytes."""
+    return url if readable(url) == url else list(os.fsencode(url))
+
+
+def _loaded_url(url: Any) -> str:
+    return url if isinstance(url, str) else os.fsdecode(bytes(url))
+
+
 @dataclass(frozen=True)
 class InputFile:
-    url: str
+    url: Annotated[str, PlainValidator(_loaded_url), PlainSerializer(_stored_url)]
     # What messages call it: its path below the input folder.
     name: str
     # Of the stored bytes, which may be compressed.

@@ -4,13 +4,14 @@ import re
 
 import polars as pl
 
-from schemas.languages import get_language
+from schemas.languages import ALL_SENTENCE_MARKS, get_language
 from transforms.read.credits import without_credit_lines
 from transforms.read.plain_text import plain_text
 from transforms.read.reader import Block, RawFile, Reader
 from transforms.read.stamps import without_stamps
 from transforms.text.normalise import normalise
 from transforms.text.segment import join_text
+from transforms.text.sentences.marks import BARS, CLOSING, FULL_STOPS
 
 # Stands where an equation or a glyph could not be read. The `glyphs` filter rejects the sentence around it.
 HOLE = "\ufffd"
@@ -22,9 +23,11 @@ LONGEST_HEADING = 70
 # Of a line in another script, with fewer words than this, one cannot tell that it is no term or formula.
 FEWEST_OWN_WORDS = 3
 
-_END = re.compile(r"[.?!।॥৷|…][\"'”’)\]]*\Z")
+_CLOSING = rf"[{re.escape(CLOSING)}]*\Z"
+_END = re.compile(rf"[{re.escape(ALL_SENTENCE_MARKS)}…]{_CLOSING}")
+_SURE_MARKS = re.escape("".join(mark for mark in ALL_SENTENCE_MARKS if mark not in FULL_STOPS + BARS))
 # A stop after a short word may belong to an abbreviation.
-_SURE_END = re.compile(r"(?:[^\W\d]{5}\.|[?!।॥৷])[\"'”’)\]]*\Z")
+_SURE_END = re.compile(rf"(?:[^\W\d]{{5}}[{FULL_STOPS}]|[{_SURE_MARKS}]){_CLOSING}")
 _SMALL_WORD = re.compile(r" (?:the|a|an|is|are|to|we|this|that) ")
 _LATIN_WORD = re.compile(r"[A-Za-z]{2,}")
 # Greek is left out, because formulas use it.
@@ -93,7 +96,6 @@ def paragraphs(lines: list[str], languages: tuple[str, ...]) -> list[Block]:
 def lecture_heading(languages: tuple[str, ...]) -> re.Pattern[str]:
     """A line such as "Lecture - 12" or "Week 2: Rivers", in English or one of these languages."""
     words = "|".join(re.escape(word) for code in ("en", *languages) for word in get_language(code).headings.lecture)
-    words = words or "lecture"
     return re.compile(
         rf"(?:transcript\W+)?(?:{words})\W*(?:no\W*|number\W*)?\d+(?:\.\d+)?(?: ?[-–—:(].*)?", re.IGNORECASE
     )

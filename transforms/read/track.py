@@ -21,8 +21,9 @@ from transforms.read.registry import SHARED_FORMATS, reader_named, reader_of, tr
 from transforms.text.normalise import normalise, normalise_plain
 from transforms.text.segment import join_text
 from transforms.text.sentences.annotations import preamble, without_annotations
-from transforms.text.sentences.boundaries import BREAK, sentence_starts
+from transforms.text.sentences.boundaries import sentence_starts
 from transforms.text.sentences.fillers import without_fillers
+from transforms.text.sentences.marks import BREAK
 from transforms.text.sentences.pauses import with_pause_cuts
 
 TRACK_FORMATS = tuple(suffix for suffix in track_formats() if suffix not in SHARED_FORMATS)
@@ -137,7 +138,7 @@ def _cut(text: str, cuts: list[int], language: str) -> tuple[list[str], list[tup
     spaced = get_language(language).spaced
     texts, spans = [], []
     for start, end in pairwise([*cuts, len(text)]):
-        piece = flat[start:end].lstrip(" ,;")
+        piece = flat[start:end].lstrip(" ,;，、،")
         sentence = piece.rstrip()
         if _HAS_CONTENT.search(sentence):
             spans.append((end - len(piece), end - len(piece) + len(sentence)))

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Callable
 
 import polars as pl
@@ -30,6 +31,17 @@ _CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–
 _MOJIBAKE = rf"[Â-ð]{_CONTINUATION}|‚Ä|‡[§•¶ß]|¬∞|[a-z]√[©®§∂º±]"
 # The same, after a byte was lost. No language writes these.
 _LOST_BYTE = r"â€|‚Ä[ôúùìî]|à[¤¥¦§]|ï¿½"
+# A vowel typed as another vowel and a sign looks like the right letter, which Unicode says to use. So do the
+# Malayalam letters that were once spelt with a joiner.
+_RESPELLINGS = (
+    "अाे>ओ अाै>औ अाॅ>ऑ अा>आ आे>ओ आै>औ अो>ओ अौ>औ अॉ>ऑ आॅ>ऑ अॅ>ॲ एे>ऐ एॅ>ऍ उु>ऊ ऋृ>ॠ অা>আ ঋৃ>ৠ "
+    "ਅਾ>ਆ ਅੈ>ਐ ਅੌ>ਔ ੲਿ>ਇ ੲੀ>ਈ ੲੇ>ਏ ੳੁ>ਉ ੳੂ>ਊ ੳੋ>ਓ અા>આ અે>એ અૈ>ઐ અો>ઓ અૌ>ઔ અૅ>ઍ અૉ>ઑ ଅା>ଆ ଏୗ>ଐ ଓୗ>ଔ "
+    "ഇൗ>ഈ ഉൗ>ഊ എെ>ഐ ഒാ>ഓ ഒൗ>ഔ ണ്\u200d>ൺ ന്\u200d>ൻ ര്\u200d>ർ ല്\u200d>ൽ ള്\u200d>ൾ අා>ආ අැ>ඇ අෑ>ඈ එ්>ඒ එෙ>ඓ"
+)
+_LOOK_ALIKES = dict(pair.split(">") for pair in _RESPELLINGS.split())
+_LOOK_ALIKE = "|".join(_LOOK_ALIKES)
+# PDFs give Urdu in the shapes of its letters. Whole words, such as ﷺ, stay.
+_LETTER_SHAPE = "[\ufb50-\ufdef\ufe70-\ufefc]+"
 # Soft hyphens, zero-width spaces, direction marks, controls and non-characters. The two joiners are spelling.
 _INVISIBLE = r"[[\p{Cf}\p{Cc}\p{Noncharacter_Code_Point}]--[\s\u200c\u200d\x1c-\x1f]]"
 _SPACE = r"[\s\x1c-\x1f]+"
@@ -38,7 +50,7 @@ _SPACE = r"[\s\x1c-\x1f]+"
 _MAY_CHANGE = (
     r"[^ -%'-;=-z|-~\u00a1-\u00ac\u00ae-\u02ff\u0900-\u0950\u0960-\u09db\u09e0-\u09fd\u200c\u200d\u2010-\u2027\u20b9]"
     r"|  |^ | $|[&{]|[\u0928\u0930\u0933\u094d\u09cd][\u093c\u09bc]|\u09c7[\u09be\u09d7]|@[-,./@]|B-"
-    rf"|{_MOJIBAKE}"
+    rf"|{_MOJIBAKE}|[अआएउऋঅঋ][\u093e-\u094c\u09be\u09c3]"
 )
 
 
@@ -74,7 +86,22 @@ def _clean(texts: pl.Series) -> pl.Series:
 def _clean_plain(texts: pl.Series) -> pl.Series:
     texts = _where(texts, _MOJIBAKE, _reencoded)
     texts = texts.str.replace_all(_INVISIBLE, "").str.replace_all(_SPACE, " ")
+    texts = _where(_where(texts, _LETTER_SHAPE, _unshaped), _LOOK_ALIKE, _respelt)
     return texts.str.strip_chars(" ").str.normalize("NFC")
+
+
+def _respelt(texts: pl.Series) -> pl.Series:
+    for typed, letter in _LOOK_ALIKES.items():
+        texts = texts.str.replace_all(typed, letter, literal=True)
+    return texts
+
+
+def _unshaped(texts: pl.Series) -> pl.Series:
+    def letters(shapes: re.Match[str]) -> str:
+        # A mark that stands alone comes with a space to carry it.
+        return unicodedata.normalize("NFKC", shapes[0]).replace(" ", "")
+
+    return pl.Series([re.sub(_LETTER_SHAPE, letters, text) for text in texts])
 
 
 def _detokenised(texts: pl.Series) -> pl.Series:

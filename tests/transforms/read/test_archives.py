@@ -7,6 +7,7 @@ import tarfile
 
 import pyarrow as pa
 import pytest
+from pydantic import TypeAdapter
 
 from schemas import limits
 from schemas.errors import UnreadableError
@@ -126,4 +127,5 @@ def test_a_latin_1_name_becomes_text(tmp_path):
     path = tmp_path / os.fsdecode(b"le\xe7on.hi")
     path.write_bytes(TEXT)
     file = InputFile(str(path), path.name, len(TEXT))
+    assert (adapter := TypeAdapter(InputFile)).validate_json(adapter.dump_json(file)) == file
     assert (file.name, read_whole(file, 999)) == ("leçon.hi", TEXT)

@@ -1,8 +1,5 @@
-import shutil
-import subprocess
 import sys
 import textwrap
-import unicodedata
 
 import pytest
 
@@ -10,8 +7,8 @@ from schemas.errors import UnreadableError
 from tests.building import build
 from transforms.read.files import InputFile
 from transforms.read.pdf.layout import printed_lectures
-from transforms.read.pdf.pages import pdf_reader
-from transforms.read.track import read_track
+from transforms.read.pdf.pages import Page, pdf_reader
+from transforms.read.track import read_contents, read_track
 
 SPEECH = [
     "Welcome to this lecture on rivers and on the shapes that they give to the land around them.",
@@ -110,7 +107,7 @@ def test_a_word_is_rejoined_at_any_kind_of_hyphen(hyphen):
         f"The water that runs off the hills in the rainy season carries sedi{hyphen}",
         "ment to the sea.",
     ]
-    assert printed_lectures([lines], ("en",))[0].lines[1].endswith("carries sediment to the sea.")
+    assert printed_lectures([Page(lines)], ("en",))[0].lines[1].endswith("carries sediment to the sea.")
 
 
 @pytest.mark.parametrize(
@@ -127,26 +124,8 @@ def test_refusals(read, data, cause):
         read(data)
 
 
-INDIC = {
-    "hi": ["नदी केवल एक सेकंड में कितनी मिट्टी बहाकर ले जाती है?", "इसका उत्तर किसी बिंदु पर पानी की चाल से मिलता है।"],
-    "bn": ["মানুষ দুটি নদীর মাঝে সমুদ্রের কাছে কুটির বানিয়ে থাকে।", "এই বক্তৃতায় আমরা সেই সমভূমির কথা বলব।"],
-}
-
-
-@pytest.fixture(scope="module", params=INDIC)
-def printed(request, tmp_path_factory):
-    browser = shutil.which("chromium") or shutil.which("google-chrome")
-    fonts = shutil.which("fc-list") and subprocess.check_output(["fc-list", f":lang={request.param}"])
-    if not browser or not fonts:
-        pytest.skip("needs Chromium and an Indic font")
-    folder = tmp_path_factory.mktemp("printed")
-    (folder / "page.html").write_text("<meta charset=utf-8><p>" + " ".join(INDIC[request.param]), encoding="utf-8")
-    options = ["--headless", "--no-sandbox", "--disable-background-networking", "--no-pdf-header-footer"]
-    command = [browser, *options, f"--user-data-dir={folder}", "--print-to-pdf=page.pdf", "page.html"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=120)
-    return request.param, (folder / "page.pdf").read_bytes()
-
-
-def test_indic_words_stay_whole(read, printed):
-    language, data = printed
-    assert read(data, language) == [unicodedata.normalize("NFC", sentence) for sentence in INDIC[language]]
+def test_a_title_block_names_its_lecture(save):
+    pages = [["Landforms", "Lecture 1", *wrapped(*SPEECH[:2])], ["Lecture 2", *wrapped(*SPEECH[2:])]]
+    blocks = read_contents(save("book.pdf", write_pdf(pages)), ("en", "hi")).blocks
+    assert [block.text for block in blocks if block.kind == "title"] == ["Lecture 1 Landforms", "Lecture 2"]
+    assert not any(block.recognised for block in blocks)

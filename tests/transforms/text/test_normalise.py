@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from transforms.text.normalise import _clean, normalise
 
 TRICKY = " \t\u00a0\u200b\u200c\u200d\u00ad\u2028<>&;{}\\ibe1\u0301"
-TRICKY += "@-âÃ€©"
+TRICKY += "@-âÃ€©अআঅाे"
 TRICKY += "नर\u093c\u094d\u095c\u09c7\u09be\u09d7\u09af\u09bc\u09cd\u09df"
 texts = st.text(st.sampled_from(TRICKY) | st.characters(codec="utf-8"), max_size=12)
 
@@ -36,6 +36,8 @@ def normal(text):
         ("well @-@ known 1 @,@ 000 ther@@ mo@@ met@@ er -LRB- x -RRB-", "well-known 1,000 thermometer ( x )"),
         ("teacher & apos ; s & amp ; quot ; a & # 124 ; b &#91;", "teacher's \" a | b ["),
         ("{\\fs20\\c&HFF&}big{\\r}", "big"),
+        ("\u0905\u093eज \u0905\u093e\u0948र \u0985\u09beজ അവന്\u200d", "आज और আজ അവൻ"),
+        ("\ufe8d\ufead\ufea9\ufeed ﷺ", "اردو ﷺ"),
         (None, None),
     ],
 )

@@ -1,16 +1,16 @@
-"""Take the print off a PDF transcript: covers, title blocks, running heads, equations and hyphenation."""
+"""Find the lectures in a PDF, without its covers, title blocks and running heads."""
 
 import re
-import unicodedata
 from collections import Counter
-from itertools import groupby
 from statistics import mode
 from typing import NamedTuple
 
-from transforms.read.prose import FULL_LINE_SHARE, HOLE, ends_sentence, line_width
-from transforms.text.sentences.annotations import without_slide_times
-from transforms.text.sentences.boundaries import script_letters, split_sentences
-from transforms.text.sentences.word_lists import word_set
+from schemas.languages import get_language
+from transforms.read.pdf.pages import Page
+from transforms.read.pdf.speech import spoken_lines
+from transforms.read.prose import FULL_LINE_SHARE, lecture_heading, line_width
+from transforms.text.sentences.boundaries import split_sentences
+from transforms.text.sentences.marks import letters_of
 
 # Running heads and page numbers lie within this many lines of a page's top or bottom.
 EDGE_LINES = 2
@@ -19,34 +19,7 @@ TITLE_BLOCK_LINES = 12
 COVER_LINES = 16
 
 _COVER = re.compile(r"about citing these materials|use the following citation format")
-_PAGE_NUMBER = re.compile(
-    r"(?:page|पृष्ठ|পৃষ্ঠা)?[\s|(\[–-]*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[\s)\]–-]*(?:\| ?p ?a ?g ?e)?", re.I
-)
-_NUMBERED = re.compile(
-    r"(?:transcript\W+)?(?:lecture|lec|week|module|व्याख्यान|लेक्चर|सप्ताह|বক্তৃতা|লেকচার)\W*(?:no\W*|number\W*)?\d+(?:\.\d+)?"
-    r"(?: ?[-–—:(].*)?",
-    re.IGNORECASE,
-)
-_TITLE_LINE = re.compile(
-    rf"{_NUMBERED.pattern}|MITOCW\b.*|(?:indian institute of|department of|भारतीय प्रौद्योगिकी संस्थान)[^.]{{0,50}}",
-    re.IGNORECASE,
-)
 _GREETING = re.compile(r"(?:Hello|Hi|Welcome|Good|Namaste|So|Today|Let|We|I|In (?:this|the|our))\b")
-# A long name is set on two lines in the margin.
-_SPLIT_LABEL = re.compile(r"^([A-Z][A-Z. ]{1,24})\n(?=[A-Z]{2,24}:)", re.MULTILINE)
-# A formula whose symbols came out of order, as in "F x( )" or "0 x ≥ .".
-_SCRAMBLED = re.compile(r"[(\[](?<![A-Za-z]{2}.)(?<![A-Za-z]{2} .) [)\]]|[=≤≥−∈×](?<= .) (?:[.,=≤≥]|[+−] [+−(])")
-_BULLET = re.compile(r"\A[•◦▪●■➢\uf0a7\uf0b7\uf0d8\uf076\uf0fc] ?(?=\w\w)")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-# Formula fonts without a character map come out as private-use, control or Chinese characters.
-_UNMAPPED = re.compile(
-    r"[\x00-\x08\x0e-\x1b\u3400-\u4dbf\ue000-\uf8ff\ufffd\ud800-\udfff]|[ýþÿĀāɶ](?<![A-Za-z]{2}.)(?![a-z]{2})"
-)
-_SHORT_WORDS = word_set("is it of to in on we so be as at or if do no up us me my he go ok")
-_FUNCTIONS = word_set("sin cos tan log exp min max lim det arg var cov sup inf")
-_OPERATOR = re.compile(r"[=<>≤≥≈∈∝+−×∑∫∂∇]")
-_CUT_WORD = re.compile(r"(?<![^\s-])([^\s-]+)([-\xad])\n(\w+)")
-_PREFIXES = word_set("non multi self semi anti post pre co")
 
 
 class PrintedLecture(NamedTuple):
@@ -56,31 +29,50 @@ class PrintedLecture(NamedTuple):
     title: list[str]
     # Its speech, with `HOLE` wherever something unreadable was.
     lines: list[str]
+    # Whether any of its pages was read from a picture.
+    recognised: bool
 
 
-def printed_lectures(pages: list[list[str]], languages: tuple[str, ...]) -> list[PrintedLecture]:
-    pages = [page for page in pages if len(page) > COVER_LINES or not _COVER.search(" ".join(page))]
-    pages = [page for page in _without_running_heads(pages) if page]
-    width = line_width([line for page in pages for line in page])
+class _Patterns(NamedTuple):
+    page_number: re.Pattern[str]
+    numbered: re.Pattern[str]
+    title_line: re.Pattern[str]
+
+
+def printed_lectures(pages: list[Page], languages: tuple[str, ...]) -> list[PrintedLecture]:
+    patterns = _patterns(languages)
+    pages = [page for page in pages if len(page.lines) > COVER_LINES or not _COVER.search(" ".join(page.lines))]
+    bodies = _without_running_heads([page.lines for page in pages], patterns)
+    width = line_width([line for body in bodies for line in body])
     lectures: list[PrintedLecture] = []
-    for page in pages:
-        length = _title_length(page, width, languages[0], first=not lectures)
+    for body, page in zip(bodies, pages, strict=True):
+        if not body:
+            continue
+        length = _title_length(body, width, languages[0], patterns.title_line, first=not lectures)
         if length or not lectures:
-            lectures.append(PrintedLecture(sorted(page[:length], key=lambda line: not _NUMBERED.fullmatch(line)), []))
-        lectures[-1].lines.extend(page[length:])
-    letters = "".join(map(script_letters, languages))
-    return [PrintedLecture(title, _speech(lines, width, letters)) for title, lines in lectures]
+            title = sorted(body[:length], key=lambda line: not patterns.numbered.fullmatch(line))
+            lectures.append(PrintedLecture(title, [], False))
+        lectures[-1].lines.extend(body[length:])
+        if page.recognised:
+            lectures[-1] = lectures[-1]._replace(recognised=True)
+    letters = "".join(letters_of(get_language(code).script) for code in languages)
+    return [lecture._replace(lines=spoken_lines(lecture.lines, width, letters)) for lecture in lectures]
 
 
-def _speech(lines: list[str], width: int, letters: str) -> list[str]:
-    text = without_slide_times("\n".join(lines))
-    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    text = _SCRAMBLED.sub(HOLE, _SPLIT_LABEL.sub(lambda name: name[0] if name[1][-1] == "." else f"{name[1]} ", text))
-    lines = [_UNMAPPED.sub(HOLE, _BULLET.sub("• ", line.strip())) for line in text.split("\n") if line.strip(" .")]
-    return _dehyphenated(_without_equations(lines, width, letters))
+def _patterns(languages: tuple[str, ...]) -> _Patterns:
+    headings = [get_language(code).headings for code in ("en", *languages)]
+    page = "|".join(re.escape(word) for words in headings for word in words.page)
+    institute = "|".join(re.escape(start) for words in headings for start in words.institute)
+    numbered = lecture_heading(languages)
+    number = r"[\s|(\[–-]*\d{1,4}(?: ?(?:of|/) ?\d{1,4})?[\s)\]–-]*(?:\| ?p ?a ?g ?e)?"
+    return _Patterns(
+        re.compile(f"(?:{page})?{number}", re.IGNORECASE),
+        numbered,
+        re.compile(rf"{numbered.pattern}|MITOCW\b.*|(?:{institute})[^.]{{0,50}}", re.IGNORECASE),
+    )
 
 
-def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:
+def _without_running_heads(pages: list[list[str]], patterns: _Patterns) -> list[list[str]]:
     def shape(line: str) -> str:
         return re.sub(r"\d+", "0", line)
 
@@ -95,9 +87,14 @@ def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:
     ]
     offset = mode(offsets) if offsets else None
     kept = []
+    seen_titles: set[str] = set()
     for number, page in enumerate(pages):
         heads = {index for index in edges(page) if shape(page[index]) in running}
-        heads |= {index for index in (0, len(page) - 1) if page and _PAGE_NUMBER.fullmatch(page[index])}
+        # "Lecture 12" starts a lecture the first time, however many pages have the like.
+        titles = {index for index in heads if index < EDGE_LINES and patterns.numbered.fullmatch(page[index])}
+        heads -= {index for index in titles if page[index] not in seen_titles}
+        seen_titles.update(page[index] for index in titles)
+        heads |= {index for index in (0, len(page) - 1) if page and patterns.page_number.fullmatch(page[index])}
         lines = [line for index, line in enumerate(page) if index not in heads]
         if lines and not heads and offset is not None:
             # PDFium sometimes joins the page's number to its last line.
@@ -106,12 +103,12 @@ def _without_running_heads(pages: list[list[str]]) -> list[list[str]]:
     return kept
 
 
-def _title_length(page: list[str], width: int, language: str, first: bool) -> int:
+def _title_length(page: list[str], width: int, language: str, title_line: re.Pattern[str], first: bool) -> int:
     """Count the lines of the title block. A book of lectures has one on later pages too."""
     head = page[:TITLE_BLOCK_LINES]
     length = 0
     for index, line in enumerate(head):
-        if _TITLE_LINE.fullmatch(line) and not line[0].islower():
+        if title_line.fullmatch(line) and not line[0].islower():
             length = index + 1
         elif index and _is_speech(line, width, language) and len(line) > FULL_LINE_SHARE * width:
             break
@@ -128,44 +125,3 @@ def _is_speech(line: str, width: int, language: str) -> bool:
     words = [word for word in line.split() if len(word) > 3]
     like_title = ": " in line or 2 * sum(word[0].isupper() for word in words) >= len(words)
     return len(line) > FULL_LINE_SHARE * width and (not like_title or bool(_GREETING.match(line)))
-
-
-def _without_equations(lines: list[str], width: int, letters: str) -> list[str]:
-    word = re.compile(rf"(?<![^\s(\[\"“‘'/-])[A-Za-z{letters}\u200c\u200d]{{2,}}+(?![(\d_^])")
-
-    def is_equation(line: str) -> bool:
-        names = (name.lower() for name in word.findall(line))
-        words = sum(
-            name in _SHORT_WORDS or not name.isascii() or (len(name) > 2 and name not in _FUNCTIONS) for name in names
-        )
-        return not words or (len(_OPERATOR.findall(line)) >= words and 3 * words < line.count(" "))
-
-    kept: list[str] = []
-    for equation, group in groupby(lines, is_equation):
-        run = list(group)
-        wrapped = bool(kept) and len(kept[-1]) > FULL_LINE_SHARE * width and not kept[-1].endswith(":")
-        if not equation or (len(run) == 1 and ends_sentence(run[0]) and (wrapped or not _OPERATOR.search(run[0]))):
-            if kept[-1:] == [HOLE] and not run[0][0].islower():
-                kept.append("")
-            kept += run
-        elif kept and kept[-1].endswith(":"):
-            kept.append("")
-        else:
-            kept.append(HOLE)
-    return kept
-
-
-def _dehyphenated(lines: list[str]) -> list[str]:
-    """Rejoin words cut at a line's end. The rest of the text shows whether the hyphen is the word's own."""
-    text = "\n".join(lines).replace("\u2010\n", "-\n")
-    known = set(re.findall(r"[\w-]+", text.lower()))
-    whole = set(re.findall(r"(?<![\w-])(?<!-\n)\w++(?!-\n)", text.lower()))
-
-    def joined(match: re.Match[str]) -> str:
-        head, tail = match[1].lower(), match[3].lower()
-        compound = f"{head}-{tail}" in known or head in _PREFIXES or len(head) == 1 or not match[3].islower()
-        compound = compound or (min(len(head), len(tail)) > 2 and head in whole) or (len(tail) > 4 and tail in whole)
-        own = match[2] == "-" and head + tail not in whole and compound
-        return f"{match[1]}{'-' if own else ''}{match[3]}"
-
-    return _CUT_WORD.sub(joined, text).split("\n")

@@ -1,82 +1,137 @@
-"""Get the lines of a PDF's pages, and refuse a PDF that is no transcript."""
+"""Get the lines of a PDF's pages, from its text layer or else from their pictures. Refuse what is no transcript."""
 
-import io
 import re
-from collections.abc import Iterator
-from functools import cache
 from statistics import median
+from typing import Any, NamedTuple
 
-from schemas import limits
 from schemas.errors import UnreadableError
+from schemas.languages import ALL_SENTENCE_MARKS, LATIN, get_language
+from transforms.read.pdf.scans import recognised_pages
+from transforms.read.pdf.tesseract import ENGLISH, how_to_install, installed_models, model_for
+from transforms.read.pdf.text_layer import Flaw, Layer, pdf_reader, read_layers
+from transforms.read.prose import HOLE
+from transforms.read.reader import RawFile
 
-# A scan has at most a stamp or a page number as text.
-SCAN_WORDS_PER_PAGE = 3
+__all__ = ["Page", "pdf_pages", "pdf_reader", "pdf_tools"]
+
 # Running text fills its lines, and ends a sentence every twenty words or so. Slides do neither.
 PROSE_WORDS_PER_LINE = 9
 PROSE_WORDS_PER_SENTENCE = 45
+# Where no more of a file's pages than this cannot be read, the others are kept.
+MOST_LOST_PAGES = 0.1
+# So many pages show which model reads a file, and whether it is worth reading.
+TRIAL_PAGES = 2
 
-_SENTENCE_END = re.compile(r"[^\d\s.] ?[.?!।৷|](?!\S)")
-_INDIC = re.compile("[\u0900-\u0dff]")
-_LOOSE_SYMBOL = re.compile(r"\( \)|^[=≤≥−+]|[=≤≥−+] ?[.,]?$", re.MULTILINE)
+_SENTENCE_END = re.compile(rf"[^\d\s.] ?[{re.escape(ALL_SENTENCE_MARKS)}](?!\S)|[。！？]")
+_CAUSES: dict[Flaw | None, str] = {
+    "scanned": "no text layer",
+    "damaged": "damaged text layer",
+    "legacy": "text in a legacy font",
+}
 
 
-@cache
-def pdf_reader() -> str:
-    """Name the library that extracts text."""
+class Page(NamedTuple):
+    # Those that have text, in the order they were written.
+    lines: list[str]
+    recognised: bool = False
+
+
+def pdf_tools() -> str:
+    """Names whatever outside Python's packages decides the text that a PDF gives."""
+    return ", ".join([pdf_reader(), *installed_models().values()])
+
+
+def pdf_pages(file: RawFile) -> list[Page]:
+    import pypdfium2
+
     try:
-        import pdftotext  # noqa: F401
-    except ImportError:
-        return "pypdfium2"
-    return "pdftotext"
-
-
-def pdf_pages(data: bytes) -> list[list[str]]:
-    """Return each page's lines that have text, in the order they were written."""
-    texts, landscape = _extract(data)
-    pages = [[" ".join(words) for line in re.split("[\r\n]", text) if (words := line.split())] for text in texts]
-    lengths = [line.count(" ") + 1 for page in pages for line in page]
-    if sum(lengths) <= SCAN_WORDS_PER_PAGE * len(pages):
+        with pypdfium2.PdfDocument(file.data) as document:
+            sizes = [document.get_page_size(index) for index in range(len(document))]
+            landscape = 2 * sum(width > height for width, height in sizes) > len(sizes)
+            may_be_legacy = any(get_language(code).script != LATIN for code in file.languages)
+            layers = read_layers(document, file.data, may_be_legacy)
+            if landscape and sum(not layer.is_blank for layer in layers) > len(layers) / 2:
+                _refuse_slides([layer.lines for layer in layers], landscape)
+            pages = _with_recognised(layers, document, file, landscape)
+    except pypdfium2.PdfiumError as error:
+        raise UnreadableError("locked with a password" if "password" in str(error) else "damaged PDF") from None
+    if all(layer.is_blank for layer in layers) and not any(page.recognised for page in pages):
         raise UnreadableError("no text layer")
-    sentences = sum(len(_SENTENCE_END.findall(text)) for text in texts)
-    if median(lengths) < PROSE_WORDS_PER_LINE and (landscape or sum(lengths) > PROSE_WORDS_PER_SENTENCE * sentences):
-        raise UnreadableError("slides, not a transcript" if landscape else "slides or notes, not a transcript")
+    _refuse_slides([page.lines for page in pages], landscape)
     return pages
 
 
-def _extract(data: bytes) -> tuple[list[str], bool]:
-    """Return each page's text, and whether most pages are wider than high."""
-    import pypdfium2
+def _with_recognised(layers: list[Layer], document: Any, file: RawFile, landscape: bool) -> list[Page]:
+    pages = [Page([HOLE] if layer.flaw == "damaged" else layer.lines) for layer in layers]
+    if not (flawed := [number for number, layer in enumerate(layers) if layer.flaw]):
+        return [page._replace(recognised=layer.recognised) for page, layer in zip(pages, layers, strict=True)]
+    wanted = _models([layers[number] for number in flawed], file.languages)
+    models = [model for model in wanted if model in installed_models() and file.reading.ocr]
+    printed = {number for number in flawed if layers[number].flaw != "scanned" and not layers[number].recognised}
+    found = {}
+    if models:
+        trial = flawed[len(flawed) // 2 :][: TRIAL_PAGES if len(flawed) > TRIAL_PAGES + 1 else 1]
+        found = dict(zip(trial, recognised_pages(document, trial, printed, models, file.cache), strict=True))
+        best = max(found.values(), key=lambda page: page.confidence)
+        if landscape and best.lines:
+            _refuse_slides([page.lines for page in found.values()], landscape)
+        rest = [number for number in flawed if number not in found and best.lines]
+        # Only English can stand on other pages of the same file.
+        likely = list(dict.fromkeys([best.model, *(model for model in models if ENGLISH in (model, best.model))]))
+        found |= zip(rest, recognised_pages(document, rest, printed, likely, file.cache), strict=True)
+    lost = []
+    for number, layer in enumerate(layers):
+        page = found.get(number)
+        if not layer.flaw or (layer.flaw == "legacy" and page and page.lines and _is_latin(page.lines)):
+            pages[number] = Page(layer.lines, layer.recognised)
+        elif page and page.lines:
+            pages[number] = Page(page.lines, recognised=True)
+        else:
+            lost.append(number)
+    _refuse_losses(
+        [layers[number] for number in lost], len(layers), wanted, file, any(page.recognised for page in pages)
+    )
+    return pages
 
-    from transforms.read.pdf.clusters import cluster_text
 
-    try:
-        with pypdfium2.PdfDocument(data) as document:
-            sizes = [document.get_page_size(index) for index in range(len(document))]
-            if pdf_reader() == "pdftotext":
-                pages = _poppler_pages(data)
-            else:
-                # PDFium joins a word that is hyphenated across lines, and marks the place.
-                pages = (page.get_textpage().get_text_range().replace("\ufffe", "-\n") for page in document)
-            texts, size = [], 0
-            for index, text in enumerate(pages):
-                if (size := size + len(text)) > limits.TRACK_BYTES:
-                    raise UnreadableError(
-                        f"holds more text than the limit of {limits.TRACK_BYTES // limits.MEGABYTE} MB"
-                    )
-                texts.append((_INDIC.search(text) and cluster_text(document[index])) or text)
-    except pypdfium2.PdfiumError as error:
-        raise UnreadableError("locked with a password" if "password" in str(error) else "damaged PDF") from None
-    return texts, 2 * sum(width > height for width, height in sizes) > len(sizes)
+def _models(flawed: list[Layer], languages: tuple[str, ...]) -> list[str]:
+    """Those of the file's languages, the likeliest first. Even a damaged layer shows the script."""
+    text = "".join(line for layer in flawed[:50] for line in layer.lines)
+
+    def letters(language: str) -> int:
+        script = get_language(language).script
+        return 0 if script == LATIN else sum(ord(letter) in script.letters[0] for letter in text[:5000])
+
+    in_layer = [language for language in languages if letters(language)]
+    beyond_latin = [language for language in languages if get_language(language).script != LATIN]
+    if all(layer.flaw == "legacy" for layer in flawed):
+        in_layer = beyond_latin
+    return list(dict.fromkeys(map(model_for, sorted(in_layer, key=letters, reverse=True) or languages)))
 
 
-def _poppler_pages(data: bytes) -> Iterator[str]:
-    import pdftotext
+def _is_latin(lines: list[str]) -> bool:
+    """Then the text layer was right after all, and holds code or formulas."""
+    text = "".join(lines)
+    return sum(letter.isalpha() and not letter.isascii() for letter in text) < len(text) / 20
 
-    try:
-        # Poppler's default order moves speaker labels and drops the hyphen of "X-ray". The order of writing is right
-        # for prose, even in columns, but a formula's symbols are written in any order and must be read by position.
-        by_position = pdftotext.PDF(io.BytesIO(data), physical=True)
-        for index, page in enumerate(pdftotext.PDF(io.BytesIO(data), raw=True)):
-            yield by_position[index] if _LOOSE_SYMBOL.search(page) else page
-    except pdftotext.Error:
-        raise UnreadableError("damaged PDF") from None
+
+def _refuse_losses(lost: list[Layer], page_count: int, models: list[str], file: RawFile, any_recognised: bool) -> None:
+    # Between pages that can be read, a scanned one that cannot is a figure.
+    unread = [
+        layer for layer in lost if layer.flaw == "damaged" or (2 * len(lost) >= page_count and not any_recognised)
+    ]
+    if len(unread) <= MOST_LOST_PAGES * page_count:
+        return
+    cause = _CAUSES[unread[0].flaw]
+    if not file.reading.ocr:
+        raise UnreadableError(f"{cause}, and the setting reading.ocr is off")
+    if missing := [model for model in models if model not in installed_models()]:
+        raise UnreadableError(f"{cause}: {how_to_install(missing)}")
+    raise UnreadableError(f"{cause}, and Tesseract cannot read it as {' or '.join(models)}")
+
+
+def _refuse_slides(pages: list[list[str]], landscape: bool) -> None:
+    lengths = [line.count(" ") + 1 for page in pages for line in page] or [0]
+    sentences = sum(len(_SENTENCE_END.findall("\n".join(page))) for page in pages)
+    if median(lengths) < PROSE_WORDS_PER_LINE and (landscape or sum(lengths) > PROSE_WORDS_PER_SENTENCE * sentences):
+        raise UnreadableError("slides, not a transcript" if landscape else "slides or notes, not a transcript")

@@ -22,6 +22,7 @@ class PdfReader(Reader):
             refuse_web_page(file)
             raise UnreadableError("not a PDF" if file.data.strip() else "empty file")
         blocks = []
-        for title, lines in printed_lectures(pdf_pages(file.data), file.languages):
-            blocks += [Block(" ".join(title), "title", level=1), *paragraphs(lines, file.languages)]
+        for title, lines, recognised in printed_lectures(pdf_pages(file), file.languages):
+            lecture = [Block(" ".join(title), "title", level=1), *paragraphs(lines, file.languages)]
+            blocks += [block._replace(recognised=recognised) for block in lecture]
         return blocks

@@ -6,7 +6,7 @@ A track is handled as one text. Its line breaks part the cues and so carry the t
 import re
 from collections import Counter
 
-from transforms.text.sentences.boundaries import BREAK, starts_sentence
+from transforms.text.sentences.marks import BREAK, starts_sentence
 from transforms.text.sentences.speakers import NAMED_TURNS, ROLES, without_speakers
 
 # Inside a sentence, anything longer in brackets is an aside that was spoken.

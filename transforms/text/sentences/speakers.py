@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from transforms.text.sentences.boundaries import BREAK, starts_sentence
+from transforms.text.sentences.marks import BREAK, starts_sentence
 from transforms.text.sentences.word_lists import word_set
 
 # A name that could also be a word or an acronym is a speaker's once it has opened this many turns.

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from transforms.text.sentences.annotations import preamble, without_annotations
-from transforms.text.sentences.boundaries import BREAK
+from transforms.text.sentences.marks import BREAK
 
 
 def spoken(text):
