@@ -10,16 +10,16 @@ from pipelines.core.records import Part, Record
 from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
+from pipelines.steps.encoder import EncoderVersion
 from pipelines.steps.lexicons import load_model, saved_lexicon
 from pipelines.steps.read_lectures import Tracks
 from pipelines.steps.sample import choose_parts
-from transforms.align.learn import learn_model
+from transforms.align.learn import SAMPLE_SENTENCES, learn_model
 from transforms.align.rows import pairs_to_align, track_groups
 from transforms.align.track import Track
 from transforms.arrays.hashing import fractions, hash_texts
+from transforms.encoder.encoder import load_encoder
 
-# Alignment stops improving well before this many sentences.
-SAMPLE_SENTENCES = 10_000
 # Bitexts in the same run help most when the lectures are few.
 BITEXT_PARTS, BITEXT_ROWS = 4, 2500
 
@@ -59,7 +59,14 @@ def learn_alignment_steps(job: Job) -> list[Step]:
             settings=("adequacy.lexicon",),
             cached=False,
         ),
-        Map("Learn words for aligning", learn, takes=LectureSample, gives=(LearntAligner,)),
+        Map(
+            "Learn words for aligning",
+            learn,
+            takes=LectureSample,
+            reads=(EncoderVersion,),
+            gives=(LearntAligner,),
+            settings=("adequacy.model",),
+        ),
     ]
 
 
@@ -107,7 +114,9 @@ def learn(work: Work, sample: LectureSample) -> Iterator[Record]:
         for part in sample.bitexts
     ]
     saved = load_model(work, sample.saved, sample.pair).lexicon if sample.saved else None
-    model = learn_model(chosen, pl.concat([pl.DataFrame(schema=dict.fromkeys(languages, pl.String)), *known]), saved)
+    pairs = pl.concat([pl.DataFrame(schema=dict.fromkeys(languages, pl.String)), *known])
+    encoder = load_encoder(name, work.place.cache) if (name := work.settings.adequacy.model) else None
+    model = learn_model(chosen, pairs, saved, encoder=encoder)
     yield LearntAligner(pair=sample.pair, file=work.put(model.to_bytes(), "aligner"))
 
 

@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from transforms.align.band import Indexes
+from transforms.align.joining import choose_beads
+from transforms.align.meaning import with_encoder
 from transforms.align.model import AlignmentModel
-from transforms.align.pair import align_tracks, lead
+from transforms.align.same_lecture import lecture_strength
 from transforms.align.track import Track
+from transforms.align.weighing import weigh_tracks
 from transforms.encoder.encoder import SentenceEncoder
 
 
@@ -31,13 +34,18 @@ def find_beads(
     encoder: SentenceEncoder | None = None,
     test_lecture: bool = True,
 ) -> Beads | None:
-    """None if the tracks are not the same lecture."""
-    if (beads := align_tracks(model.lexicon, first, second, test_lecture=test_lecture)) is None:
+    """None if the tracks are not the same lecture. Each must have a sentence."""
+    weighing = weigh_tracks(model, first, second)
+    if test_lecture and lecture_strength(model, first, second, weighing) < 1:
         return None
-    spans = first.offsets[beads[:, :2]] - [0, 1], second.offsets[beads[:, 2:]] - [0, 1]
-    return Beads(*spans, np.ones(len(beads)), np.zeros(len(beads), np.bool_))
+    spans, probability, doubtful = choose_beads(with_encoder(weighing, model, encoder) if encoder else weighing)
+    ours, theirs = weighing.first.offsets[spans[:, :2]], weighing.second.offsets[spans[:, 2:]]
+    # Each unit has a space after it.
+    ours[:, 1] -= 1
+    theirs[:, 1] -= 1
+    return Beads(ours, theirs, probability, doubtful)
 
 
 def match_strength(model: AlignmentModel, first: Track, second: Track) -> float:
-    """How much better the tracks fit than by chance. From 1 up they are the same lecture."""
-    return lead(model.lexicon, first, second)
+    """How well the tracks fit, for comparing rival partners. From 1 up they are the same lecture."""
+    return lecture_strength(model, first, second, weigh_tracks(model, first, second))

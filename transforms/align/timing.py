@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from transforms.align.band import Band, Indexes
+from transforms.align.band import Indexes
 
 # A row of starts and a row of ends, in seconds.
 Times = NDArray[np.float64]
@@ -46,9 +46,8 @@ def fit_clock(ours: Times, theirs: Times, anchors: Indexes) -> Clock | None:
     return Clock(drift * ours + np.interp(ours, x, smooth), max(error, LEAST_ERROR))
 
 
-def timing_scores(clock: Clock, theirs: Times, band: Band) -> NDArray[np.float64]:
-    """For each cell, the evidence that its sentences start together, and that they end together."""
-    rows, columns = band.cells()
+def timing_scores(clock: Clock, theirs: Times, rows: Indexes, columns: Indexes) -> NDArray[np.float64]:
+    """For each row and column, the evidence that these units start together, and that they end together."""
     apart = np.abs(clock.times.take(rows, axis=1) - theirs.take(columns, axis=1))
     # Where both tracks break at the same moment they agree closely, even if they seldom do.
     near = sum(np.exp(-np.minimum(apart / error, 30)) / (4 * error) for error in (LEAST_ERROR, clock.error))

@@ -8,8 +8,10 @@ its own counts are left out, so a wrong pair cannot teach the words that would m
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from transforms.arrays.compiled import compiled, unsigned
+from transforms.lexicon.passages import Passages
 from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, Table, Vocabulary
 from transforms.text.words import Words
 
@@ -23,20 +25,21 @@ MOST_OCCURRENCES = 4000
 # Weaker entries change no score, and take most of the time.
 LEAST_RATE = 0.01
 LONGEST_CELL = 100
+# Nothing is left of a rarer word's evidence once its own pair and the discount are taken out.
+FEWEST_OCCURRENCES = 3
 
 
-def learn_lexicon(first: Words, second: Words) -> Lexicon:
+def learn_lexicon(first: Words | Passages, second: Words | Passages) -> Lexicon:
     """Learn from distinct pairs. From none at all, the lexicon knows only that names sound alike."""
-    ours, theirs = _vocabulary(first), _vocabulary(second)
+    ours, theirs = (learn_vocabulary(side.stems, FEWEST_OCCURRENCES) for side in (first, second))
     bags = ours.bags(first), theirs.bags(second)
     sizes = len(ours.stems), len(theirs.stems)
     return Lexicon((ours, theirs), (_table(*bags, *sizes), _table(*bags[::-1], *sizes[::-1])))
 
 
-def _vocabulary(words: Words) -> Vocabulary:
-    # Nothing is left of a rarer word's evidence once its own pair and the discount are taken out.
-    stems, counts = np.unique(words.stems, return_counts=True)
-    order = np.argsort(counts, kind="stable")[np.count_nonzero(counts < 3) :]
+def learn_vocabulary(stems: NDArray[np.uint32], fewest: int) -> Vocabulary:
+    stems, counts = np.unique(stems, return_counts=True)
+    order = np.argsort(counts, kind="stable")[np.count_nonzero(counts < fewest) :]
     return Vocabulary(np.concatenate([[UNKNOWN], stems[order]]).astype(np.uint32))
 
 

@@ -9,7 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from schemas.errors import UserError
+from schemas.versions import check_format_version
 from transforms.lexicon.tables import UNKNOWN, Lexicon, Table, Vocabulary
+from transforms.text.segment import distinct_words
 from transforms.text.words import find_words
 
 FORMAT_VERSION = 1
@@ -24,7 +26,6 @@ _SCHEMA = pl.Schema(
         "probabilities": pl.List(pl.Float32),
     }
 )
-_WORD = r"\d+|\p{Latin}+|[[\p{L}\p{M}\u200c\u200d]--\p{Latin}]+"
 
 
 def save_lexicon(lexicon: Lexicon, texts: dict[str, pl.Series], facts: dict[str, Any]) -> bytes:
@@ -57,8 +58,7 @@ def load_lexicon(data: bytes, languages: tuple[str, ...]) -> tuple[Lexicon, dict
         facts = json.loads(pl.read_parquet_metadata(io.BytesIO(data))[_METADATA_KEY])
     except (pl.exceptions.PolarsError, KeyError):
         raise UserError(f"the file for {'-'.join(languages)} is not a lexicon of edu-corpus") from None
-    if facts.pop("format_version") > FORMAT_VERSION:
-        raise UserError(f"the lexicon for {'-'.join(languages)} needs a newer edu-corpus")
+    check_format_version(facts.pop("format_version"), FORMAT_VERSION, f"the lexicon for {'-'.join(languages)}")
     words = pl.read_parquet(data).with_row_index("rank").sort("rank", descending=True)
     ours, theirs = (words.filter(pl.col("language") == code).with_row_index("id", 1) for code in languages)
     return Lexicon((_vocabulary(ours), _vocabulary(theirs)), (_table(ours, theirs), _table(theirs, ours))), facts
@@ -81,8 +81,7 @@ def _spellings(vocabulary: Vocabulary, texts: pl.Series) -> pl.Series:
     """The shortest word with each stem."""
     if vocabulary.spellings is not None:
         return vocabulary.spellings
-    words = texts.str.split(" ").explode().unique().str.to_lowercase().str.extract_all(_WORD).explode().drop_nulls()
-    known = pl.DataFrame({"word": words.unique()}).sort(pl.col("word").str.len_bytes(), "word")
+    known = pl.DataFrame({"word": distinct_words(texts)}).sort(pl.col("word").str.len_bytes(), "word")
     known = (
         known.with_columns(stem=_stems(known["word"])).filter(pl.col("stem") != UNKNOWN).unique("stem", keep="first")
     )

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from transforms.arrays.compiled import compiled
+from transforms.lexicon.passages import Passages
 from transforms.text.words import Words
 
 UNKNOWN = 0
@@ -38,7 +39,11 @@ class Vocabulary:
         np.maximum.at(slots, self.stems % _SLOTS, np.arange(len(self.stems), dtype=np.uint32))
         return slots
 
-    def bags(self, words: Words) -> Bags:
+    def ids(self, stems: NDArray[np.uint32]) -> NDArray[np.uint32]:
+        ids = self._slots[stems % _SLOTS]
+        return np.where(self.stems[ids] == stems, ids, np.uint32(UNKNOWN))
+
+    def bags(self, words: Words | Passages) -> Bags:
         bags = Bags(np.zeros_like(words.offsets), np.empty_like(words.stems), np.empty_like(words.sounds))
         seen = np.full(_SEEN_SLOTS, -1, np.int64)
         _fill_bags(words.offsets, words.stems, words.sounds, self._slots, self.stems, seen, *bags)

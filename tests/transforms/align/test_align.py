@@ -4,27 +4,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from schemas.row import SENTENCES
 from tests.building import build, write_files
 from tests.synthetic import lecture_files, parallel
-from transforms.align import pair
-from transforms.align.bootstrap import bootstrap_lexicon
-from transforms.align.pair import Track, align_tracks
-from transforms.lexicon.learn import learn_lexicon
-from transforms.text.words import find_words
-
-NO_PAIRS = parallel(1).clear()
+from tests.transforms.align.tracks import sentence_beads, track
+from transforms.align.aligner import find_beads, match_strength
+from transforms.align.learn import learn_model
+from transforms.align.model import AlignmentModel
+from transforms.align.track import Track
+from transforms.align.weighing import first_pass
 
 
 @pytest.fixture(scope="module")
-def lexicon():
-    return learn_lexicon(*map(find_words, parallel(2000, seed=99)))
-
-
-def track(texts, starts=None):
-    language = "en" if texts[0].isascii() else "hi"
-    times = {"start": None, "end": None} if starts is None else {"start": starts, "end": starts + 3.5}
-    return Track(language, pl.DataFrame({"text": texts, **times}, SENTENCES))
+def model():
+    return learn_model([], parallel(2000, seed=99))
 
 
 def with_gaps(count, seed=0, clock=None):
@@ -38,7 +30,7 @@ def with_gaps(count, seed=0, clock=None):
 
 
 def agreement(beads, expected):
-    found = set(map(tuple, beads))
+    found = set(beads)
     return 2 * len(found & expected) / (len(found) + len(expected))
 
 
@@ -57,37 +49,95 @@ def agreement(beads, expected):
 )
 def test_a_lecture_teaches_its_own_lexicon_whatever_its_timing(clock):
     first, second, expected = with_gaps(300, clock=clock)
-    lexicon, _ = bootstrap_lexicon([(first, second)], NO_PAIRS)
-    assert agreement(align_tracks(lexicon, first, second), expected) > 0.98
+    assert agreement(sentence_beads(learn_model([(first, second)]), first, second), expected) > 0.98
 
 
 def test_time_decides_between_sentences_that_look_alike():
-    lexicon = learn_lexicon(*map(find_words, NO_PAIRS))
     first = track(["Look at this one."] * 3, np.array([0.0, 4, 8]))
     second = track(["इस वाले को देखिए।"] * 2, np.array([0.0, 8]))
-    assert align_tracks(lexicon, first, second).tolist() == [[0, 1, 0, 1], [2, 3, 1, 2]]
+    assert sentence_beads(learn_model([]), first, second) == [(0, 1, 0, 1), (2, 3, 1, 2)]
 
 
-def test_sentences_cut_differently_are_merged(lexicon):
+@pytest.mark.parametrize("merged", [2, 3, 4, 5])
+def test_sentences_cut_differently_are_merged(model, merged):
     rows = parallel(20)
-    hindi = [*rows["hi"][:5], " ".join(rows["hi"][5:8]), *rows["hi"][8:]]
-    assert [5, 8, 5, 6] in align_tracks(lexicon, track(rows["en"]), track(hindi)).tolist()
+    hindi = [*rows["hi"][:5], " ".join(rows["hi"][5 : 5 + merged]), *rows["hi"][5 + merged :]]
+    assert (5, 5 + merged, 5, 6) in sentence_beads(model, track(rows["en"]), track(hindi))
 
 
-def test_a_long_gap_is_crossed_with_few_cells(lexicon):
+def test_paragraphs_decide_where_a_sentence_belongs():
+    english, hindi = (
+        ["Aaa bbb ccc ddd eee fff.", "Ggg hhh iii.", "Jjj kkk lll mmm nnn ooo."],
+        ["ककक खखख गगग घघघ चचच छछछ जजज।"] * 2,
+    )
+    for paragraphs, expected in (([0, 0, 1], [(0, 2, 0, 1), (2, 3, 1, 2)]), ([0, 1, 1], [(0, 1, 0, 1), (1, 3, 1, 2)])):
+        first = Track("en", pl.DataFrame({"text": english, "paragraph": paragraphs}))
+        second = Track("hi", pl.DataFrame({"text": hindi, "paragraph": [0, 1]}))
+        assert sentence_beads(learn_model([]), first, second, test_lecture=False) == expected
+
+
+def test_beads_around_a_doubtful_boundary_are_joined(model):
+    """Nothing says which neighbour the words of the middle sentence were translated in."""
+    rows = parallel(6, seed=3)
+    english, hindi = rows["en"].to_list(), rows["hi"].to_list()
+    english.insert(3, "Xyzzy.")
+    beads = find_beads(model, track(english), track(hindi))
+    assert not beads.doubtful.any()
+    assert beads.probability.min() >= 0.6
+    assert all(track(english).text[start:stop] != "Xyzzy." for start, stop in beads.first)
+
+
+def test_a_pair_that_its_words_speak_against_is_not_published(model):
+    rows = parallel(40)
+    hindi = rows["hi"].scatter([20, 21], parallel(2, seed=5)["hi"])
+    assert not {bead[0] for bead in sentence_beads(model, track(rows["en"]), track(hindi))} & {20, 21}
+
+
+def test_a_terse_language_has_its_length_learnt():
+    first, second, expected = with_gaps(200)
+    terse = Track("hi", second.sentences.with_columns(pl.col("text").str.replace_all(r"(\S{3})\S*[^\s।]", "$1")))
+    model = learn_model([(first, terse)])
+    assert model.habits.stretch < 0.6
+    assert agreement(sentence_beads(model, first, terse), expected) > 0.97
+
+
+def test_either_language_may_lead():
+    first, second, _ = with_gaps(150)
+    forwards = sentence_beads(learn_model([(first, second)]), first, second)
+    backwards = sentence_beads(learn_model([(second, first)]), second, first)
+    assert agreement([(*bead[2:], *bead[:2]) for bead in backwards], set(forwards)) > 0.99
+
+
+def test_a_model_from_its_bytes_aligns_the_same():
+    first, second, _ = with_gaps(100)
+    model = learn_model([(first, second)])
+    copy = AlignmentModel.from_bytes(model.to_bytes())
+    assert copy.to_bytes() == model.to_bytes()
+    np.testing.assert_equal(find_beads(copy, first, second), find_beads(model, first, second))
+
+
+def test_a_long_gap_is_crossed_with_few_cells(model):
     rows = parallel(4000)
     first, second = track(rows["en"]), track(rows["hi"][:500].append(rows["hi"][2500:]))
     expected = {(i, i + 1, j, j + 1) for j, i in enumerate([*range(500), *range(2500, 4000)])}
-    assert agreement(align_tracks(lexicon, first, second), expected) > 0.99
-    assert pair._band(lexicon, *pair._texts(lexicon, first.words, second.words)).size < 50 * len(rows)
+    assert agreement(sentence_beads(model, first, second), expected) > 0.99
+    assert first_pass(model, first, second).band.size < 50 * len(rows)
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_unrelated_tracks_give_no_pairs_even_with_the_same_times(lexicon, seed):
+def test_unrelated_tracks_give_no_pairs_even_with_the_same_times(model, seed):
     times = np.arange(80) * 4.0
     first, second = track(parallel(80, seed)["en"], times), track(parallel(80, seed + 10)["hi"], times)
-    assert align_tracks(lexicon, first, second) is None
-    assert align_tracks(bootstrap_lexicon([(first, second)], NO_PAIRS)[0], first, second) is None
+    assert find_beads(model, first, second) is None
+    assert find_beads(learn_model([(first, second)]), first, second) is None
+
+
+@pytest.mark.parametrize("sentences", [3, 6, 11])
+def test_short_unrelated_tracks_give_no_pairs_in_a_run_that_knows_their_words(model, sentences):
+    for seed in range(10):
+        ours, others = parallel(sentences, seed), parallel(sentences, seed + 10)
+        assert find_beads(model, track(ours["en"]), track(others["hi"])) is None
+        assert match_strength(model, track(ours["en"]), track(ours["hi"])) > 1
 
 
 SHORT = {
@@ -111,27 +161,27 @@ def test_a_short_lecture_alone_in_a_run_is_told_from_another(code, tmp_path):
     assert {row["reason"] for row in built.rejected(f"en-{code}")} == {"other-lecture"}
 
 
-def test_frequent_words_vouch_for_a_lecture_whose_lengths_say_nothing():
-    lexicon = learn_lexicon(*map(find_words, NO_PAIRS))
+def test_frequent_words_decide_where_lengths_say_nothing():
+    model = learn_model([])
     english = "today now here again always never only very some all two three four next"
     hindi = "आज अब यहाँ दोबारा हमेशा नहीं केवल बहुत कुछ सभी दो तीन चार अगला"
     ours = track([f"{word} {'x' * (20 - len(word))}." for word in english.split()])
     theirs = [f"{word} {'क' * (20 - len(word))}।" for word in hindi.split()]
-    assert align_tracks(lexicon, ours, track(theirs)) is not None
-    assert align_tracks(lexicon, ours, track(theirs[::-1])) is None
+    assert find_beads(model, ours, track(theirs)) is not None
+    assert find_beads(model, ours, track(theirs[::-1])) is None
 
 
 @given(st.integers(1, 400), st.integers(1, 400), st.booleans())
-def test_beads_run_forwards_and_never_overlap(lexicon, ours, theirs, timed):
+def test_beads_run_forwards_and_never_overlap(model, ours, theirs, timed):
     rows = parallel(max(ours, theirs))
     times = np.arange(len(rows)) * 4.0
-    tracks = (
+    tracks = [
         track(rows[code][:size], times[:size] if timed else None) for code, size in (("en", ours), ("hi", theirs))
-    )
-    beads = align_tracks(lexicon, *tracks, test_lecture=False)
-    for edges, size in ((beads[:, :2], ours), (beads[:, 2:], theirs)):
-        assert (np.diff([0, *edges.ravel(), size]) >= 0).all()
-    assert len(beads) >= 0.9 * min(ours, theirs) - 1
+    ]
+    beads = find_beads(model, *tracks, test_lecture=False)
+    for spans, side in zip(beads[:2], tracks, strict=True):
+        assert (np.diff([0, *spans.ravel(), len(side.text)]) >= 0).all()
+    assert np.count_nonzero(~beads.doubtful) >= 0.9 * min(ours, theirs) - 1
 
 
 def test_three_tracks_give_three_way_rows_and_account_for_the_rest(tmp_path):

@@ -1,4 +1,4 @@
-"""Score every bead in a band, and find the best path through them.
+"""The quick scores of the first pass, for every bead in a band.
 
 A bead joins up to three sentences of each track. Scores are log-likelihood ratios against chance, so they add up.
 """
@@ -8,40 +8,37 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.align.band import Band, Indexes
+from transforms.align.band import Band
+from transforms.align.lattice import IMPOSSIBLE
 from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.evidence import add_support, log_ratio, scratch_for
 from transforms.lexicon.tables import Bags, Lexicon, Table
 
 LONGEST = 3
-# Sentences of each track, and what such a bead costs for being rare. The last two are gaps.
+# The sentences of each track in each kind of bead. The last two are gaps.
 BEADS = np.array([(1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3), (3, 2), (2, 3), (1, 0), (0, 1)])
-COSTS = np.array([0, 3.5, 3.5, 6, 6.5, 6.5, 9, 9, 2.5, 2.5], np.float64)
 MATCHES = 8
-# A gap that has begun tends to go on.
-LONGER_GAP_COST = 1.0
 # Words are not independent witnesses, and the two directions say much the same.
 MEANING_WEIGHT = 0.3
 # The logarithm of a translation's length varies by a fixed amount, and by more for a short sentence.
 LENGTH_VARIANCE, SHORT_VARIANCE = 0.012, 1.2
 CHANCE_SPREAD = 0.8
-_IMPOSSIBLE = -1e30
 
 
-class Text(NamedTuple):
+class Bagged(NamedTuple):
     """One track, or blocks of it, after an empty sentence 0."""
 
     bags: Bags
     letters: NDArray[np.float64]
 
-    def blocks(self, size: int) -> "Text":
+    def blocks(self, size: int) -> "Bagged":
         starts = np.concatenate([[0], np.arange(1, len(self.letters), size)])
         offsets = np.append(self.bags.offsets[starts], self.bags.offsets[-1])
-        return Text(self.bags._replace(offsets=offsets), np.add.reduceat(self.letters, starts))
+        return Bagged(self.bags._replace(offsets=offsets), np.add.reduceat(self.letters, starts))
 
 
 def bead_scores(
-    lexicon: Lexicon, ours: Text, theirs: Text, band: Band, weight: float = 1.0, variance: float = LENGTH_VARIANCE
+    lexicon: Lexicon, ours: Bagged, theirs: Bagged, band: Band, weight: float = 1.0, variance: float = LENGTH_VARIANCE
 ) -> NDArray[np.float32]:
     """For each cell, the score by meaning and length of each kind of bead that ends there."""
     across = band.transposed()
@@ -49,22 +46,10 @@ def bead_scores(
     backward = _meaning(lexicon.tables[1], theirs.bags, ours.bags, across)
     our_lengths, their_lengths = _span_lengths(ours.letters), _span_lengths(theirs.letters)
     spreads = np.sqrt(variance + SHORT_VARIANCE / our_lengths)
-    scores = np.full((band.size, MATCHES), _IMPOSSIBLE, np.float32)
+    scores = np.full((band.size, MATCHES), IMPOSSIBLE, np.float32)
     lengths = np.log(our_lengths), np.log(their_lengths), spreads, np.log(CHANCE_SPREAD / spreads)
     _combine(band, across, forward, backward, MEANING_WEIGHT * weight, *lengths, scores)
     return scores
-
-
-def best_path(
-    band: Band, scores: NDArray[np.float32], timing: NDArray[np.float64] | None = None
-) -> tuple[Indexes, float]:
-    """The corners between beads, from (0, 0) on, and the path's score. `timing` scores a cell as a start and an end."""
-    totals, moves = np.full(band.size, _IMPOSSIBLE), np.zeros(band.size, np.int8)
-    corners = np.empty((len(band.low) + band.high[-1], 2), np.int64)
-    count = _search(
-        band, scores, np.zeros((2, band.size)) if timing is None else timing, BEADS, COSTS, totals, moves, corners
-    )
-    return corners[:count][::-1], float(totals[-1])
 
 
 def _span_lengths(letters: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -121,33 +106,3 @@ def _combine(
                     meaning += backward[across.base[column] + row - back, theirs - 1]
                 misfit = abs(their_lengths[column, theirs - 1] - our_lengths[row, ours - 1]) / spreads[row, ours - 1]
                 scores[base[row] + column, bead] = weight * meaning + sharpness[row, ours - 1] + 0.6 - 1.41 * misfit
-
-
-@compiled
-def _search(band: Any, scores: Any, timing: Any, beads: Any, costs: Any, totals: Any, moves: Any, corners: Any) -> int:
-    low, high, base = band
-    totals[0] = 0
-    for row in range(len(low)):
-        for column in range(low[row], high[row]):
-            cell = base[row] + column
-            for bead in range(len(beads)):
-                from_row, from_column = row - beads[bead, 0], column - beads[bead, 1]
-                if from_row < 0 or not low[from_row] <= from_column < high[from_row]:
-                    continue
-                previous = base[from_row] + from_column
-                if bead >= MATCHES:
-                    total = totals[previous] - (LONGER_GAP_COST if moves[previous] == bead else costs[bead])
-                elif scores[cell, bead] > _IMPOSSIBLE / 2:
-                    total = totals[previous] - costs[bead] + scores[cell, bead]
-                    total += timing[0, base[from_row + 1] + from_column + 1] + timing[1, cell]
-                else:
-                    continue
-                if total > totals[cell]:
-                    totals[cell], moves[cell] = total, bead
-    row, column, count = len(low) - 1, high[-1] - 1, 0
-    while row or column:
-        corners[count, 0], corners[count, 1] = row, column
-        bead = moves[base[row] + column]
-        row, column, count = row - beads[bead, 0], column - beads[bead, 1], count + 1
-    corners[count, 0] = corners[count, 1] = 0
-    return count + 1

@@ -1,0 +1,1 @@
+"""The aligner's figures, and the fitting of its weights."""

@@ -1,0 +1,80 @@
+"""Both passes: find the likely ways to align two tracks, and weigh them by all that is known."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from transforms.align import weights
+from transforms.align.cuts import cut_features
+from transforms.align.features import Features, letters_in, match_features, sentence_features, weigh
+from transforms.align.lattice import Lattice, Posterior
+from transforms.align.model import AlignmentModel
+from transforms.align.search import Search
+from transforms.align.speech import speech_lattice, spoken_side
+from transforms.align.track import Track
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """The lattice counts the units of these tracks. One that lacks punctuation is here cut by word."""
+
+    first: Track
+    second: Track
+    lattice: Lattice
+    features: Features
+    weights: dict[str, float]
+    spoken: int | None = None
+
+    @cached_property
+    def posterior(self) -> Posterior:
+        return Posterior(self.lattice, weigh(self.features, self.weights))
+
+
+def first_pass(model: AlignmentModel, first: Track, second: Track) -> Search:
+    return Search.between(model.lexicon, *model.bagged(first, second))
+
+
+def weigh_tracks(model: AlignmentModel, first: Track, second: Track, cut_speech: bool = True) -> Weighing:
+    search = first_pass(model, first, second).timed(first.times, second.times)
+    side = spoken_side(model, first, second) if cut_speech else None
+    return (
+        weigh_sentences(model, first, second, search)
+        if side is None
+        else weigh_speech(model, first, second, search, side)
+    )
+
+
+def weigh_sentences(model: AlignmentModel, first: Track, second: Track, search: Search) -> Weighing:
+    lattice = search.lattice()
+    features = match_features(model, first, second, lattice, search.clock)
+    return Weighing(
+        first, second, lattice, features | sentence_features(model, first, second, lattice), weights.SENTENCES
+    )
+
+
+def weigh_speech(model: AlignmentModel, first: Track, second: Track, search: Search, side: int) -> Weighing:
+    """Track `side` lacks punctuation."""
+    tracks = (first, second.by_word) if side else (first.by_word, second)
+    cuts = cut_features(model.cuts[side], tracks[side])
+    cut_scores = weigh(cuts, {name: weights.SPEECH[name] for name in cuts})
+    lattice = speech_lattice(model, first, second, side, search, cut_scores)
+    clock = search.clock
+    if clock and not side and first.times is not None and tracks[0].times is not None:
+        clock = clock._replace(
+            times=tracks[0].times + np.interp(tracks[0].times, first.times[0], (clock.times - first.times)[0])
+        )
+    features = match_features(model, *tracks, lattice, clock)
+    sentences, words = lattice.sizes[1 - side], lattice.sizes[side]
+    features |= {name: values[lattice.spans[:, 2 * side + 1]] * (words > 0) for name, values in cuts.items()}
+    letters = letters_in(model, *tracks, lattice.spans)
+    features |= {
+        "size": np.log(letters[1 - side] + 10) * lattice.matched,
+        "merges": (sentences - 1) * lattice.matched,
+        "written_gap": sentences * (words == 0),
+        "written_gap_length": np.log1p(letters[1 - side] / 15) * (words == 0),
+        "spoken_gap": sentences == 0,
+        "spoken_gap_length": letters[side] / 100 * (sentences == 0),
+        "spoken_gap_shortness": np.exp(-letters[side] / 30) * (sentences == 0),
+    }
+    return Weighing(*tracks, lattice, features, weights.SPEECH, side)
