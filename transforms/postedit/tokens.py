@@ -13,8 +13,10 @@ from transforms.text.words import find_words
 # Tidy text holds neither, so they can stand for its ends.
 START, END = "\t", "\n"
 LETTERS = r"[\p{L}\p{M}\u200c\u200d]"
+# Those of scripts that put spaces between words. For Polars only.
+SPACED_LETTERS = rf"[{LETTERS}--[{UNSPACED_LETTERS}]]"
 # In a script without spaces each character is a token, so that tokens stay the same whatever is edited around them.
-_TOKEN = rf" ?(?:\d+(?:[.,]\d+)*|[{UNSPACED_LETTERS}]\p{{M}}*|[{LETTERS}--[{UNSPACED_LETTERS}]]+|\S)|[\t\n]"
+_TOKEN = rf" ?(?:\d+(?:[.,]\d+)*|[{UNSPACED_LETTERS}]\p{{M}}*|{SPACED_LETTERS}+|\S)|[\t\n]"
 # The most tokens that a learnt edit replaces. Longer phrases seldom come back.
 LONGEST_PHRASE = 3
 # Twice the words that `build` allows in a cell.
