@@ -18,6 +18,7 @@ from transforms.read.document import Document, FileNotes, Role
 from transforms.read.document_names import EarlierDocument, location
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
+from transforms.read.pdf.pages import pdf_tools
 from transforms.read.reader import Reader
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.
@@ -40,6 +41,8 @@ class FoundBundle(Record):
 
 class LectureBundle(Record):
     documents: list[Document]
+    # What would read its PDFs, if it has any, so that installing another tool has them read again.
+    pdf_tools: str | None = None
 
 
 class BitextBundle(Record):
@@ -113,7 +116,8 @@ def sort_bundle(work: Work, bundle: FoundBundle, readers: Sequence[Reader]) -> I
     notes = FileNotes()
     documents = [found for named in bundle.documents for found in as_found(named, work.languages, notes, readers)]
     if lectures := [document for document in documents if document.kind == "lecture"]:
-        yield LectureBundle(documents=lectures)
+        has_pdf = any(file.suffix == "pdf" for document in lectures for file in document.all_files)
+        yield LectureBundle(documents=lectures, pdf_tools=pdf_tools() if has_pdf else None)
     if bitexts := [document for document in documents if document.kind != "lecture"]:
         yield BitextBundle(documents=bitexts)
     yield from noted(notes)

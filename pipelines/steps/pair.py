@@ -13,12 +13,15 @@ from pipelines.core.records import Record, Reported
 from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work, unpack
 from pipelines.job import Job
+from pipelines.steps.encoder import EncoderVersion
 from pipelines.steps.pair_tracks import NewHomes, ReadTracks, track_index
 from schemas.documents import Pairing
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
+from transforms.encoder.encoder import load_encoder
 from transforms.pair.candidates import Side, propose_partners
-from transforms.pair.choice import Move, TrackName, Trial, choose_partners, trial_strength
+from transforms.pair.choice import Move, TrackName, Trial, choose_partners
+from transforms.pair.trial import trial_strength
 
 # Tracks find their partners in the first language, and failing that in the second.
 LEADING_LANGUAGES = 2
@@ -52,13 +55,20 @@ class Trials(Record):
 
 
 def pair_steps(job: Job) -> list[Step]:
-    if not getattr(job.settings.reading, "pair_by_content", True):
+    if not job.settings.reading.pair_by_content:
         return []
     search = partial(search_partners, trust_names="other-lecture" in job.settings.skip)
     return [
         Gather("List languages to pair", list_searches, reads=(ReadTracks,), gives=(PartnerSearch,), cached=False),
         Map("Search for partners", search, takes=PartnerSearch, gives=(Candidates,)),
-        Map("Try partners", try_partners, takes=Candidates, gives=(Trials,)),
+        Map(
+            "Try partners",
+            try_partners,
+            takes=Candidates,
+            reads=(EncoderVersion,),
+            gives=(Trials,),
+            settings=("adequacy.model",),
+        ),
         Gather("Choose partners", choose, reads=(ReadTracks, Trials), gives=(NewHomes, Reported)),
     ]
 
@@ -116,11 +126,12 @@ def _load(work: Work, track: StoredTrack) -> Track:
 
 def try_partners(work: Work, candidates: Candidates) -> Iterator[Record]:
     model = AlignmentModel.from_bytes(work.get(candidates.model))
+    name = work.settings.adequacy.model
+    encoder = load_encoder(name, work.place.cache) if name else None
     trials = []
     for first, second in candidates.pairs:
-        strength = trial_strength(
-            model, _load(work, first), _load(work, second), named=first.document == second.document
-        )
+        tracks = _load(work, first), _load(work, second)
+        strength = trial_strength(model, *tracks, named=first.document == second.document, encoder=encoder)
         trials.append(Trial(TrackName(*first[:2]), TrackName(*second[:2]), strength))
     yield Trials(trials=trials)
 

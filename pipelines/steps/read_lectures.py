@@ -1,6 +1,5 @@
 """Read lectures into tracks of sentences, pair them, and hand them to the aligner."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -28,10 +27,6 @@ class Tracks(Ordered):
 
     sentences: str
     lectures: str
-    # The number of sentences, by document and language.
-    lengths: dict[str, dict[str, int]]
-    # Sentences in the lectures that need each pair of languages aligned.
-    to_align: dict[str, int]
 
 
 def lecture_steps(job: Job) -> list[Step]:
@@ -66,7 +61,7 @@ def read(work: Work, bundle: LectureBundle, readers: Sequence[Reader]) -> Iterat
         passed_over.skipped += notes.skipped
         passed_over.relabelled += notes.relabelled
     yield from noted(passed_over)
-    if any(file.suffix == "pdf" for document in bundle.documents for file in document.all_files):
+    if bundle.pdf_tools:
         yield DocumentsRead(languages={}, pdf_reader=pdf_reader())
     if lectures:
         yield _stored(work, bundle, lectures)
@@ -91,7 +86,7 @@ def _stored(work: Work, bundle: LectureBundle, lectures: list[tuple[Lecture, Fac
         order=(bundle.documents[0].name, -1),
         role=bundle.documents[0].role,
         index=work.put_frame(index),
-        sketches=work.put_frame(sketch_tracks(pl.concat(track["text"].str.join(" ") for track in tracks))),
+        sketches=work.put_frame(sketch_tracks([track["text"] for track in tracks])),
         languages=tuple(index["language"].unique(maintain_order=True)),
     )
 
@@ -104,21 +99,13 @@ def group_tracks(work: Work, read: ReadTracks) -> Iterator[Record]:
     if index.is_empty():
         return
     index = index.sort("home", pl.col("language").cast(pl.Enum(work.languages)))
-    lengths: dict[str, dict[str, int]] = {}
-    for home, language, count in index.select("home", "language", "sentences").iter_rows():
-        lengths.setdefault(home, {})[language] = count
-    to_align: Counter[str] = Counter()
-    for leading, *others in (counts.items() for counts in lengths.values()):
-        to_align.update({f"{leading[0]}-{other}": leading[1] for other, _ in others})
     labels = index.select(document="home", language="language")[np.repeat(np.arange(len(index)), index["sentences"])]
     yield Tracks(
         order=read.order,
         sentences=work.put_frame(labels.hstack(pl.concat(load_sentences(work, index), rechunk=True))),
         lectures=work.put_frame(_facts(index, work.languages)),
-        lengths=lengths,
-        to_align=to_align,
     )
-    yield DocumentsRead(languages={name: tuple(counts) for name, counts in lengths.items()})
+    yield DocumentsRead(languages=dict(index.group_by("home", maintain_order=True).agg("language").iter_rows()))
 
 
 def _facts(index: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:

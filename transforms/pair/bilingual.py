@@ -1,25 +1,26 @@
 """Tell which languages a file holds, and part them if it holds several."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
-import polars as pl
 
-from schemas.languages import language_code
-from transforms.pair.passages import label_passages, weights_of
+from schemas.languages import get_language, language_code
+from transforms.pair.passages import label_passages
 from transforms.read.names import OTHER
 from transforms.read.track import Contents
 from transforms.text.identify import identify, likely_language
-from transforms.text.normalise import normalise
 
 # A file is judged by this many runs of cues or blocks, of this length, spread evenly over it.
 SAMPLE_RUNS, RUN_LENGTH, SAMPLE_CHARACTERS = 10, 6, 1000
 # A translation is about as long as its source. Much less of a second language is quotation, or was left untranslated.
 LEAST_SECOND_SHARE = 0.35
+# Some sentences are always taken for a language's neighbour.
+LEAST_IN_ONE_SCRIPT = 0.6
 # A paragraph with less than this of a second language is all in the first.
 LEAST_SHARE_OF_PARAGRAPH = 0.2
 # A column is in one language if this much of it is.
@@ -27,6 +28,10 @@ COLUMN_SHARE = 0.8
 # Fewer words cannot overrule a file's name within one script.
 FEWEST_WORDS = 20
 
+# A passage, its language if that is clear, and its weight.
+Labelled = tuple[str, str | None, int]
+
+_MARKUP = re.compile(r"</?[A-Za-z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}|&#?\w{2,8};|\\h")
 _PASSAGE_END = re.compile(r"\n|\t|\\N|<br ?/?>|(?<=[.?!।॥৷۔؟])\s+|(?<=[.?!।॥৷۔؟][\"'”’)])\s+|(?<=[。？！])| / ")
 
 
@@ -70,35 +75,43 @@ def _languages_in(texts: list[str], languages: Sequence[str]) -> list[str]:
         starts = np.linspace(0, len(texts) - RUN_LENGTH, SAMPLE_RUNS).astype(int)
         texts = [text for start in starts for text in texts[start : start + RUN_LENGTH]]
     longest = SAMPLE_CHARACTERS * SAMPLE_RUNS * RUN_LENGTH // max(len(texts), 1)
-    pieces = [piece for text in texts for piece in _PASSAGE_END.split(text[:longest])]
-    if not pieces:
+    passages = [_plain(piece) for text in texts for piece in _PASSAGE_END.split(text[:longest])]
+    if not passages:
         return []
-    passages = normalise(pl.Series(pieces, dtype=pl.String))
-    labels = label_passages(passages, languages)
-    sizes = pl.DataFrame({"label": labels, "size": weights_of(passages)}).drop_nulls()
-    totals = sizes.group_by("label").sum().sort("size", "label", descending=True).rows()
-    found = [label for label, size in totals if size >= LEAST_SECOND_SHARE * totals[0][1]]
-    named = (_named(" ".join(passages.filter(labels == label)), label, languages) for label in found)
+    labelled = list(zip(passages, *label_passages(passages, languages), strict=True))
+    totals = _sizes(labelled).most_common()
+    found = [label for label, size in totals if size >= _least_share(label, totals[0][0]) * totals[0][1]]
+    named = (_named(" ".join(text for text, own, _ in labelled if own == label), label, languages) for label in found)
     return list(dict.fromkeys(named))
+
+
+def _least_share(label: str, main: str) -> float:
+    one_script = OTHER not in (label, main) and get_language(label).script == get_language(main).script
+    return LEAST_IN_ONE_SCRIPT if one_script else LEAST_SECOND_SHARE
+
+
+def _plain(passage: str) -> str:
+    """A cue's tags are in Latin letters, whatever its language."""
+    return unicodedata.normalize("NFC", _MARKUP.sub("", passage))
 
 
 def _named(text: str, label: str, languages: Sequence[str]) -> str:
     """A passage goes by its script, but all of them together may prove to be a look-alike."""
-    if label != OTHER and (len(text.split()) < FEWEST_WORDS or identify(text, [label])):
-        return label
-    guess = likely_language(text)
     if label == OTHER:
-        return OTHER if guess in (None, *languages) else str(guess)
-    return guess or label
+        guess = likely_language(text)
+        return guess if guess and guess not in languages else OTHER
+    sharing = [code for code in languages if get_language(code).script == get_language(label).script]
+    if get_language(label).spaced and len(text.split()) < FEWEST_WORDS:
+        return sharing[0]
+    return identify(text, sharing) or likely_language(text) or label
 
 
 def _parted(texts: list[str], columns: list[int | None], languages: list[str]) -> list[dict[str, str]]:
     """For each text, its part in each language."""
     pieces = [[piece for piece in _PASSAGE_END.split(text) if piece.strip()] for text in texts]
-    passages = normalise(pl.Series([piece for own in pieces for piece in own], dtype=pl.String))
     known = [code for code in languages if code != OTHER]
-    measured = zip(label_passages(passages, known), passages.str.len_chars(), strict=True)
-    labelled = [[(piece, *next(measured)) for piece in own] for own in pieces]
+    labels = iter(label_passages([_plain(piece) for own in pieces for piece in own], known).languages)
+    labelled = [[(piece, next(labels), len(piece)) for piece in own] for own in pieces]
     by_column = _column_languages(labelled, columns)
     parts: list[dict[str, str]] = []
     for at, (text, own) in enumerate(zip(texts, labelled, strict=True)):
@@ -116,7 +129,7 @@ def _parted(texts: list[str], columns: list[int | None], languages: list[str]) -
     return parts
 
 
-def _sizes(passages: list[tuple[str, str | None, int]]) -> Counter[str]:
+def _sizes(passages: list[Labelled]) -> Counter[str]:
     sizes: Counter[str] = Counter()
     for _, label, size in passages:
         if label:
@@ -124,9 +137,7 @@ def _sizes(passages: list[tuple[str, str | None, int]]) -> Counter[str]:
     return sizes
 
 
-def _column_languages(
-    labelled: list[list[tuple[str, str | None, int]]], columns: list[int | None]
-) -> dict[int | None, str]:
+def _column_languages(labelled: list[list[Labelled]], columns: list[int | None]) -> dict[int | None, str]:
     sizes: dict[int | None, Counter[str]] = {}
     for own, column in zip(labelled, columns, strict=False):
         if column is not None:
@@ -145,7 +156,7 @@ def _next_in_turn(parts: list[dict[str, str]], languages: list[str]) -> str:
     return next(code for code in languages if code != last)
 
 
-def _joined(passages: list[tuple[str, str | None, int]], main: str, separator: str) -> dict[str, str]:
+def _joined(passages: list[Labelled], main: str, separator: str) -> dict[str, str]:
     """A passage of no clear language goes with the one before it."""
     labels = [label for _, label, _ in passages]
     for at, label in enumerate(labels):

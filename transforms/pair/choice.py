@@ -1,19 +1,9 @@
-"""Try proposed partners by aligning them, and choose among those that pass."""
+"""Choose each track's document, from the pairs that were aligned on trial."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from transforms.align.aligner import find_beads, match_strength
-from transforms.align.model import AlignmentModel
-from transforms.align.track import Track
-
-# The best of many candidates fits better by chance than one namesake does, so it has to show more.
-LEAST_STRENGTH = 1.25
-# Of the shorter track. Lectures that share only an intro and an outro are not one lecture.
-LEAST_MATCHED = 0.4
 # A namesake that passes the aligner's test gives way only to a rival this many times as strong.
 NAME_ADVANTAGE = 1.5
 
@@ -40,18 +30,6 @@ class Move(NamedTuple):
     document: str
     # None for a track that lost its place to another, or went along with its namesake.
     trial: Trial | None
-
-
-def trial_strength(model: AlignmentModel, first: Track, second: Track, *, named: bool) -> float:
-    """How surely the tracks translate each other; zero if that is too little to pair them on."""
-    strength = round(match_strength(model, first, second), 2)
-    if named:
-        return strength if strength >= 1 else 0.0
-    if strength < LEAST_STRENGTH or (beads := find_beads(model, first, second, test_lecture=False)) is None:
-        return 0.0
-    sides = (beads.first, first), (beads.second, second)
-    matched = max(np.diff(spans[~beads.doubtful]).sum() / len(track.text) for spans, track in sides)
-    return strength if matched >= LEAST_MATCHED else 0.0
 
 
 def choose_partners(tracks: Iterable[TrackName], trials: Iterable[Trial], languages: Sequence[str]) -> list[Move]:

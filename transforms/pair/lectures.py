@@ -62,7 +62,7 @@ class LectureReader:
                         notes.failed.append(Problem(path=file.name, reason=str(error)))
                         del passed_over[file]
                     continue
-                if main not in self.languages or (labelled and stated not in found):
+                if main not in self.languages or (stated not in found and (labelled or stated != self.languages[0])):
                     passed_over[file] = OTHER if main == OTHER else f"its text is in {get_language(main).name}"
                 claims |= {
                     code: new for code, new in found.items() if code not in claims or new.rank < claims[code].rank
@@ -108,7 +108,11 @@ def _lectures(document: Document, claims: dict[str, _Claim]) -> list[Lecture]:
     for (code, claim), sections in zip(claims.items(), books, strict=True):
         names = [document.name, *(f"{document.name}#{section.label}" for section in sections)]
         starts = [section.start for section in sections]
-        cuts = [0, *(claim.sentences["paragraph"].search_sorted(starts) if starts else ()), len(claim.sentences)]
+        cuts = [
+            0,
+            *(claim.sentences["paragraph"].search_sorted(pl.Series(starts)) if starts else ()),
+            len(claim.sentences),
+        ]
         for name, start, stop in zip(names, cuts, cuts[1:], strict=False):
             if stop > start:
                 lectures.setdefault(name, {})[code] = claim.sentences[start:stop]

@@ -1,6 +1,8 @@
 """The language of each sentence or line, in a file that may hold several."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,10 +17,20 @@ from transforms.text.words import find_words
 FEWEST_WORDS = 4
 # With more Latin words than this for each in another script, a passage only quotes that script.
 MOST_BORROWED = 8
+PROSE_WEIGHT = 20
+
+_NAME = re.compile(r"[A-Z][a-z]+|\d+|[@/]")
 
 
-def label_passages(passages: pl.Series, languages: Sequence[str]) -> pl.Series:
-    """One of the languages, `OTHER` for a script that none of them has, or null where nothing tells."""
+class PassageLabels(NamedTuple):
+    # One of those asked for, `OTHER` for a script that none of them has, or None where nothing tells.
+    languages: list[str | None]
+    # How much each says about its file's language: its letters, which count for far more in prose.
+    weights: list[int]
+
+
+def label_passages(texts: list[str], languages: Sequence[str]) -> PassageLabels:
+    passages = pl.Series(texts, dtype=pl.String)
     words = find_words(passages)
     candidates = [get_language(code) for code in languages]
     latin = words.per_cell((words.scripts == LATIN_ID) & (words.lengths > 1))
@@ -27,24 +39,19 @@ def label_passages(passages: pl.Series, languages: Sequence[str]) -> pl.Series:
     small_words = common_word_counts(words, get_language("en"))
     in_latin = (latin > MOST_BORROWED * not_latin) | ((small_words >= not_latin) & (latin > 2 * not_latin))
 
-    labels = pl.Series([None] * len(passages), dtype=pl.String)
-    labels.scatter(np.flatnonzero(latin + not_latin), OTHER)
+    labels = np.full(len(texts), None)
+    labels[latin + not_latin > 0] = OTHER
     for script in dict.fromkeys(language.script for language in candidates):
         own = in_latin if script == LATIN else ~in_latin & (2 * words.per_cell(words.in_script(script)) > not_latin)
         if len(rows := np.flatnonzero(own)):
             sharing = [language.code for language in candidates if language.script == script]
-            labels.scatter(rows, sharing[0] if len(sharing) == 1 else _told_apart(passages.gather(rows), sharing))
-    return labels
+            labels[rows] = sharing[0] if len(sharing) == 1 else _told_apart(passages.gather(rows), sharing)
+    names = np.array([len(_NAME.findall(text)) for text in texts])
+    prose = (words.counts >= FEWEST_WORDS) & (2 * names < words.counts)
+    return PassageLabels(labels.tolist(), (words.letters * np.where(prose, PROSE_WEIGHT, 1)).tolist())
 
 
-def _told_apart(passages: pl.Series, languages: list[str]) -> pl.Series:
+def _told_apart(passages: pl.Series, languages: list[str]) -> list[str | None]:
     """An answer that depends on the order of the candidates was only a default."""
     forwards, backwards = identify_each(passages, languages), identify_each(passages, languages[::-1])
-    return pl.select(pl.when(forwards == backwards).then(forwards)).to_series()
-
-
-def weights_of(passages: pl.Series) -> pl.Series:
-    """How much each passage says about its file's language: its letters, but next to nothing if it is not prose."""
-    words = find_words(passages)
-    names = passages.str.count_matches(r"\p{Lu}\p{Ll}+|\d+|\S+[@/]\S+").to_numpy()
-    return pl.Series(words.letters * np.where((words.counts >= FEWEST_WORDS) & (2 * names < words.counts), 20, 1))
+    return [code if code == again else None for code, again in zip(forwards, backwards, strict=True)]

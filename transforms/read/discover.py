@@ -120,7 +120,7 @@ def _document(group: Group, role: Role, sidecars: dict[str, InputFile], first_la
         leading.source,
         role,
         sidecar=next((sidecars[member.path] for member in group if member.path in sidecars), None),
-        unlabelled=tuple(member.file.name for member in group if not member.name.language),
+        unlabelled=tuple(member.file.name for member in group if member.name.two_languages or not member.name.language),
         machine_made=tuple(member.file.name for member in group if member.name.machine_made),
         other_sources={member.file.name: member.source for member in group if member.source != leading.source},
     )

@@ -20,9 +20,10 @@ from transforms.read.sniff import SNIFFED_FORMATS, kind_of
 
 NOT_INPUT = "not an input format"
 
+# In small letters, `code-of-conduct.md` and `security.md` may well be lessons.
 _PROJECT_FILE = re.compile(
-    r"(?i)(?:^|/)(?:licen[cs]e|copying|changelog|code[_-]of[_-]conduct|contributing|(?:issue|pull_request)_template)"
-    r"(?:[._-][a-z]{2})?\.(?:md|html)$|(?:^|/)(?-i:(?:SECURITY|SUPPORT)\.md|LICENSE\.txt|requirements\.txt)$"
+    r"(?:^|/)(?:(?:LICEN[CS]E|COPYING|CHANGELOG|CODE_OF_CONDUCT|CONTRIBUTING|SECURITY|SUPPORT)\.(?:md|html|txt)"
+    r"|(?:requirements|robots|CMakeLists)\.txt|_(?:includes|layouts|site)/.*\.html)$"
 )
 
 
@@ -105,7 +106,7 @@ def _in_other_languages_folders(files: list[NamedFile], parser: NameParser) -> s
         for folders in twins.values()
         if len(folders) > 2 and len(set(map(parser.run_language, folders)) - {None}) >= 2
         for folder, file in folders.items()
-        if not parser.run_language(folder) and parser.any_language(folder)
+        if parser.is_foreign(folder)
     }
 
 

@@ -33,7 +33,7 @@ class Document:
     source: Source
     role: Role
     sidecar: InputFile | None = None
-    # The names of the files that have no `.LANG`, and of those that are marked as a machine's translation.
+    # By name: the files that no `.LANG` ties to one language, and those that are marked as a machine's translation.
     unlabelled: tuple[str, ...] = ()
     machine_made: tuple[str, ...] = ()
     # By name, for the files that came from another input than the leading one.

@@ -17,6 +17,8 @@ OTHER = "another language"
 
 # What media servers and downloaders put after the language. A forced track has only the lines in a foreign tongue.
 _FLAGS = ("default", "orig", "cc", "sdh", "closedcaptions", "auto", "autogen", "foreign", "forced")
+# Codes of other languages that people use for these. Such a file is read, and its text decides.
+_MISTAKEN_CODES = {"br": "pt", "ka": "kn", "kr": "ko", "se": "sv", "tw": "zh_Hant"}
 _FLORES = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}")
 # yt-dlp's label for YouTube's translation of a track: the target, the source, and perhaps the track's id.
 _TRANSLATED = re.compile(r"(?P<target>[a-z]{2,3}(?:-[A-Z][A-Za-z]{1,3})?)-(?P<source>[a-z]{2,3})(?:-[\w-]+)?")
@@ -36,6 +38,8 @@ class FileName:
     language: str | None = None
     flags: tuple[str, ...] = ()
     machine_made: bool = False
+    # As in `lec.en-hi.srt`, which may hold both.
+    two_languages: bool = False
 
     @property
     def rank(self) -> tuple[bool, int]:
@@ -49,7 +53,7 @@ class NameParser:
     def __init__(self, languages: tuple[str, ...], formats: tuple[str, ...]) -> None:
         self.languages, self._formats = languages, formats
         self.run_language = cache(partial(language_code, among=languages))
-        self.any_language = cache(any_language)
+        self._any_language = cache(any_language)
 
     def parse(self, name: str, kind: Kind | None = None) -> FileName | None:
         """None for a file of no input format. `kind` is for the formats whose content decides it."""
@@ -82,7 +86,9 @@ class NameParser:
             document = join(dirname(stem), document)
             if target := self._translated_into(label):
                 language = self.run_language(target) or OTHER
-                return FileName(document, "lecture", language, tuple(flags), suffix in SUBTITLE_FORMATS)
+                return FileName(
+                    document, "lecture", language, tuple(flags), suffix in SUBTITLE_FORMATS, two_languages=True
+                )
             if language := self.run_language(label) or self._other_language(label):
                 return FileName(document, "lecture", language, tuple(flags))
         return FileName(stem, "lecture", OTHER if flags[-1:] == ["hi"] else None)
@@ -95,7 +101,7 @@ class NameParser:
         """`hi-en` is Hindi made from English, but `hi-in` and `pt-br` name a region."""
         if not (parts := _TRANSLATED.fullmatch(label)):
             return None
-        target, source = self.any_language(parts["target"]), self.any_language(parts["source"])
+        target, source = self._any_language(parts["target"]), self._any_language(parts["source"])
         if not (target and source) or target == source:
             return None
         import langcodes
@@ -103,10 +109,15 @@ class NameParser:
         a_region = len(parts["source"]) == 2 and langcodes.tag_is_valid(f"und-{parts['source']}")
         return parts["target"] if self.run_language(parts["source"]) or not a_region else None
 
+    def is_foreign(self, label: str) -> bool:
+        """Whether it names a language, which is not one of the run's."""
+        mistaken = _MISTAKEN_CODES.get(label.lower()) in self.languages
+        return not (self.run_language(label) or mistaken) and bool(self._any_language(label))
+
     def _other_language(self, label: str) -> str | None:
         """`lec.fr.srt` is no English lecture called `lec.fr`. Too many words name some language to go by those."""
         code = len(re.split("[-_]", label)[0]) <= 3
-        return OTHER if (self.any_language(label) if code else language_code(label)) else None
+        return OTHER if (self.is_foreign(label) if code else language_code(label)) else None
 
     def without_language(self, path: str) -> tuple[str, str | None]:
         """What a path has in common with those of its translations, and the last of the run's languages in it.
