@@ -9,7 +9,7 @@ from schemas import columns
 from schemas.languages import get_language
 from transforms.arrays.hashing import combine, hash_texts
 from transforms.arrays.row_ids import parse_ids
-from transforms.edits.recut import MACHINE_ORIGINS, Outcome, follow_edits
+from transforms.edits.recut import MACHINE_ORIGINS, MISFIT, Outcome, follow_edits
 from transforms.text.words import duplicate_keys
 
 # An edit that found its row or a copy. `obstacle` says why it was not applied there, and is null if it was.
@@ -49,8 +49,7 @@ def apply_edits(
         chosen = ranked.unique("row", keep="last")
         edited = _changed(edited, chosen, _changes(code))
 
-        of_sources = of_language.filter(pl.col("source_language").is_in(sources))
-        recut = pl.DataFrame(list(_recut(rows, cells, chosen, of_sources, code)), _OUTCOME, orient="row")
+        recut = pl.DataFrame(list(_recut(rows, cells, chosen, of_language, code)), _OUTCOME, orient="row")
         changing = recut.filter(pl.any_horizontal(pl.col("new", "new_detail").is_not_null()))
         edited = _changed(edited, changing.join(cells, on="row"), _recut_changes(code))
         found += [matches.select(*MATCH), recut.explode("numbers").select(number="numbers", obstacle="obstacle")]
@@ -58,9 +57,11 @@ def apply_edits(
 
 
 def unapplied(edits: pl.DataFrame, matches: pl.DataFrame, languages: tuple[str, ...]) -> list[tuple[str, str]]:
-    """The row id of each edit that reached no row of any part, and why."""
-    left = edits.join(matches.filter(pl.col("obstacle").is_null()), on="number", how="anti")
-    left = left.join(matches.group_by("number").agg(pl.col("obstacle").min()), on="number", how="left")
+    """The row id of each edit that reached no row of any part, or only some of its text, and why."""
+    obstacle = pl.col("obstacle")
+    applied = obstacle.is_null().any() & ~obstacle.eq_missing(MISFIT).any()
+    outcomes = matches.group_by("number").agg(obstacle.min(), applied=applied)
+    left = edits.join(outcomes, on="number", how="left").filter(pl.col("applied").ne_missing(True))
     missing = {True: "no row has this id or this text", False: "not among --languages"}
     return [
         (row_id, f"{language}: {obstacle or missing[language in languages]}")
@@ -158,7 +159,7 @@ def _recut(
     for (document,), of_lecture in aligned.group_by("document", maintain_order=True):
         own = pl.concat([named.get((document,), edits.clear()), _made_in(document, unnamed)])
         for (source,), of_source in own.group_by("source_language", maintain_order=True):
-            texts = rows[source].gather(of_lecture["row"]).fill_null("")
+            texts = rows[source].gather(of_lecture["row"]) if source in rows else pl.lit(None, pl.String)
             lecture = of_lecture.with_columns(pl.col("applied").fill_null(0), source=texts)
             yield from follow_edits(lecture, of_source, source, code)
 

@@ -1,14 +1,17 @@
 """Texts as runs of words: where two of them overlap, and which part of a correction belongs to a part of its text."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from rapidfuzz.distance import Levenshtein
 
 from schemas.languages import get_language
 from transforms.text.sentences.boundaries import sentence_starts
+
+T = TypeVar("T")
 
 
 class Overlap(NamedTuple):
@@ -70,3 +73,24 @@ class Passage:
         offsets = sentence_starts(self.text, self.language)
         counts = {sum(span.start() < offset for span in self._spans) for offset in offsets}
         return sorted(counts - {len(self)})
+
+
+class PassageIndex(Generic[T]):
+    """Two passages overlap only if one holds the other's first word, which spares comparing most."""
+
+    def __init__(self, passages: Mapping[T, Passage]) -> None:
+        self._passages = list(passages.items())
+        self._starting: dict[str, set[int]] = defaultdict(set)
+        self._holding: dict[str, set[int]] = defaultdict(set)
+        for place, passage in enumerate(passages.values()):
+            for word in passage.words[:1]:
+                self._starting[word].add(place)
+            for word in passage.words:
+                self._holding[word].add(place)
+
+    def overlaps(self, other: Passage) -> Iterator[tuple[T, Overlap]]:
+        candidates = [self._holding[word] for word in other.words[:1]] + [self._starting[word] for word in other.words]
+        for place in sorted(set().union(*candidates)):
+            name, passage = self._passages[place]
+            if overlap := passage.overlap(other):
+                yield name, overlap

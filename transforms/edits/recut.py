@@ -7,14 +7,18 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import polars as pl
+from rapidfuzz.fuzz import ratio
 
-from transforms.edits.passages import Overlap, Passage
+from transforms.edits.passages import Overlap, Passage, PassageIndex
 from transforms.text.segment import join_text
 
 # Fewer words recur by chance, so they count only near the edit's own place.
 TELLING_WORDS = 4
 NEAR_SENTENCES = 4
+# From 0 to 100. A text that was rewritten more than this had the wrong source, and may be right beside another.
+LEAST_LIKENESS = 50
 MACHINE_ORIGINS = ("machine", "auto-edited")
+MISFIT = "its text is now cut or joined differently, and the correction does not fit all of the new rows"
 
 Line = Mapping[str, Any]
 
@@ -36,17 +40,19 @@ class _Text:
     """An edit or a row, with its source and its unedited translation."""
 
     def __init__(self, line: Line, translation: str, source_language: str, language: str) -> None:
-        self.line = line
-        self.source, self.translation = Passage(line["source"], source_language), Passage(translation, language)
+        self.line, self.translation = line, Passage(translation, language)
+        self.source = Passage(line["source"] or "", source_language)
 
 
 @dataclass(frozen=True)
 class _Match:
     row: _Text
     edit: _Text
-    source: Overlap
-    # None where a machine has translated the row afresh.
-    translation: Overlap | None
+    # In the translations, or else in the sources: the row then has another translation than the one that was edited.
+    overlap: Overlap
+    in_translation: bool
+    # How many words bear it out.
+    length: int
 
     @property
     def number(self) -> int:
@@ -57,37 +63,32 @@ def follow_edits(cells: pl.DataFrame, edits: pl.DataFrame, source_language: str,
     """Take one lecture's cells, and its edits in one direction.
 
     `cells` has `row`, `position`, `source`, `text`, `origin`, and `applied`: the edit that fitted it whole, or 0.
+    The source is null in the rows of another pair, such as Hindi beside Bengali, which go by their text alone.
     """
     rows = [_Text(line, line["text"], source_language, language) for line in cells.iter_rows(named=True)]
-    starting, holding = defaultdict(set), defaultdict(set)
-    for place, row in enumerate(rows):
-        for word in row.source.words[:1]:
-            starting[word].add(place)
-        for word in row.source.words:
-            holding[word].add(place)
-
+    by_source = PassageIndex({row: row.source for row in rows})
+    by_text = PassageIndex({row: row.translation for row in rows if row.line["source"] is None})
     by_row: dict[_Text, list[_Match]] = defaultdict(list)
     for line in edits.sort("number").iter_rows(named=True):
         edit = _Text(line, line["before"], source_language, language)
-        words = edit.source.words
-        candidates = set().union(*(holding[word] for word in words[:1]), *(starting[word] for word in words))
-        for match in _believable([match for place in candidates if (match := _match(rows[place], edit))]):
+        with_source = [_match(row, edit, overlap) for row, overlap in by_source.overlaps(edit.source)]
+        overlaps = by_text.overlaps(edit.translation) if ratio(line["before"], line["after"]) >= LEAST_LIKENESS else ()
+        without = [_Match(row, edit, overlap, True, len(overlap.here)) for row, overlap in overlaps]
+        for match in _believable(list(filter(None, with_source))) + _believable(without):
             by_row[match.row].append(match)
     for row, matches in by_row.items():
         if matches[-1].number > row.line["applied"] and (outcome := _outcome(row, matches)):
             yield outcome
 
 
-def _match(row: _Text, edit: _Text) -> _Match | None:
-    if not (source := row.source.overlap(edit.source)):
-        return None
+def _match(row: _Text, edit: _Text, source: Overlap) -> _Match | None:
     translation = row.translation.overlap(edit.translation)
     if translation and translation.shape == source.shape:
-        return _Match(row, edit, source, translation)
+        return _Match(row, edit, translation, True, len(source.here))
     # A person's translation of the source also beats a machine's, and other sentences that are now aligned with it.
     realigned = all(source.shape) and translation and _by_whole_sentences(translation, row, edit)
     if edit.line["decision"] != "rejected" and (realigned or row.line["origin"] in MACHINE_ORIGINS):
-        return _Match(row, edit, source, None)
+        return _Match(row, edit, source, False, len(source.here))
     return None
 
 
@@ -100,9 +101,7 @@ def _by_whole_sentences(overlap: Overlap, row: _Text, edit: _Text) -> bool:
 def _believable(matches: list[_Match]) -> list[_Match]:
     """Of one edit's matches, those that are long, and those near a long one or near where the edit was made."""
     positions = [match.row.line["position"] for match in matches]
-    anchors = [
-        place for match, place in zip(matches, positions, strict=True) if len(match.source.here) >= TELLING_WORDS
-    ]
+    anchors = [place for match, place in zip(matches, positions, strict=True) if match.length >= TELLING_WORDS]
     if matches and not anchors:
         reviewed_at = matches[0].edit.line["position"]
         one_place = max(positions) - min(positions) <= NEAR_SENTENCES
@@ -116,11 +115,11 @@ def _believable(matches: list[_Match]) -> list[_Match]:
 
 def _outcome(row: _Text, matches: list[_Match]) -> Outcome | None:
     """Each word of the row goes by the latest edit that covers it."""
-    by_translation = [match for match in matches if match.translation]
+    by_translation = [match for match in matches if match.in_translation]
     words = row.translation if by_translation else row.source
     owners: list[_Match | None] = [None] * len(words)
     for match in by_translation or matches:
-        for place in (match.translation or match.source).here:
+        for place in match.overlap.here:
             owners[place] = match
     used = sorted({match for match in owners if match}, key=lambda match: match.number)
     met, language = Outcome(row.line["row"], [match.number for match in used]), row.translation.language
@@ -137,15 +136,13 @@ def _outcome(row: _Text, matches: list[_Match]) -> Outcome | None:
         return met._replace(text=join_text(list(filter(None, pieces)), language), reviewed=whole)
     if row.line["applied"]:
         return None
-    obstacle = "its row has been cut or joined differently, and the correction does not fit the new rows"
     # The text that was corrected is known to be bad, which a new translation is not.
     detail = f"{language}: corrected in row {used[-1].edit.line['reviewed']}, across this row's edge"
-    return met._replace(obstacle=obstacle, detail=detail if by_translation else None)
+    return met._replace(obstacle=MISFIT, detail=detail if by_translation else None)
 
 
 def _corrected(match: _Match, words: range) -> str | None:
-    overlap = match.translation or match.source
-    shift = overlap.there.start - overlap.here.start
-    reviewed = match.edit.translation if match.translation else match.edit.source
+    shift = match.overlap.there.start - match.overlap.here.start
+    reviewed = match.edit.translation if match.in_translation else match.edit.source
     correction = Passage(match.edit.line["after"], match.edit.translation.language)
     return reviewed.counterpart(range(words.start + shift, words.stop + shift), correction)

@@ -60,7 +60,7 @@ async function load(address) {
   byId("finished").hidden = cells.length > 0;
   startReading();
   // Someone who is typing a name or going through a menu would press the row's keys unawares.
-  if (!document.activeElement.matches("input, select")) row.choose(0);
+  if (!document.activeElement.matches("input, select")) row.enter();
 }
 
 async function reload() {
@@ -124,7 +124,7 @@ function goTo(id) {
     if (left) visited.push(left);
     byId("find").value = "";
     say("");
-    row.choose(0);
+    row.enter();
   });
 }
 

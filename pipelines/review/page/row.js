@@ -51,6 +51,12 @@ export class Row {
     Object.assign(byId("hold"), { hidden: !hold, textContent: hold ? `On hold: ${hold}.` : "" });
   }
 
+  // Gives it the keys. On a phone, the first cell would push the source off the screen.
+  enter() {
+    this.choose(0);
+    byId("source").scrollIntoView({ block: "nearest" });
+  }
+
   choose(index, focus = true) {
     this.tick();
     this.current = Math.max(0, Math.min(index, this.cells.length - 1));

@@ -99,3 +99,11 @@ def test_a_short_rejected_sentence_condemns_no_row_elsewhere():
 def test_an_edit_outlasts_a_new_alignment_of_its_source_but_not_a_changed_file(text, follows):
     cells, left = applied(lecture(FINE[:1], hindi=[text]), edits_of(lecture(FINE), {0: NEW[0]}))
     assert (cells[0][0], len(left)) == ((NEW[0], 0) if follows else (text, 1))
+
+
+def test_a_correction_reaches_the_same_text_in_a_pair_without_its_source_and_a_rewrite_does_not():
+    edits = edits_of(lecture(FINE), {0: NEW[0], 1: "कुछ और ही लिखा।", 3: NEW[3]})
+    rows = lecture([(0, 1), (1, 2), (2, 4)]).with_columns(
+        en=pl.lit(None, pl.String), id=pl.Series([1, 2, 3], dtype=pl.UInt64)
+    )
+    assert [text for text, *_ in applied(rows, edits)[0]] == [NEW[0], HI[1], f"{HI[2]} {NEW[3]}"]
