@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipelines.review.cells import Cells
+from pipelines.review.cells import DatasetCells
 from pipelines.review.decide import Answer, decide, withdrawal
 from pipelines.review.progress import Progress
 from pipelines.review.waiting import Waiting
@@ -35,7 +35,7 @@ def build_rows(folder, *assignments, **options):
 
 
 def cells_of(folder):
-    return Cells(Dataset(str(folder / "out")))
+    return DatasetCells(Dataset(str(folder / "out")))
 
 
 def store_of(folder):

@@ -31,14 +31,14 @@ def main(argv: Sequence[str]) -> None:
 
 def _languages(options: argparse.Namespace) -> tuple[str, ...]:
     """A folder that cannot be reviewed is refused here, before an edits file is made in it."""
-    from pipelines.review.cells import Cells
+    from pipelines.review.cells import DatasetCells
     from transforms.storage.dataset import Dataset
 
     dataset = Dataset(options.folder)
     use_languages(dataset.manifest.settings.get("language_files", ()))
     labels = options.languages.split(",") if options.languages else ()
     codes = (language_code(label, dataset.languages) or required_language(label) for label in labels)
-    Cells(dataset, languages := tuple(dict.fromkeys(codes)))
+    DatasetCells(dataset, languages := tuple(dict.fromkeys(codes)))
     return languages
 
 
@@ -66,13 +66,13 @@ def _serve(path: str, languages: tuple[str, ...], options: argparse.Namespace) -
 
 
 def _export(path: str, languages: tuple[str, ...], options: argparse.Namespace) -> None:
-    from pipelines.review.cells import Cells
+    from pipelines.review.cells import DatasetCells
     from pipelines.review.progress import Progress
     from pipelines.review.sending import export_batch
     from transforms.edits.store import EditStore
     from transforms.storage.dataset import Dataset
 
-    cells, progress = Cells(Dataset(options.folder), languages), Progress(EditStore(path, create=True))
+    cells, progress = DatasetCells(Dataset(options.folder), languages), Progress(EditStore(path, create=True))
     vendor = options.reviewer or "vendor"
     count = export_batch(cells, progress, options.export, options.queue, options.rows, vendor, resend=options.resend)
     print(f"Wrote {count:,} cells to {options.export}. {path} has them as sent, so the next batch takes other rows.")

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from schemas import columns
 from transforms.storage.dataset import Dataset, ShardFile
-from transforms.storage.lookup import Place, find_ids, read_each, select
+from transforms.storage.lookup import RowPlace, find_ids, read_each, select
 from transforms.text.normalise import normalise
 
 # As published, or with the language that a vendor's file puts before it.
@@ -30,7 +30,7 @@ MOST_HITS = 10_000
 class Found(NamedTuple):
     how: Literal["id", "sentence", "fragment", "likeness"]
     # By id, the best first.
-    places: dict[str, Place]
+    places: dict[str, RowPlace]
     # Rows that hold a whole sentence that was found as part of a longer one.
     within: int = 0
     # Whether there were more than `MOST_HITS`.
@@ -73,9 +73,9 @@ def _best(hits: pl.DataFrame) -> pl.DataFrame:
 
 
 def _found(hits: pl.DataFrame, shards: list[ShardFile]) -> Found:
-    def places(rows: pl.DataFrame) -> dict[str, Place]:
+    def places(rows: pl.DataFrame) -> dict[str, RowPlace]:
         lines = rows.select("id", "document", "position", "shard").iter_rows()
-        return {row_id: Place(document, position, shards[shard]) for row_id, document, position, shard in lines}
+        return {row_id: RowPlace(document, position, shards[shard]) for row_id, document, position, shard in lines}
 
     sentences, fragments = (hits.filter(pl.col("rank") >= least) for least in (_SENTENCE, _FRAGMENT))
     more = len(fragments) == MOST_HITS

@@ -15,7 +15,7 @@ from schemas.languages import get_language
 from schemas.manifest import Manifest
 from schemas.row import row_schema
 from transforms.storage.dataset import Dataset, ShardFile
-from transforms.storage.lookup import Place, documents_among, find_ids, rows_around
+from transforms.storage.lookup import RowPlace, documents_among, find_ids, rows_around
 
 NEAREST_SHOWN, PROBLEMS_SHOWN = 3, 5
 # Details name the row that took this one's place.
@@ -44,7 +44,7 @@ def _shards(dataset: Dataset, corpus: str) -> list[ShardFile]:
     return dataset.shards(corpus) + dataset.rejected_shards()
 
 
-def _lines_by_id(dataset: Dataset, places: Mapping[str, Place]) -> dict[str, list[Line]]:
+def _lines_by_id(dataset: Dataset, places: Mapping[str, RowPlace]) -> dict[str, list[Line]]:
     """A line for each row in each corpus that has it. Pairs come first."""
     names = ["corpus", "split", "reason", "detail", *row_schema(dataset.languages)]
     found: dict[str, list[Line]] = {}

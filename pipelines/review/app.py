@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from flask import Flask
+from flask.typing import RouteCallable
 
 from pipelines.review.bodies import DecisionQuery, Submission, Visit, Withdrawal
 from pipelines.review.service import ReviewService
@@ -13,7 +14,7 @@ from schemas.edits import Queue
 def review_app(service: ReviewService, reviewer: str, queue: Queue = "need") -> Flask:
     """`reviewer` and `queue` are what the page starts with."""
     app = create_app(Path(__file__).with_name("page"))
-    routes = {
+    routes: dict[tuple[str, str], RouteCallable] = {
         ("GET", "start"): lambda: {"reviewer": reviewer, "queue": queue, "languages": service.languages()},
         ("GET", "summary"): service.summary,
         ("POST", "row"): lambda: service.row(json_body(Visit)),

@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
-from pipelines.review.cell import Cell
+from pipelines.review.cell import ReviewCell
 
 BATCH_PATTERN = r"batch-[0-9a-f]{8}"
 
@@ -18,7 +18,7 @@ def unit_id(row_id: str, language: str) -> str:
     return f"{language}-{row_id}"
 
 
-def context(cell: Cell) -> str:
+def context(cell: ReviewCell) -> str:
     return " ".join([*cell.previous, "[…]", *cell.following]) if cell.previous or cell.following else ""
 
 

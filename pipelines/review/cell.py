@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from pipelines.review.directions import Direction
+from pipelines.review.directions import ReviewDirection
 from pipelines.review.queues import Entry
 from pipelines.web.places import clock, link
 from schemas import columns
@@ -21,7 +21,7 @@ _ROW = ("id", "corpus", "document", "position", "title", "url", "start", "score"
 
 
 @dataclass(frozen=True)
-class Cell:
+class ReviewCell:
     id: str
     language: str
     source_language: str
@@ -47,7 +47,7 @@ class Cell:
         return self.id, self.language
 
 
-def read_unedited(shard: ShardFile, direction: Direction, ids: list[str]) -> dict[CellKey, str]:
+def read_unedited(shard: ShardFile, direction: ReviewDirection, ids: list[str]) -> dict[CellKey, str]:
     texts = [columns.before_edit(direction.language), direction.language]
     chosen = pl.col("id").is_in(ids) & (pl.col("corpus") == direction.corpus)
     lines = select(shard, ["id", "corpus", *texts], lambda rows: rows.filter(chosen))
@@ -55,7 +55,7 @@ def read_unedited(shard: ShardFile, direction: Direction, ids: list[str]) -> dic
     return {(row_id, direction.language): text for row_id, text in lines.iter_rows()}
 
 
-def read_cells(direction: Direction, wanted: Sequence[Entry]) -> dict[str, Cell]:
+def read_cells(direction: ReviewDirection, wanted: Sequence[Entry]) -> dict[str, ReviewCell]:
     source, code = direction.source, direction.language
     names = [*_ROW, source, code, columns.origin(code), columns.before_edit(code)]
     places = [entry.place for entry in wanted]
@@ -83,10 +83,10 @@ def read_cells(direction: Direction, wanted: Sequence[Entry]) -> dict[str, Cell]
     return {line["id"]: _cell(line, direction) for line in rows.iter_rows(named=True)}
 
 
-def _cell(line: dict[str, Any], direction: Direction) -> Cell:
+def _cell(line: dict[str, Any], direction: ReviewDirection) -> ReviewCell:
     moment = f"position {line['position']}" if line["start"] is None else clock(line["start"])
-    return Cell(
-        **{name: line[name] for name in Cell.__annotations__ if name in line},
+    return ReviewCell(
+        **{name: line[name] for name in ReviewCell.__annotations__ if name in line},
         language=direction.language,
         source_language=direction.source,
         place=f"{line['title'] or line['document']}, {moment}",

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count, islice
 
-from pipelines.review.cell import Cell, read_cells, read_unedited
-from pipelines.review.directions import Direction, directions
+from pipelines.review.cell import ReviewCell, read_cells, read_unedited
+from pipelines.review.directions import ReviewDirection, directions
 from pipelines.review.queues import MOST_LETTERS, Entry, entries
 from schemas.edits import CellKey, Queue
 from schemas.errors import UserError
@@ -14,7 +14,7 @@ from transforms.storage.dataset import Dataset, ShardFile
 from transforms.storage.lookup import find_ids, read_each
 
 
-class Cells:
+class DatasetCells:
     """A cell is judged against its corpus's first language, and shares that row's score and fate."""
 
     def __init__(self, dataset: Dataset, languages: tuple[str, ...] = ()) -> None:
@@ -48,15 +48,15 @@ class Cells:
                 return
             yield listed[turn]
 
-    def row(self, row_id: str) -> list[Cell]:
+    def row(self, row_id: str) -> list[ReviewCell]:
         if not (entry := self._known.get(row_id) or self._find(row_id)):
             raise UserError(f"no row has the id {row_id}")
         return self.rows([entry])[0]
 
-    def rows(self, wanted: Sequence[Entry], languages: Sequence[str] = ()) -> list[list[Cell]]:
+    def rows(self, wanted: Sequence[Entry], languages: Sequence[str] = ()) -> list[list[ReviewCell]]:
         """For each entry, its cell and the other languages' cells of the same source."""
         self._known |= {entry.id: entry for entry in wanted}
-        rows: list[dict[str, Cell]] = [{} for _ in wanted]
+        rows: list[dict[str, ReviewCell]] = [{} for _ in wanted]
         for direction in self._directions:
             if languages and direction.language not in languages:
                 continue
@@ -75,7 +75,7 @@ class Cells:
 
     def unedited_texts(self, wanted: Sequence[Entry]) -> dict[CellKey, str]:
         """Much quicker than `rows`."""
-        by_shard: dict[ShardFile, dict[Direction, list[str]]] = defaultdict(lambda: defaultdict(list))
+        by_shard: dict[ShardFile, dict[ReviewDirection, list[str]]] = defaultdict(lambda: defaultdict(list))
         for entry in wanted:
             if entry.place.shard:
                 by_shard[entry.place.shard][entry.direction].append(entry.id)
@@ -94,5 +94,5 @@ class Cells:
         return next((entry for entry in candidates if row_id in read_cells(entry.direction, [entry])), None)
 
 
-def _fits(cell: Cell) -> bool:
+def _fits(cell: ReviewCell) -> bool:
     return max(len(cell.source), len(cell.text)) <= MOST_LETTERS

@@ -8,7 +8,7 @@ from transforms.storage.lookup import documents_among
 
 
 @dataclass(frozen=True, eq=False)
-class Direction:
+class ReviewDirection:
     """One language of a corpus, beside the corpus's first."""
 
     corpus: str
@@ -17,7 +17,7 @@ class Direction:
     kept: Sequence[ShardFile]
     rejected: Sequence[ShardFile]
     # Other directions into the same language. A document that one of them has is reviewed there.
-    preferred: Sequence["Direction"]
+    preferred: Sequence["ReviewDirection"]
     # Whether they have every document that this one has.
     redundant: bool
 
@@ -31,16 +31,18 @@ class Direction:
         return documents
 
 
-def directions(dataset: Dataset) -> list[Direction]:
+def directions(dataset: Dataset) -> list[ReviewDirection]:
     """The preferred come first: those from an earlier language, and then pairs, whose rows are the finest."""
     rank, rejected = dataset.languages.index, dataset.rejected_shards()
     corpora = {name: sorted(members, key=rank) for name, members in dataset.corpora.items()}
     order = sorted(corpora, key=lambda name: (rank(corpora[name][0]), len(corpora[name])))
-    found: list[Direction] = []
+    found: list[ReviewDirection] = []
     for corpus in order:
         source, *targets = corpora[corpus]
         for language in targets:
             preferred = [other for other in found if other.language == language and not other.redundant]
             redundant = any(set(corpora[other.corpus]) < set(corpora[corpus]) for other in preferred)
-            found.append(Direction(corpus, source, language, dataset.shards(corpus), rejected, preferred, redundant))
+            found.append(
+                ReviewDirection(corpus, source, language, dataset.shards(corpus), rejected, preferred, redundant)
+            )
     return found

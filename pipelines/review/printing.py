@@ -42,7 +42,7 @@ def print_import(planned: Import, path: str, *, preview: bool) -> None:
     for review in planned.reviews:
         if review.comment or (preview and review.decision != "undecided"):
             _print_line(review.model_dump(), review.decision)
-    counts = Counter(review.decision for review in planned.reviews)
+    counts: Counter[str] = Counter(review.decision for review in planned.reviews)
     decided = ", ".join(f"{counts[decision]:,} {decision}" for decision in DECISIONS)
     known = f" {planned.known:,} were imported before." if planned.known else ""
     print(f"{'Would save' if preview else 'Saved'} to {path}: {decided}.{known}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from pipelines.review.cell import Cell
+from pipelines.review.cell import ReviewCell
 from schemas.edits import CELL_KEY, DECISIONS, REVIEW, CellKey, Queue, Review, StoredReview
 from transforms.edits.history import in_force, still_out
 from transforms.edits.store import EditStore
@@ -42,12 +42,12 @@ class Progress:
     def standing(self, cell: CellKey) -> StoredReview | None:
         return next((line for line in reversed(self.in_force.get(cell, ())) if line.decision in DECISIONS), None)
 
-    def decision(self, cell: Cell) -> StoredReview | None:
+    def decision(self, cell: ReviewCell) -> StoredReview | None:
         """The decision that stands, unless a build would pass it over because the text has changed since."""
         review = self.standing(cell.key)
         return review if review and (outlasts_text(review, cell.origin) or review.before == cell.before) else None
 
-    def draft(self, cell: Cell, queue: Queue, reviewer: str, dataset: str) -> Review:
+    def draft(self, cell: ReviewCell, queue: Queue, reviewer: str, dataset: str) -> Review:
         """A review that leaves the cell as it now stands."""
         before, origin, text = cell.before, cell.origin, cell.text
         if earlier := self.decision(cell):
@@ -65,7 +65,7 @@ class Progress:
             dataset=dataset,
         )
 
-    def _taken_back(self, cell: Cell) -> tuple[str, str | None] | None:
+    def _taken_back(self, cell: ReviewCell) -> tuple[str, str | None] | None:
         """What a cell goes back to if the build applied a correction that no longer stands, here or in a copy."""
         if cell.origin != "post-edited" or not (
             replaced := self._replaced.get((cell.language, cell.source, cell.text))

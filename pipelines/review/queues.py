@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from pipelines.output.advice import BEYOND_REPAIR
-from pipelines.review.directions import Direction
+from pipelines.review.directions import ReviewDirection
 from schemas import columns
 from schemas.edits import CellKey, Queue
 from transforms.storage.dataset import ShardFile
-from transforms.storage.lookup import Place, bounds, read_each, select
+from transforms.storage.lookup import RowPlace, bounds, read_each, select
 
 # Far above a sentence, and low enough that HTER stays quick.
 MOST_LETTERS = 4000
@@ -29,8 +29,8 @@ class Entry(NamedTuple):
     """A cell, without its text."""
 
     id: str
-    direction: Direction
-    place: Place
+    direction: ReviewDirection
+    place: RowPlace
     origin: str | None = None
     reason: str | None = None
 
@@ -40,12 +40,12 @@ class Entry(NamedTuple):
 
 
 # A shard, and the directions that take cells from it.
-Shards = dict[ShardFile, list[Direction]]
+Shards = dict[ShardFile, list[ReviewDirection]]
 Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 _ENTRY = ("id", "document", "position", "origin", "reason", "direction")
 
 
-def entries(directions: Sequence[Direction], queue: Queue) -> Iterator[Entry]:
+def entries(directions: Sequence[ReviewDirection], queue: Queue) -> Iterator[Entry]:
     shards: Shards = {}
     for direction in directions:
         for shard in direction.rejected if queue == "rejected" else direction.kept:
@@ -128,10 +128,12 @@ def _groups(shards: list[ShardFile]) -> Iterator[list[ShardFile]]:
     yield from filter(None, [group])
 
 
-def _read(shard: ShardFile, directions: list[Direction], query: Query, *, with_text: bool = False) -> pl.DataFrame:
+def _read(
+    shard: ShardFile, directions: list[ReviewDirection], query: Query, *, with_text: bool = False
+) -> pl.DataFrame:
     """Query a shard's cells. `direction` is a place in `directions`."""
 
-    def cells(rows: pl.LazyFrame, place: int, direction: Direction) -> pl.LazyFrame:
+    def cells(rows: pl.LazyFrame, place: int, direction: ReviewDirection) -> pl.LazyFrame:
         if not shard.corpus:
             rows = rows.filter(~pl.col("reason").is_in(NEVER_OFFERED), corpus=direction.corpus)
         source, text = pl.col(direction.source), pl.col(direction.language).fill_null("")
@@ -153,7 +155,7 @@ def _read(shard: ShardFile, directions: list[Direction], query: Query, *, with_t
     )
 
 
-def _entries(cells: pl.DataFrame, shard: ShardFile, directions: list[Direction]) -> Iterator[tuple[int, Entry]]:
+def _entries(cells: pl.DataFrame, shard: ShardFile, directions: list[ReviewDirection]) -> Iterator[tuple[int, Entry]]:
     """Each with its place in `cells`. Those of documents that are reviewed in another direction are left out."""
     lines = cells.select(_ENTRY).rows()
     own = [
@@ -162,4 +164,4 @@ def _entries(cells: pl.DataFrame, shard: ShardFile, directions: list[Direction])
     ]
     for at, (row_id, document, position, origin, reason, place) in enumerate(lines):
         if document in own[place]:
-            yield at, Entry(row_id, directions[place], Place(document, position, shard), origin, reason)
+            yield at, Entry(row_id, directions[place], RowPlace(document, position, shard), origin, reason)

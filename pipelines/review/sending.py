@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import chain, islice
 
 from pipelines.review.batch import new_batch_name
-from pipelines.review.cell import Cell
-from pipelines.review.cells import Cells
+from pipelines.review.cell import ReviewCell
+from pipelines.review.cells import DatasetCells
 from pipelines.review.progress import Progress
 from pipelines.review.spreadsheet import write_workbook
 from pipelines.review.waiting import Waiting
@@ -15,7 +15,7 @@ from schemas.edits import Queue
 from schemas.errors import UserError
 from transforms import storage
 
-WRITERS: dict[str, Callable[[Sequence[Cell], str], bytes]] = {
+WRITERS: dict[str, Callable[[Sequence[ReviewCell], str], bytes]] = {
     "xlsx": write_workbook,
     "xlf": write_xliff,
     "xliff": write_xliff,
@@ -25,7 +25,7 @@ ROWS_AT_ONCE = 5000
 
 
 def export_batch(
-    cells: Cells, progress: Progress, path: str, queue: Queue, rows: int, vendor: str, *, resend: bool = False
+    cells: DatasetCells, progress: Progress, path: str, queue: Queue, rows: int, vendor: str, *, resend: bool = False
 ) -> int:
     """Write the next rows of a queue that nobody has, and return how many cells they have."""
     if not (write := WRITERS.get(path.lower().rpartition(".")[2])):

@@ -11,8 +11,8 @@ from flask import abort
 
 from pipelines.output.advice import reasons_of
 from pipelines.review.bodies import CellAction, DecisionQuery, Submission, Visit, Withdrawal
-from pipelines.review.cell import Cell
-from pipelines.review.cells import Cells
+from pipelines.review.cell import ReviewCell
+from pipelines.review.cells import DatasetCells
 from pipelines.review.decide import decide, withdrawal
 from pipelines.review.decisions import past_decisions
 from pipelines.review.effort import summary
@@ -102,10 +102,10 @@ class ReviewService:
         version = list(map(storage.version, storage.find(f"{self._folder}/{MANIFEST}").values()))
         if version != self._manifest_version:
             self._dataset = Dataset(self._folder)
-            self._cells = Cells(self._dataset, self._languages)
+            self._cells = DatasetCells(self._dataset, self._languages)
             self._waiting, self._manifest_version = Waiting(self._cells, self._progress), version
 
-    def _next(self, visit: Visit) -> list[Cell]:
+    def _next(self, visit: Visit) -> list[ReviewCell]:
         taken = {*self._passed[visit.tab, visit.queue], *self._holds(visit)}
         for cells in self._waiting.rows(visit.queue, visit.languages, taken):
             if self._claim(cells, visit):
@@ -113,14 +113,14 @@ class ReviewService:
         self._store.claim("", [], visit.tab)
         return []
 
-    def _named(self, row_id: str, visit: Visit) -> list[Cell]:
+    def _named(self, row_id: str, visit: Visit) -> list[ReviewCell]:
         if not (cells := self._cells.row(row_id)):
             raise UserError(f"that row has over {MOST_LETTERS:,} characters in a cell")
         cells = [cell for cell in cells if cell.language in visit.languages] or cells
         self._claim(cells, visit)
         return cells
 
-    def _claim(self, cells: list[Cell], visit: Visit) -> bool:
+    def _claim(self, cells: list[ReviewCell], visit: Visit) -> bool:
         return self._store.claim(cells[0].id, [cell.language for cell in cells], visit.tab, visit.reviewer.strip())
 
     def _holds(self, visit: Visit) -> dict[CellKey, str]:
@@ -131,14 +131,14 @@ class ReviewService:
             cell: f"{name or 'someone'} has this row open" for cell, name in self._store.claims(visit.tab).items()
         }
 
-    def _draft(self, cell: Cell, visit: Visit) -> Review:
+    def _draft(self, cell: ReviewCell, visit: Visit) -> Review:
         return self._progress.draft(cell, visit.queue, visit.reviewer.strip(), self._cells.checksum)
 
-    def _version(self, cell: Cell, text: str) -> str:
+    def _version(self, cell: ReviewCell, text: str) -> str:
         decided = self._progress.decision(cell)
         return hashlib.sha256(f"{decided and decided.number} {text}".encode()).hexdigest()[:16]
 
-    def _review(self, cell: Cell, action: CellAction, visit: Visit) -> Review:
+    def _review(self, cell: ReviewCell, action: CellAction, visit: Visit) -> Review:
         draft = self._draft(cell, visit)
         if action.text is None and not action.verdict:
             # A rating overrules nobody, so it holds whatever has happened to the cell since.
@@ -151,7 +151,7 @@ class ReviewService:
         if reviews and not self._store.add(reviews, unchanged_since=self._progress.number):
             abort(HTTPStatus.CONFLICT, "this row has changed since you opened it")
 
-    def _shown(self, cell: Cell, visit: Visit) -> Reply:
+    def _shown(self, cell: ReviewCell, visit: Visit) -> Reply:
         draft, decided = self._draft(cell, visit), self._progress.decision(cell)
         lines = self._progress.in_force.get(cell.key, [])
         own = [line for line in lines if line.reviewer == draft.reviewer]

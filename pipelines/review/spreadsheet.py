@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from pipelines.review.batch import Returned, context, unit_id
-from pipelines.review.cell import Cell
+from pipelines.review.cell import ReviewCell
 from schemas.errors import UnreadableError
 from schemas.languages import get_language
 from transforms.read.files import decode
@@ -34,7 +34,7 @@ _INSTRUCTIONS = (
 )
 
 
-def write_workbook(cells: Sequence[Cell], batch: str) -> bytes:
+def write_workbook(cells: Sequence[ReviewCell], batch: str) -> bytes:
     """A sheet for each language."""
     import xlsxwriter
 
@@ -74,7 +74,7 @@ def _format(editable: bool, direction: str) -> dict[str, object]:
     return {**text, **right_to_left, **({} if editable else {"bg_color": "#F2F2F2"})}
 
 
-def _direction(cell: Cell, column: str) -> str:
+def _direction(cell: ReviewCell, column: str) -> str:
     code = {"translation": cell.language, "source": cell.source_language, "context": cell.source_language}.get(column)
     return get_language(code).direction if code else "ltr"
 
@@ -88,7 +88,7 @@ def _sheet_names(languages: list[str]) -> list[str]:
     ]
 
 
-def _row(cell: Cell, batch: str) -> dict[str, str | None]:
+def _row(cell: ReviewCell, batch: str) -> dict[str, str | None]:
     names = unit_id(cell.id, cell.language), cell.source, cell.text
     return {**dict(zip(_REQUIRED, names, strict=True)), "context": context(cell), "link": cell.link, "batch": batch}
 

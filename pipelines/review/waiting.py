@@ -3,8 +3,8 @@
 from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 
-from pipelines.review.cell import Cell
-from pipelines.review.cells import Cells
+from pipelines.review.cell import ReviewCell
+from pipelines.review.cells import DatasetCells
 from pipelines.review.progress import Progress, outlasts_text
 from pipelines.review.queues import NEVER_OFFERED, Entry
 from schemas.edits import DECISIONS, CellKey, Queue, StoredReview
@@ -14,14 +14,14 @@ CHECKED_AT_ONCE = 50_000
 
 
 class Waiting:
-    def __init__(self, cells: Cells, progress: Progress) -> None:
+    def __init__(self, cells: DatasetCells, progress: Progress) -> None:
         self._cells, self._progress = cells, progress
         # The unedited text of the cells that were decided in another build.
         self._texts: dict[CellKey, str] = {}
 
     def rows(
         self, queue: Queue, languages: Sequence[str] = (), left_out: Container[CellKey] = (), at_once: int = 1
-    ) -> Iterator[list[Cell]]:
+    ) -> Iterator[list[ReviewCell]]:
         """Each row comes at the turn of its first cell, with all of its cells that wait."""
         given: set[CellKey] = set()
         for entries in self._batches(queue, languages, left_out, at_once):
@@ -60,7 +60,7 @@ class Waiting:
         lapsed = review and self._texts.get(entry.key, review.before) != review.before
         return None if review and lapsed and not outlasts_text(review, entry.origin) else review
 
-    def _waits(self, cell: Cell | Entry, decision: StoredReview | None, queue: Queue) -> bool:
+    def _waits(self, cell: ReviewCell | Entry, decision: StoredReview | None, queue: Queue) -> bool:
         if (cell.reason is not None) != (queue == "rejected") or cell.reason in NEVER_OFFERED:
             return False
         lines = self._progress.in_force.get(cell.key)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from lxml import etree
 
 from pipelines.review.batch import BATCH_PATTERN, Returned, context, unit_id
-from pipelines.review.cell import Cell
+from pipelines.review.cell import ReviewCell
 from schemas.errors import UnreadableError
 from schemas.languages import get_language
 
@@ -20,7 +20,7 @@ _CODES = ("bpt", "ept", "it", "ph")
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_xliff(cells: Sequence[Cell], batch: str) -> bytes:
+def write_xliff(cells: Sequence[ReviewCell], batch: str) -> bytes:
     """A `file` for each direction. XLIFF 1.2 has no `dir`: tools take it from the language's tag."""
 
     def add(parent: etree._Element, name: str, attributes: dict[str, str], text: str = "") -> etree._Element:

@@ -9,7 +9,7 @@ from schemas import columns
 from schemas.languages import get_language
 from transforms.arrays.hashing import combine, hash_texts
 from transforms.arrays.row_ids import parse_ids
-from transforms.edits.recut import MACHINE_ORIGINS, MISFIT, Outcome, follow_edits
+from transforms.edits.recut import MACHINE_ORIGINS, MISFIT, RecutCell, follow_edits
 from transforms.text.words import duplicate_keys
 
 # An edit that found its row or a copy. `obstacle` says why it was not applied there, and is null if it was.
@@ -150,7 +150,7 @@ def _cell_changes(code: str, text: pl.Expr, reviewed: pl.Expr, rejection: pl.Exp
 
 def _recut(
     rows: pl.DataFrame, cells: pl.DataFrame, chosen: pl.DataFrame, edits: pl.DataFrame, code: str
-) -> Iterator[Outcome]:
+) -> Iterator[RecutCell]:
     """Only aligned documents are ever cut differently."""
     aligned = cells.with_columns(rows["document"], rows["position"]).filter(rows["lecture"], ~pl.col("given"))
     aligned = aligned.filter(pl.col("text").is_not_null())

@@ -23,7 +23,7 @@ MISFIT = "its text is now cut or joined differently, and the correction does not
 Line = Mapping[str, Any]
 
 
-class Outcome(NamedTuple):
+class RecutCell(NamedTuple):
     row: int
     # The edits that met the row.
     numbers: list[int]
@@ -59,7 +59,7 @@ class _Match:
         return int(self.edit.line["number"])
 
 
-def follow_edits(cells: pl.DataFrame, edits: pl.DataFrame, source_language: str, language: str) -> Iterator[Outcome]:
+def follow_edits(cells: pl.DataFrame, edits: pl.DataFrame, source_language: str, language: str) -> Iterator[RecutCell]:
     """Take one lecture's cells, and its edits in one direction.
 
     `cells` has `row`, `position`, `source`, `text`, `origin`, and `applied`: the edit that fitted it whole, or 0.
@@ -113,7 +113,7 @@ def _believable(matches: list[_Match]) -> list[_Match]:
     ]
 
 
-def _outcome(row: _Text, matches: list[_Match]) -> Outcome | None:
+def _outcome(row: _Text, matches: list[_Match]) -> RecutCell | None:
     """Each word of the row goes by the latest edit that covers it."""
     by_translation = [match for match in matches if match.in_translation]
     words = row.translation if by_translation else row.source
@@ -122,7 +122,7 @@ def _outcome(row: _Text, matches: list[_Match]) -> Outcome | None:
         for place in match.overlap.here:
             owners[place] = match
     used = sorted({match for match in owners if match}, key=lambda match: match.number)
-    met, language = Outcome(row.line["row"], [match.number for match in used]), row.translation.language
+    met, language = RecutCell(row.line["row"], [match.number for match in used]), row.translation.language
     if rejections := [match.edit.line for match in used if match.edit.line["decision"] == "rejected"]:
         return met._replace(detail=f"{language}: part of it was rejected in row {rejections[-1]['reviewed']}")
 

@@ -27,7 +27,7 @@ BOUNDED = ("id", "document", "position", "score")
 MOST_SHARDS_AROUND = 3
 
 
-class Place(NamedTuple):
+class RowPlace(NamedTuple):
     document: str
     position: int
     # The shard that has the row, if that is known.
@@ -78,18 +78,18 @@ def overlaps(shard: ShardFile, column: str, least: Any, greatest: Any) -> bool:
     return found is not None and found[0] <= greatest and least <= found[1]
 
 
-def find_ids(shards: Sequence[ShardFile], ids: Collection[str]) -> dict[str, Place]:
+def find_ids(shards: Sequence[ShardFile], ids: Collection[str]) -> dict[str, RowPlace]:
     """The first place of each id. Ids are hashes, so every shard's are read until all are found."""
     # Comparing is quicker than hashing.
     wanted = pl.col("id") == min(ids) if len(ids) == 1 else pl.col("id").is_in(list(ids))
 
-    def read(shard: ShardFile) -> dict[str, Place]:
+    def read(shard: ShardFile) -> dict[str, RowPlace]:
         if select(shard, ["id"], lambda rows: rows.filter(wanted)).is_empty():
             return {}
         hits = select(shard, ["id", "document", "position"], lambda rows: rows.filter(wanted))
-        return {row_id: Place(document, position, shard) for row_id, document, position in hits.iter_rows()}
+        return {row_id: RowPlace(document, position, shard) for row_id, document, position in hits.iter_rows()}
 
-    found: dict[str, Place] = {}
+    found: dict[str, RowPlace] = {}
     for hits in read_each(read, shards if ids else ()):
         found = hits | found
         if len(found) == len(set(ids)):
@@ -98,12 +98,12 @@ def find_ids(shards: Sequence[ShardFile], ids: Collection[str]) -> dict[str, Pla
 
 
 def rows_around(
-    shards: Sequence[ShardFile], places: Sequence[Place], reach: int, columns: Sequence[str], corpus: str
+    shards: Sequence[ShardFile], places: Sequence[RowPlace], reach: int, columns: Sequence[str], corpus: str
 ) -> pl.DataFrame:
     """A corpus's rows within `reach` positions of the places. `columns` must have `corpus` and those of `BOUNDED`."""
-    seen: Counter[tuple[str | None, Place]] = Counter()
+    seen: Counter[tuple[str | None, RowPlace]] = Counter()
 
-    def possible(shard: ShardFile) -> list[Place]:
+    def possible(shard: ShardFile) -> list[RowPlace]:
         if not (documents := bounds(shard, "document")):
             return []
         named = [place for place in places if documents[0] <= place.document <= documents[1]]

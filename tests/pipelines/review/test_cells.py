@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from pipelines.review.cells import Cells
+from pipelines.review.cells import DatasetCells
 from pipelines.review.decide import word_edits
 from pipelines.review.effort import summary
 from schemas.edits import Review
@@ -14,7 +14,7 @@ from transforms.storage.dataset import Dataset
 
 def test_lectures_come_lowest_score_first_with_their_own_neighbours_and_moment(tmp_path):
     built = build(EXAMPLES, tmp_path, "source.url=https://youtu.be/abc")
-    cells = Cells(Dataset(str(tmp_path)))
+    cells = DatasetCells(Dataset(str(tmp_path)))
     kept = built.kept("en-hi")
     scores = {row["id"]: row["score"] for row in kept}
     ordered = [scores[entry.id] for entry in cells.queue("need")]
@@ -64,7 +64,7 @@ def test_a_row_without_english_is_judged_against_its_first_language(folder):
 
 def test_there_must_be_a_translation_to_review(folder):
     with pytest.raises(UserError, match="cannot review en"):
-        Cells(Dataset(str(folder / "out")), ("en",))
+        DatasetCells(Dataset(str(folder / "out")), ("en",))
     build_rows(folder, languages="en")
     with pytest.raises(UserError, match="one language"):
         cells_of(folder)

@@ -9,7 +9,7 @@ import pytest
 from pipelines.commands.explain import main as explain
 from pipelines.explain import search
 from pipelines.review import queues
-from pipelines.review.cells import Cells
+from pipelines.review.cells import DatasetCells
 from schemas.documents import Documents
 from schemas.manifest import Corpus, DatasetFile, Manifest
 from schemas.row import conform, row_schema
@@ -122,7 +122,7 @@ def test_each_text_is_offered_once_as_its_pair_has_it(tmp_path):
 def test_a_dataset_with_only_a_many_way_corpus_is_reviewed_from_that(tmp_path):
     write_dataset(tmp_path, DIFFERING[-2:])
     assert len(waiting(tmp_path, "sample")) == 4
-    assert [cell.text for cell in Cells(Dataset(str(tmp_path / "out")), ("hi",)).row("c" * 16)] == ["तो तीन।"]
+    assert [cell.text for cell in DatasetCells(Dataset(str(tmp_path / "out")), ("hi",)).row("c" * 16)] == ["तो तीन।"]
 
 
 def test_explain_tells_how_a_row_differs_between_corpora(tmp_path, capsys):
