@@ -13,7 +13,7 @@ from pipelines.web.places import clock, link
 from schemas import columns
 from schemas.languages import get_language
 from schemas.manifest import Manifest
-from schemas.row import row_schema
+from schemas.row import PROVENANCE
 from transforms.storage.dataset import Dataset, ShardFile
 from transforms.storage.lookup import RowPlace, documents_among, find_ids, rows_around
 
@@ -46,7 +46,8 @@ def _shards(dataset: Dataset, corpus: str) -> list[ShardFile]:
 
 def _lines_by_id(dataset: Dataset, places: Mapping[str, RowPlace]) -> dict[str, list[Line]]:
     """A line for each row in each corpus that has it. Pairs come first."""
-    names = ["corpus", "split", "reason", "detail", *row_schema(dataset.languages)]
+    cells = (name for code in dataset.languages for name in columns.of_cell(code))
+    names = ["corpus", "split", "reason", "detail", *PROVENANCE, *cells]
     found: dict[str, list[Line]] = {}
     for corpus in sorted(dataset.corpora, key=lambda name: len(dataset.corpora[name])) if places else ():
         rows = rows_around(_shards(dataset, corpus), list(places.values()), 0, names, corpus)

@@ -100,7 +100,10 @@ def find_ids(shards: Sequence[ShardFile], ids: Collection[str]) -> dict[str, Row
 def rows_around(
     shards: Sequence[ShardFile], places: Sequence[RowPlace], reach: int, columns: Sequence[str], corpus: str
 ) -> pl.DataFrame:
-    """A corpus's rows within `reach` positions of the places. `columns` must have `corpus` and those of `BOUNDED`."""
+    """A corpus's rows within `reach` positions of the places.
+
+    `columns` are text or provenance, and must include `corpus`, `id`, `document` and `position`.
+    """
     seen: Counter[tuple[str | None, RowPlace]] = Counter()
 
     def possible(shard: ShardFile) -> list[RowPlace]:
