@@ -11,8 +11,7 @@ from schemas import columns
 from schemas.errors import UnreadableError
 from schemas.limits import MEGABYTE
 from transforms.arrays.row_ids import Ids, parse_ids
-from transforms.read.discover import Document
-from transforms.read.document import Facts, describe
+from transforms.read.document import Document, Facts, describe
 from transforms.read.faults import FAULT
 from transforms.read.files import InputFile
 from transforms.read.lines import line_ranges, read_aligned

@@ -30,13 +30,13 @@ _BRACKETS = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{
 _CONTINUATION = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
 _MOJIBAKE = rf"[Â-ð]{_CONTINUATION}|‚Ä|‡[§•¶ß]|¬∞|[a-z]√[©®§∂º±]"
 # The same, after a byte was lost. No language writes these.
-_LOST_BYTE = r"â€|‚Ä[ôúùìî]|à[¤¥¦§]|ï¿½"
-# A vowel typed as another vowel and a sign looks like the right letter, which Unicode says to use. So do the
-# Malayalam letters that were once spelt with a joiner.
+_LOST_BYTE = r"â€|‚Ä[ôúùìî]|à[¤¥¦§]|ï¿½|\p{Ll}[ÂÃÄÅÈ]"
+# A vowel typed as another vowel and a sign looks like the right letter, which Unicode says to use.
+# Marathi's अॅ and Malayalam's letters with a joiner are accepted spellings, and stay.
 _RESPELLINGS = (
-    "अाे>ओ अाै>औ अाॅ>ऑ अा>आ आे>ओ आै>औ अो>ओ अौ>औ अॉ>ऑ आॅ>ऑ अॅ>ॲ एे>ऐ एॅ>ऍ उु>ऊ ऋृ>ॠ অা>আ ঋৃ>ৠ "
+    "अाे>ओ अाै>औ अाॅ>ऑ अा>आ आे>ओ आै>औ अो>ओ अौ>औ अॉ>ऑ आॅ>ऑ एे>ऐ एॅ>ऍ उु>ऊ ऋृ>ॠ অা>আ ঋৃ>ৠ "
     "ਅਾ>ਆ ਅੈ>ਐ ਅੌ>ਔ ੲਿ>ਇ ੲੀ>ਈ ੲੇ>ਏ ੳੁ>ਉ ੳੂ>ਊ ੳੋ>ਓ અા>આ અે>એ અૈ>ઐ અો>ઓ અૌ>ઔ અૅ>ઍ અૉ>ઑ ଅା>ଆ ଏୗ>ଐ ଓୗ>ଔ "
-    "ഇൗ>ഈ ഉൗ>ഊ എെ>ഐ ഒാ>ഓ ഒൗ>ഔ ണ്\u200d>ൺ ന്\u200d>ൻ ര്\u200d>ർ ല്\u200d>ൽ ള്\u200d>ൾ අා>ආ අැ>ඇ අෑ>ඈ එ්>ඒ එෙ>ඓ"
+    "ഇൗ>ഈ ഉൗ>ഊ എെ>ഐ ഒാ>ഓ ഒൗ>ഔ අා>ආ අැ>ඇ අෑ>ඈ එ්>ඒ එෙ>ඓ"
 )
 _LOOK_ALIKES = dict(pair.split(">") for pair in _RESPELLINGS.split())
 _LOOK_ALIKE = "|".join(_LOOK_ALIKES)
@@ -46,12 +46,20 @@ _LETTER_SHAPE = "[\ufb50-\ufdef\ufe70-\ufefc]+"
 _INVISIBLE = r"[[\p{Cf}\p{Cc}\p{Noncharacter_Code_Point}]--[\s\u200c\u200d\x1c-\x1f]]"
 _SPACE = r"[\s\x1c-\x1f]+"
 
-# Matches every text that the full treatment would change. Most text is clean already, and NFC is slow.
-_MAY_CHANGE = (
-    r"[^ -%'-;=-z|-~\u00a1-\u00ac\u00ae-\u02ff\u0900-\u0950\u0960-\u09db\u09e0-\u09fd\u200c\u200d\u2010-\u2027\u20b9]"
-    r"|  |^ | $|[&{]|[\u0928\u0930\u0933\u094d\u09cd][\u093c\u09bc]|\u09c7[\u09be\u09d7]|@[-,./@]|B-"
-    rf"|{_MOJIBAKE}|[अआएउऋঅঋ][\u093e-\u094c\u09be\u09c3]"
+# Characters that need no treatment by themselves: Latin, Cyrillic, Perso-Arabic, the Indic scripts and punctuation.
+_PLAIN = (
+    r" -%'-;=-z|-~\u00a1-\u00ac\u00ae-\u02ff\u0400-\u0482\u060c\u061b\u061f-\u064a\u0660-\u066f\u0671-\u06d5"
+    r"\u06f0-\u06ff\u0900-\u0950\u0960-\u09db\u09e0-\u09fd\u0a00-\u0a32\u0a35\u0a37-\u0a58\u0a5c\u0a60-\u0b55"
+    r"\u0b5f-\u0bd6\u0be6-\u0c54\u0c58-\u0cd4\u0cdd-\u0d56\u0d58-\u0d7f\u1c50-\u1c7f\u200c\u200d\u2010-\u2027\u20b9"
 )
+# Pairs of them that NFC joins or swaps.
+_NOT_NFC = (
+    r"[\u0928\u0930\u0933\u094d\u09cd\u0a4d\u0acd\u0b4d\u0bcd\u0c4d\u0ccd\u0d3b\u0d3c\u0d4d]"
+    r"[\u093c\u09bc\u0a3c\u0abc\u0b3c\u0c3c\u0cbc]|\u09c7[\u09be\u09d7]|\u0b47\u0b3e|[\u0bc6\u0bc7]\u0bbe|\u0cc6\u0cc2"
+    r"|[\u0d46\u0d47]\u0d3e"
+)
+# Matches every text that the full treatment would change. Most text is clean already, and NFC is slow.
+_MAY_CHANGE = rf"[^{_PLAIN}]|  |^ | $|[&{{]|@[-,./@]|B-|{_NOT_NFC}|{_MOJIBAKE}|{_LOOK_ALIKE}"
 
 
 def normalise(texts: pl.Series) -> pl.Series:
@@ -114,9 +122,10 @@ def _reencoded(texts: pl.Series) -> pl.Series:
     """What cannot be restored becomes U+FFFD, for which the `glyphs` filter rejects the row."""
     import ftfy
 
-    # ftfy would take the space after a lost byte for the last byte of a dagger.
+    # A space may stand for any lost byte, so none is guessed.
     texts = texts.str.replace_all("â€( |$)", "\ufffd$1")
-    return pl.Series([ftfy.fix_encoding(text) for text in texts]).str.replace_all(_LOST_BYTE, "\ufffd")
+    repaired = pl.Series([ftfy.fix_encoding(text, restore_byte_a0=False) for text in texts])
+    return repaired.str.replace_all(_LOST_BYTE, "\ufffd")
 
 
 def _unescaped(texts: pl.Series) -> pl.Series:

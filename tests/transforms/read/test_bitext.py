@@ -6,7 +6,7 @@ import pytest
 from schemas.errors import UnreadableError
 from schemas.settings import Source
 from transforms.read import bitext
-from transforms.read.discover import discover
+from transforms.read.discover import find_documents
 from transforms.read.listing import list_files
 
 LANGUAGES = ("en", "hi")
@@ -17,7 +17,7 @@ TABLE = "en\thi\n" + "".join(f"Line{' ' * (1 + n % 7)}{n % 30_000}.\tपंक�
 
 def read(folder, table, role="corpus"):
     (folder / "pairs.tsv").write_text(table, encoding="utf-8")
-    (document,), _ = discover([(list_files(str(folder)), Source(input=str(folder)))], role, LANGUAGES)
+    (document,), _ = find_documents([(list_files(str(folder)), Source(input=str(folder)))], role, LANGUAGES)
     assert document.size > bitext.MEGABYTE
     return pl.concat(bitext.read_bitext(document, LANGUAGES))
 

@@ -36,8 +36,9 @@ def normal(text):
         ("well @-@ known 1 @,@ 000 ther@@ mo@@ met@@ er -LRB- x -RRB-", "well-known 1,000 thermometer ( x )"),
         ("teacher & apos ; s & amp ; quot ; a & # 124 ; b &#91;", "teacher's \" a | b ["),
         ("{\\fs20\\c&HFF&}big{\\r}", "big"),
-        ("\u0905\u093eज \u0905\u093e\u0948र \u0985\u09beজ അവന്\u200d", "आज और আজ അവൻ"),
+        ("\u0905\u093eज \u0905\u093e\u0948र \u0985\u09beজ", "आज और আজ"),
         ("\ufe8d\ufead\ufea9\ufeed ﷺ", "اردو ﷺ"),
+        ("oÅ wietlenia elektronÃ³w", "\ufffd wietlenia elektronów"),
         (None, None),
     ],
 )
@@ -53,7 +54,9 @@ def test_leaves_maths_and_spelling(text):
     assert normal(text) == text
 
 
-@pytest.mark.parametrize("text", ["SÃO PAULO", "à « Noël »", "«café»", "2√π", "a & b ; c", "x @ y @@ z", "{\\alpha}"])
+@pytest.mark.parametrize(
+    "text", ["SÃO PAULO", "अॅन", "അവന്\u200d", "à « Noël »", "«café»", "2√π", "a & b ; c", "x @ y @@ z", "{\\alpha}"]
+)
 def test_leaves_what_only_looks_garbled(text):
     assert normal(text) == text
 
@@ -63,6 +66,13 @@ def test_leaves_what_only_looks_garbled(text):
 @example(["\u0928\u093c", "क\u094d\u093c", "ক\u09cd\u093c"])
 def test_skipping_clean_text_changes_nothing(batch):
     assert normalise(pl.Series(batch)).to_list() == _clean(pl.Series(batch)).to_list()
+
+
+@pytest.mark.parametrize("block", [0x400, 0x600, 0x680, *range(0x900, 0xE00, 0x80)], ids=hex)
+def test_no_pair_of_letters_is_wrongly_taken_for_clean(block):
+    letters = [*map(chr, range(block, block + 0x80)), "\u200d"]
+    pairs = pl.Series([first + second for first in letters for second in letters])
+    assert normalise(pairs).equals(_clean(pairs))
 
 
 @given(texts)
