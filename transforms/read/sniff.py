@@ -14,13 +14,15 @@ from transforms.read.subtitles.ttml import TtmlReader
 from transforms.read.subtitles.whisper import WhisperJsonReader, WhisperTsvReader
 from transforms.read.tables.columns import Wanted
 from transforms.read.tables.header import top_rows, without_triple_bars
-from transforms.read.tables.unheaded import column_languages
+from transforms.read.tables.unheaded import column_languages, title_count
 
 SNIFFED_FORMATS = ("txt", *SHARED_FORMATS)
 HEAD_BYTES = 32 << 10
 
 _JSON_KEYS = re.compile(r'"(?:text|segments|transcription|chunks)"\s*:')
 _SHORT_CELLS = re.compile(r"\s*+[^\n,;|]{0,30}(?:[,;|][^\n,;|]{0,30}){1,20}\n")
+# A first line with a separator, Latin letters and others.
+_TWO_SCRIPTS = re.compile(r"\s*+(?=.*?[,;|])(?=.*?[A-Za-z]{2})(?=.*?[\u0400-\u1cff\u3040-\ud7af])")
 
 
 def kind_of(
@@ -42,8 +44,8 @@ def kind_of(
 
 
 def _holds_pairs(head: str, file_name: str, wanted: Wanted) -> bool:
-    """Prose has commas too, so only a header can show that they part columns."""
-    if "\t" not in head and " ||| " not in head and not _SHORT_CELLS.match(head):
+    """Prose has commas too, so they part columns only if they do so on every line."""
+    if "\t" not in head and " ||| " not in head and not _SHORT_CELLS.match(head) and not _TWO_SCRIPTS.match(head):
         return False
     lines = head.replace("\r\n", "\n").replace("\r", "\n").encode() + b"\n"
     for top in top_rows(without_triple_bars(lines)):
@@ -51,7 +53,9 @@ def _holds_pairs(head: str, file_name: str, wanted: Wanted) -> bool:
             header = wanted.header(top.rows[:3])
             if header is not None and len(wanted.claims(top.rows[header])) > 1:
                 return True
-            if top.separator == "\t" and len(set(column_languages(top.rows, wanted.languages, file_name)) - {""}) > 1:
+            body = top.rows[title_count(top.rows) :]
+            is_sure = top.separator == "\t" or (len(body) > 2 and len({len(row) for row in body[:-1]}) == 1)
+            if is_sure and len(set(column_languages(body, wanted.languages, file_name)) - {""}) > 1:
                 return True
     return False
 

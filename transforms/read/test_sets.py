@@ -19,6 +19,7 @@ from transforms.read.lines import read_lines
 from transforms.read.plain_text import HEAD_BYTES, is_binary
 from transforms.read.reader import Reader
 from transforms.read.registry import named_by, track_formats
+from transforms.read.sniff import kind_of
 from transforms.read.tables.catalogue import po_messages
 from transforms.read.tables.delimited import delimited_texts
 from transforms.read.tables.parquet import parquet_texts
@@ -86,7 +87,7 @@ def _raw_texts(
                 return
     if not is_text:
         raise UnreadableError("binary data in a format that cannot be read: save it as text, a table or Parquet")
-    yield from _plain_texts(file, head.lstrip())
+    yield from _plain_texts(file, head.lstrip(), languages)
 
 
 def _sentences(contents: Contents, languages: tuple[str, ...], reading: Reading) -> Iterator[pl.Series]:
@@ -98,7 +99,7 @@ def _sentences(contents: Contents, languages: tuple[str, ...], reading: Reading)
                 yield cut_sentences(version, language, reading)["text"]
 
 
-def _plain_texts(file: InputFile, head: str) -> Iterator[pl.Series]:
+def _plain_texts(file: InputFile, head: str, languages: tuple[str, ...]) -> Iterator[pl.Series]:
     if file.suffix in ("po", "pot"):
         yield from refuse_faults(po_messages(file)[1])
     elif file.suffix == "json" and file.size <= limits.TRACK_BYTES:
@@ -110,6 +111,10 @@ def _plain_texts(file: InputFile, head: str) -> Iterator[pl.Series]:
         for lines in read_lines(file):
             yield from (lines, _cells(lines), _json_strings(lines.filter(lines.str.contains(r'^\s*[\[{"]'))))
         if file.suffix in ("csv", "tsv"):
+            yield from delimited_texts(file)
+        elif "\t" in head:
+            yield from delimited_texts(file, "\t")
+        elif file.suffix == "txt" and kind_of(file, languages) == "table":
             yield from delimited_texts(file)
 
 

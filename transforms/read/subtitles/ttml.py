@@ -28,8 +28,9 @@ class TtmlReader(SubtitleReader):
 
         if "<!ENTITY" in text:
             raise UnreadableError("declares an XML entity, and entities are not expanded: write its text out")
-        # XML knows five named entities, but caption editors write HTML's, and bare ampersands.
+        # XML knows five named entities, but caption editors write HTML's, bare ampersands and controls.
         text = re.sub(r"&(?!#|(?:amp|lt|gt|quot|apos);)(\w{1,30};)?", _escaped, text.strip())
+        text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", text)
         parser = etree.XMLParser(encoding="utf-8", resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
             root = etree.fromstring(text.encode(errors="replace"), parser)

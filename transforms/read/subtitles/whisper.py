@@ -11,16 +11,15 @@ from transforms.read.subtitles.base import SubtitleReader, clock_seconds
 # OpenAI's and WhisperX's, whisper.cpp's, and that of Hugging Face's pipeline.
 _LISTS = ("segments", "transcription", "chunks")
 _LIST = re.compile(rf'"(?:{"|".join(_LISTS)})"\s*+:\s*+\[\s*+\{{|\A\s*+\[\s*+\{{')
-_TIMES = re.compile(r'"(?:start|offsets|timestamp)"\s*+:\s*+[\[{]?\s*+(?:"from"\s*+:\s*+)?\d')
+_TIMES = re.compile(r'"(?:start|offsets|timestamp)"\s*+:\s*+[\[{]?\s*+(?:"from"\s*+:\s*+)?"?\d')
 _TEXT = re.compile(r'"text"\s*+:\s*+"')
-_TSV_HEADER = re.compile(r"start\tend\ttext\r?\n")
-_TSV_ROW = re.compile(r"^(\d{1,12})\t(\d{1,12})\t(.*\S)", re.MULTILINE)
+_TSV_HEADER = re.compile(r'"?start ?"?\t"?end ?"?\t"?text ?"?\t?[\r\n]', re.IGNORECASE)
 
 _STAMP = r"((?:\d{1,4}:){1,2}\d\d?(?:[.,]\d{1,9})?|\d{1,6}\.\d{1,9}(?=s))s?"
-_BETWEEN = r"[ \t]*+(?:[-–—]{1,2}>|[-–—→])[ \t]*+"
-_BRACKETED = re.compile(rf"^[ \t]*+[\[(] ?{_STAMP}{_BETWEEN}{_STAMP} ?[\])]:?", re.MULTILINE)
+_BETWEEN = r"[ \t\xa0]*+(?:[-–—]{1,2}>|[-–—→])[ \t\xa0]*+"
+_BRACKETED = re.compile(rf"^[ \t\xa0]*+[\[(]\s?{_STAMP}{_BETWEEN}{_STAMP}\s?[\])]:?", re.MULTILINE)
 # After an SRT or WebVTT time there can be settings such as `align:start`, but no speech.
-_BARE = re.compile(rf"^[ \t]*+{_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t]++(?!\w+:\S)\S)", re.MULTILINE)
+_BARE = re.compile(rf"^[ \t\xa0]*+{_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)", re.MULTILINE)
 # Of the lines that hold something. Text may run on below its times, and a timetable is no transcript.
 STAMPED_SHARE = 0.3
 _FILLED_LINE = re.compile(r"\S.*")
@@ -39,7 +38,10 @@ class WhisperJsonReader(SubtitleReader):
         try:
             whole = json.loads(text)
             segments = whole if isinstance(whole, list) else next(whole[key] for key in _LISTS if key in whole)
-            cues = [_cue(segment) for segment in segments if (segment.get("text") or "").strip()]
+            cues: list[Cue] = []
+            for segment in segments:
+                if (segment.get("text") or "").strip():
+                    cues.append(_cue(segment, cues[-1].end if cues else 0))
         except json.JSONDecodeError as error:
             raise UnreadableError(f"broken JSON: {error}") from None
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError, RecursionError, StopIteration):
@@ -47,16 +49,17 @@ class WhisperJsonReader(SubtitleReader):
         return cues
 
 
-def _cue(segment: dict[str, Any]) -> Cue:
+def _cue(segment: dict[str, Any], previous_end: float) -> Cue:
     if "offsets" in segment:
         start, end = segment["offsets"]["from"] / 1000, segment["offsets"]["to"] / 1000
     elif "timestamp" in segment:
         start, end = segment["timestamp"]
     else:
-        # youtube-transcript-api gives a duration.
-        start, end = segment["start"], segment.get("end") or segment["start"] + segment.get("duration", 0)
-    # The last segment may lack its end.
-    return Cue(float(start), float(end or start), segment["text"].strip().encode(errors="replace").decode())
+        start, end = segment.get("start"), segment.get("end")
+    # A segment that could not be timed lacks either, and youtube-transcript-api gives a duration.
+    start = float(previous_end if start is None else start)
+    end = start + float(segment.get("duration", 0)) if end is None else float(end)
+    return Cue(start, end, segment["text"].strip().encode(errors="replace").decode())
 
 
 class WhisperTsvReader(SubtitleReader):
@@ -66,7 +69,17 @@ class WhisperTsvReader(SubtitleReader):
         return bool(_TSV_HEADER.match(text))
 
     def parse(self, text: str) -> list[Cue]:
-        return [Cue(int(start) / 1000, int(end) / 1000, words.strip()) for start, end, words in _TSV_ROW.findall(text)]
+        cues = []
+        for number, line in enumerate(re.split(r"\r\n?|\n", text)[1:], 2):
+            start, end, words = [cell.strip() for cell in [*line.split("\t", 2), "", ""]][:3]
+            # A spreadsheet may have quoted every cell.
+            if start.startswith('"'):
+                start, end, words = start[1:-1], end[1:-1], words[1:-1].replace('""', '"')
+            try:
+                cues += [Cue(float(start) / 1000, float(end) / 1000, words)] if words else []
+            except ValueError:
+                raise UnreadableError(f"line {number} does not start with two times in milliseconds") from None
+        return cues
 
 
 class StampedLinesReader(SubtitleReader):
@@ -75,10 +88,11 @@ class StampedLinesReader(SubtitleReader):
     suffixes = ()
 
     def looks_like(self, text: str) -> bool:
-        return _stamps(text) is not None
+        return _stamps(text.replace("\r", "\n")) is not None
 
     def parse(self, text: str) -> list[Cue]:
-        pieces = (_stamps(text) or _BRACKETED).split(text.replace("\r\n", "\n"))
+        text = re.sub(r"\r\n?", "\n", text)
+        pieces = (_stamps(text) or _BRACKETED).split(text)
         cues = [
             Cue(clock_seconds(start), clock_seconds(end), _spoken(rest))
             for start, end, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True)

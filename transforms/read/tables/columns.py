@@ -11,6 +11,7 @@ from schemas.errors import UnreadableError
 from schemas.languages import BUILT_IN_LANGUAGES, column_language
 from schemas.row import ORIGINS, row_schema
 from transforms.read.faults import FAULT
+from transforms.text.normalise import where_unclean
 
 # How far down a header may lie, not counting empty rows.
 HEADER_ROWS = 50
@@ -151,7 +152,9 @@ def _cast(column: pl.Series, dtype: pl.DataType, is_text: bool) -> pl.Series:
         origins = column.str.strip_chars().str.to_lowercase()
         return origins.set(~origins.is_in(ORIGINS), None)
     # A document keeps its name, by which its split is remembered.
-    return (column if column.name == "document" else column.str.strip_chars()).replace("", None)
+    if column.name != "document":
+        column = where_unclean(column, lambda texts: texts.str.strip_chars().str.normalize("NFC"))
+    return column.replace("", None)
 
 
 def _shown(names: Sequence[str]) -> str:

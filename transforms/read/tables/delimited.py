@@ -15,7 +15,7 @@ from transforms.read.files import InputFile
 from transforms.read.ranges import WHOLE_FILE, Cut, Range, ranges_between
 from transforms.read.tables.cells import Records, split_records
 from transforms.read.tables.columns import FORMULA, Wanted, is_earlier_build
-from transforms.read.tables.header import SEPARATORS, TRIPLE_BAR, Header, find_header, top_rows, without_triple_bars  # noqa: F401
+from transforms.read.tables.header import SEPARATORS, TRIPLE_BAR, Header, find_header, top_rows, without_triple_bars
 
 
 class _Block(NamedTuple):
@@ -81,9 +81,9 @@ def delimited_ranges(file: InputFile, wanted: Wanted, range_rows: int) -> list[R
     return ranges_between(cuts, start, range_rows)
 
 
-def delimited_texts(file: InputFile) -> Iterator[pl.Series]:
+def delimited_texts(file: InputFile, separators: str = SEPARATORS) -> Iterator[pl.Series]:
     """Every cell, whatever the columns hold. Where no separator gives even columns, each is tried."""
-    readings = top_rows(_head(file))
+    readings = [top for top in top_rows(_head(file)) if top.separator in separators or separators == SEPARATORS]
     for top in [top for top in readings if top.is_even] or readings:
         pieces = line_pieces(file, quoted_cells=True, refused="line")
         yield from (block.records.cells for block in _records(pieces, Header(top.separator, [], 0), True, 1))

@@ -8,7 +8,7 @@ import numpy as np
 from schemas.languages import get_language
 from transforms.read.tables.cells import Records, split_records
 from transforms.read.tables.columns import HEADER_ROWS, Wanted
-from transforms.read.tables.unheaded import SAMPLE_ROWS, column_languages, guessed_header, is_vague_header
+from transforms.read.tables.unheaded import SAMPLE_ROWS, column_languages, guessed_header, is_vague_header, title_count
 
 SEPARATORS = "\t,;|"
 # What word aligners such as fast_align put between the two sides.
@@ -44,8 +44,8 @@ class TopRows:
 
     @property
     def is_even(self) -> bool:
-        counts = np.bincount([0, *map(len, self.rows)])
-        return bool(self.rows) and counts[2:].max(initial=0) >= EVEN_SHARE * len(self.rows)
+        body = self.rows[title_count(self.rows) :]
+        return bool(body) and np.bincount([*map(len, body)])[2:].max(initial=0) >= EVEN_SHARE * len(body)
 
 
 def without_triple_bars(head: bytes) -> bytes:
@@ -92,17 +92,20 @@ def _named(top: TopRows, wanted: Wanted) -> Header | None:
 def _is_text(header: Header, top: TopRows, wanted: Wanted) -> bool:
     """A first row such as "Hi, नमस्ते" seems to name one language, but its column holds another of those wanted."""
     (language, (index, *_)), *others = wanted.claims(header.names).items()
-    if others or not wanted.guess or header.line != top.line(0) or not top.is_even:
+    if others or not wanted.guess or header.line != top.line(title_count(top.rows)) or not top.is_even:
         return False
     if not replace(wanted, columns={}).claims(header.names):
         return False
-    held = column_languages(top.rows[1:] or top.rows, wanted.languages, "")[index : index + 1]
+    held = column_languages(top.rows[title_count(top.rows) + 1 :] or top.rows, wanted.languages, "")[index : index + 1]
     return any(code in wanted.languages and get_language(code).script != get_language(language).script for code in held)
 
 
 def _guessed(top: TopRows, wanted: Wanted, file_name: str) -> Header | None:
-    if not (names := guessed_header(top.rows, wanted, file_name)):
+    first = title_count(top.rows)
+    if not (names := guessed_header(top.rows[first:], wanted, file_name)):
         return None
-    first = next(index for index, row in enumerate(top.rows) if len(row) >= len(names))
-    line = top.line(first) if is_vague_header(top.rows[first], names, wanted) else top.line(0) - 1
-    return Header(top.separator, names, line)
+    line = top.line(first) if is_vague_header(top.rows[first], names, wanted) else top.line(first) - 1
+    # One quotation may be text, but not one around every cell.
+    cells = sum(map(len, top.rows[first:]))
+    quoted = (top.records.quoted < top.records.firsts[top.indices[-1]] + len(top.rows[-1])).sum()
+    return Header(top.separator, names, line, bool(quoted >= cells > len(names)))

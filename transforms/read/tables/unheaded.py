@@ -17,6 +17,9 @@ SAMPLE_ROWS = 200
 LETTER_SHARE = 0.65
 # Labels and credits begin alike in nearly every row.
 OPENING_LETTERS, DISTINCT_OPENINGS_SHARE = 12, 0.25
+MOST_TITLES = 5
+# So that one long cell cannot outweigh the others.
+SAMPLE_LETTERS = 100
 OTHER_LANGUAGE = "?"
 
 _HEADER_WORD = re.compile(
@@ -25,6 +28,12 @@ _HEADER_WORD = re.compile(
     re.IGNORECASE,
 )
 _ADDRESS = r"^\s*(?:https?://|www\.)\S*\s*$"
+
+
+def title_count(rows: Sequence[Sequence[str]]) -> int:
+    """How many rows at the top have one filled cell. With more than a few, they are prose and not titles."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: MOST_TITLES + 1]]
+    return next((index for index, count in enumerate(filled) if count > 1 and 2 * index <= len(rows)), 0)
 
 
 def guessed_header(rows: Sequence[Sequence[str]], wanted: Wanted, file_name: str) -> list[str] | None:
@@ -78,7 +87,7 @@ def _is_text(texts: pl.Series) -> bool:
 
 def language_of(texts: pl.Series, languages: tuple[str, ...], named: set[str]) -> str:
     """A language that the file's name gives is believed, if it is the only such one in the text's script."""
-    sample = texts.str.join(" ").item()
+    sample = texts.str.head(SAMPLE_LETTERS).str.join(" ").item()
     found = identify(sample, sorted(languages, key=lambda code: code not in named))
     if not (seen := found or likely_language(sample)):
         return OTHER_LANGUAGE

@@ -14,7 +14,7 @@ from schemas.errors import UnreadableError
 from transforms.read.blocks import BLOCK_BYTES, whole_pieces
 from transforms.read.files import InputFile, read_whole
 from transforms.read.tables.columns import HEADER_ROWS, Wanted, without_empty_rows
-from transforms.read.tables.unheaded import SAMPLE_ROWS, guessed_header, is_vague_header
+from transforms.read.tables.unheaded import SAMPLE_ROWS, guessed_header, is_vague_header, title_count
 
 # A sheet is loaded as one rectangle, at 32 bytes a cell. This allows Excel's million rows in 20 columns.
 SHEET_CELLS = 20 << 20
@@ -35,6 +35,7 @@ def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
             unheaded.append(sheet)
     # Beside a sheet with a header, one without is notes.
     for sheet in unheaded if not tables else ():
+        sheet = sheet[title_count(sheet.head(SAMPLE_ROWS).fill_null("").rows()) :]
         top = sheet.head(SAMPLE_ROWS).fill_null("").rows()
         if names := guessed_header(top, wanted, file.name):
             body = sheet[1:] if is_vague_header(top[0], names, wanted) else sheet

@@ -38,6 +38,8 @@ def workbook():
         ("crawl.txt", lines("https://example.org/{n}\thttps://example.org/hi/{n}\t{en}\t{hi}")),
         ("tatoeba.txt", lines("eng\thin\t{en}\t{hi}")),
         ("ids.csv", lines('lesson{n};physics;"{en}";{hi}')),
+        ("titled.tsv", "Physics\n\n# Exported today\n" + lines("{en}\t{hi}")),
+        ("quoted.tsv", lines('"{en}"\t"{hi}"')),
         ("aligner.txt", lines("{en} ||| {hi}")),
         ("samanantar.csv", "idx,src,tgt\n" + lines("{n},{en},{hi}")),
         ("both.tsv", lines("{en}\t" + MARATHI + "\t{hi}")),
