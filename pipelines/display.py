@@ -61,6 +61,9 @@ def _remarks(manifest: Manifest) -> Iterator[str]:
     skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in documents.skipped.items())
     yield f"Documents: {documents.read:,} read, {len(documents.failed):,} failed{skipped}."
     yield from _problems("failed", documents.failed)
+    yield from _problems("read as another language", documents.relabelled)
+    if documents.paired_by_content:
+        yield f"Paired by their content: {len(documents.paired_by_content):,} files, which the report lists."
     yield from _problems("not fetched", documents.not_fetched)
     if (applied := manifest.applied_edits) is not None:
         yield f"Applied {applied:,} of {applied + len(manifest.unmatched_edits):,} edits."

@@ -1,6 +1,7 @@
 """`manifest.json`: what a dataset holds and how it was made. A folder that has one is complete."""
 
 import json
+from collections import Counter
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -11,7 +12,7 @@ from schemas.errors import UserError
 from schemas.reasons import Reason
 from schemas.versions import check_format_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
@@ -50,6 +51,16 @@ class Credit(BaseModel):
     rows: int
 
 
+class DocumentHistory(BaseModel):
+    """What a later build needs to know a document again."""
+
+    lecture: bool = False
+    # The number of builds before it came. Of two copies of a row, that of the older document stays.
+    since: int = 0
+    # The name that its rows' ids were made from, if it has been renamed.
+    id_name: str | None = None
+
+
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION
     languages: list[str]
@@ -67,12 +78,21 @@ class Manifest(BaseModel):
     applied_edits: int | None = None
     # Every reason for rejecting a row, a user's filters' too, in the order in which a row meets them.
     reasons: dict[str, Reason] = {}
+    history: dict[str, DocumentHistory] = {}
     pdf_reader: str | None = None
     settings: dict[str, Any] = {}
     versions: dict[str, str] = {}
 
     def all_files(self) -> list[DatasetFile]:
         return [file for corpus in self.corpora.values() for file in corpus.files] + self.files
+
+    def why_empty(self) -> str | None:
+        """None if some corpus has rows."""
+        if any(corpus.kept for corpus in self.corpora.values()):
+            return None
+        rejected = sum((Counter(corpus.rejected) for corpus in self.corpora.values()), Counter[str]())
+        reasons = [f"{count:,} as {why} ({self.reasons[why].meaning})" for why, count in rejected.most_common(2)]
+        return f"every row was rejected: {', '.join(reasons)}"
 
 
 class NotAManifestError(UserError):

@@ -41,6 +41,10 @@ class Split(Section):
     """Share of lectures, and of bitext rows, that go to dev."""
     test: Annotated[float, Field(ge=0, le=0.5)] = 0.02
     """The same for test."""
+    max_rows: PositiveInt = 3000
+    """Most rows that a build chooses for a corpus's dev set, and for its test set: every evaluation translates them."""
+    forget: bool = False
+    """Choose every split anew, whatever earlier datasets had. Their models may have seen the new test set."""
     near_duplicate: Share = 0.2
     """Lectures that share this much of their phrases stay in one split. Unrelated ones share under 0.05."""
 
@@ -68,6 +72,10 @@ class Settings(Section):
     """Your own dev set, used whole."""
     test: Paths = ()
     """Your own test set, used whole."""
+    remember: Paths = ()
+    """Earlier datasets whose splits must hold, beside the one in the output folder."""
+    replace: bool = False
+    """Publish even if `limit` or an unreadable file leaves out part of the output folder's dataset."""
     limit: PositiveInt | None = None
     """Read only the first so many documents."""
     estimate: bool = False
@@ -99,6 +107,11 @@ class Settings(Section):
     @property
     def corpora(self) -> dict[str, tuple[str, ...]]:
         return choose_corpora(self.languages, self.pairs)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Of test and dev. The user's own set takes the place of the hashed one."""
+        return {"test": 0 if self.test else self.split.test, "dev": 0 if self.dev else self.split.dev}
 
     @model_validator(mode="before")
     @classmethod

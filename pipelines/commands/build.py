@@ -3,6 +3,7 @@
 import argparse
 import time
 
+from schemas.errors import UserError
 from schemas.options import load_settings
 from schemas.settings import Settings
 
@@ -26,6 +27,12 @@ def parser() -> argparse.ArgumentParser:
     sources("--exclude", "test sets that must not leak into any split")
     sources("--dev", "your own dev set, used whole")
     sources("--test", "your own test set, used whole")
+    parser.add_argument(
+        "--remember", nargs="+", action="extend", metavar="DIR", help="earlier datasets whose splits must hold"
+    )
+    parser.add_argument(
+        "--replace", action="store_true", default=None, help="publish even if part of the present dataset is lost"
+    )
     parser.add_argument("--limit", metavar="N", help="read only the first N documents")
     parser.add_argument(
         "--estimate", action="store_true", default=None, help="print the size, time and price, and stop"
@@ -68,6 +75,9 @@ def main(argv: list[str]) -> None:
 
         print("\n".join(line for found in results if isinstance(found, Estimates) for line in found.lines))
     else:
-        show_summary(read_manifest(job.output), str(settings.output), time.monotonic() - started)
+        manifest = read_manifest(job.output)
+        show_summary(manifest, str(settings.output), time.monotonic() - started)
         if not settings.edits and storage.exists(f"{job.output}/{EDITS}"):
             print(f"This folder has reviews that were not applied: pass --edits {settings.output}/{EDITS}")
+        if why := manifest.why_empty():
+            raise UserError(why)

@@ -72,9 +72,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _inputs(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
-    from pipelines.release.grow import build_inputs
+    from pipelines.release.grow import build_inputs, earlier_datasets
 
-    return {"input": build_inputs(store, options.build_config), "output": store.staging}
+    inputs, remember = build_inputs(store, options.build_config), earlier_datasets(store, options.build_config)
+    return {"input": inputs, "output": store.staging, "remember": remember}
 
 
 def _check(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:

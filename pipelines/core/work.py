@@ -61,10 +61,7 @@ class Work:
         return self.put(buffer.getbuffer(), "arrow")
 
     def get_frame(self, file: str, columns: list[str] | None = None) -> pl.DataFrame:
-        url = self.url(file)
-        # Polars' own reader would copy the file, and check again that its text is UTF-8.
-        table = pa.ipc.open_file(pa.memory_map(url) if storage.is_local(url) else self.get(file)).read_all()
-        return pl.DataFrame(table.select(columns) if columns else table)
+        return read_frame(self.url(file), columns)
 
     def put_part(self, rows: pl.DataFrame, order: Order) -> Part:
         """Columns that are the same in every row, as most are in a bitext, are stored once."""
@@ -96,6 +93,12 @@ class Work:
     def put_keyed(self, collection: type[K], rows: pl.DataFrame, order: Order) -> K:
         data = pack(rows)
         return collection(file=self.put(data, "keyed"), size=len(data), order=order)
+
+
+def read_frame(url: str, columns: list[str] | None = None) -> pl.DataFrame:
+    # Polars' own reader would copy the file, and check again that its text is UTF-8.
+    table = pa.ipc.open_file(pa.memory_map(url) if storage.is_local(url) else storage.read_bytes(url)).read_all()
+    return pl.DataFrame(table.select(columns) if columns else table)
 
 
 def pack(rows: pl.DataFrame) -> bytes:

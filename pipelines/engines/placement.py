@@ -17,7 +17,7 @@ from transforms import storage
 from transforms.crawl.addresses import needs_crawl
 
 # Settings that name files for workers to read. A model may also be named as on a hub.
-FILE_SETTINGS = ("adequacy.lexicon", "edits", "postedit", "subwords.model", "translate.glossary")
+FILE_SETTINGS = ("adequacy.lexicon", "edits", "postedit", "remember", "subwords.model", "translate.glossary")
 MODEL_SETTINGS = ("adequacy.model", "translator")
 # Hidden, so that it is never read as input.
 SHARED_CACHE = ".edu-corpus-cache"

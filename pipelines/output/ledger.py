@@ -24,6 +24,8 @@ class Ledger(BaseModel):
     owned: list[str] = []
     # For a staged file that was published: its path, and its version at that time.
     published: dict[str, tuple[str, str]] = {}
+    # While a publication lasts: the staged file behind each path, and each path's checksum.
+    pending: tuple[dict[str, str], dict[str, str]] | None = None
 
     @classmethod
     def load(cls, place: Place) -> Self:

@@ -18,6 +18,12 @@ def build_inputs(store: Store, config: str | None) -> list[str]:
     return inputs + [series.folder(newest) for series in store.all_back_translations() if (newest := series.newest())]
 
 
+def earlier_datasets(store: Store, config: str | None) -> list[str]:
+    """The published dataset's splits must hold, even if the staging folder has lost them."""
+    newest = store.datasets.newest()
+    return [*load_settings(Settings, config, ()).remember, *([store.datasets.folder(newest)] if newest else [])]
+
+
 def back_translate(store: Store, pair: str, inputs: Sequence[str], config: str | None) -> str | None:
     """Translate text in the pair's first language. Return the build's folder, or None if no model is promoted."""
     if not (present := store.promotions(pair).present):
@@ -33,6 +39,8 @@ def back_translate(store: Store, pair: str, inputs: Sequence[str], config: str |
         "split.test": 0,
         "dev": (),
         "test": (),
+        "remember": (),
+        "split.forget": True,
     }
     job = Job.from_settings(load_settings(Settings, config, (), given))
     launch(job, [])

@@ -6,10 +6,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from pipelines.output.published import clock, link
 from pipelines.report import plots
 from pipelines.report.summary import CorpusSummary, Summary, total
 from pipelines.report.tables import KINDS, funnel, licences, tallies
+from pipelines.web.places import clock, link
 from schemas.languages import LANGUAGES
 from schemas.manifest import Manifest
 

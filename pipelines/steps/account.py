@@ -50,12 +50,7 @@ def account_documents(work: Work) -> Documents:
         unused=[Unused(document=name, lacks=lacks[name]) for name in unused],
     )
     if not found:
-        causes = [
-            f"{problem.path}: {problem.reason}"
-            for problem in (documents.failed + documents.not_fetched)[:FAILURES_SHOWN]
-        ]
-        causes += [f"{count} skipped as {reason}" for reason, count in documents.skipped.items()]
-        raise UserError(f"nothing could be read ({'; '.join(causes) or 'no files'})")
+        raise UserError(f"nothing could be read ({'; '.join(_unread(documents)) or 'no files'})")
     return documents
 
 
@@ -81,6 +76,8 @@ def account(work: Work, settings: dict[str, Any], reasons: dict[str, Reason]) ->
         settings=settings,
         versions={**library_versions(), "python": platform.python_version()},
     )
+    if not manifest.corpora:
+        raise _nothing_paired(work, manifest.documents)
     manifest = _with_reports(manifest, work.all(Reported))
     series = defaultdict(list)
     for staged in sorted(work.all(Staged), key=lambda staged: staged.order):
@@ -94,6 +91,22 @@ def account(work: Work, settings: dict[str, Any], reasons: dict[str, Reason]) ->
             sources[path] = shard.file
     _check_sums(manifest)
     return manifest, sources
+
+
+def _nothing_paired(work: Work, documents: Documents) -> UserError:
+    has = Counter(languages for read in work.all(DocumentsRead) for languages in read.languages.values())
+    found = [f"{count:,} in {' and '.join(languages)}" for languages, count in has.most_common(FAILURES_SHOWN)]
+    causes = [f"documents: {', '.join(found)}", *_unread(documents)]
+    return UserError(
+        f"no row could be made, since no document has the languages of {' or '.join(list(work.settings.corpora)[:3])} "
+        f"({'; '.join(causes)}). Check --languages and the files"
+    )
+
+
+def _unread(documents: Documents) -> list[str]:
+    problems = (documents.failed + documents.not_fetched)[:FAILURES_SHOWN]
+    causes = [f"{problem.path}: {problem.reason}" for problem in problems]
+    return causes + [f"{count} skipped as {reason}" for reason, count in documents.skipped.items()]
 
 
 def _with_reports(manifest: Manifest, reports: Sequence[Reported]) -> Manifest:

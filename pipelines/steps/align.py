@@ -13,6 +13,7 @@ from pipelines.job import Job
 from pipelines.steps.encoder import EncoderVersion
 from pipelines.steps.learn_alignment import LearntAligner, lectures_in
 from pipelines.steps.read_lectures import Tracks
+from pipelines.steps.recognise import IdNames
 from schemas import columns
 from schemas.part import part_schema
 from schemas.row import conform
@@ -29,7 +30,7 @@ def align_steps(job: Job) -> list[Step]:
             "Align",
             partial(align, job.translates),
             takes=Tracks,
-            reads=(LearntAligner, EncoderVersion),
+            reads=(LearntAligner, EncoderVersion, IdNames),
             gives=(Part,),
             settings=("pairs", "skip", "adequacy.model"),
         )
@@ -62,7 +63,10 @@ def _described(work: Work, rows: pl.DataFrame, lectures: pl.DataFrame) -> pl.Dat
     rows = rows.join(lectures, on="document", maintain_order="left")
     rows = rows.with_columns(
         pl.col("start", "end").fill_nan(None),
-        id=row_ids(text_hashes(rows["document"], rows["first_text"]), rows["occurrence"].to_numpy()),
+        id=row_ids(
+            text_hashes(rows["document"].replace(work.one(IdNames).names), rows["first_text"]),
+            rows["occurrence"].to_numpy(),
+        ),
     )
     rows = conform(rows, part_schema(work.languages)).with_columns(
         pl.when(pl.col(code) != "").then(pl.col(columns.origin(code), columns.translator(code)))

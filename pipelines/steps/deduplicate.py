@@ -9,7 +9,7 @@ from pipelines.core.step import GroupByKey, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.steps.filter import Verdicts
-from pipelines.steps.split import Claims
+from pipelines.steps.leaks import Claims
 from transforms.splits.deduplicate import apply_losses, settle
 
 
@@ -23,7 +23,7 @@ class Losses(Attachment):
 
 def deduplicate_steps(job: Job) -> list[Step]:
     return [
-        GroupByKey("Find duplicates", find_duplicates, takes=Claims, gives=(LossesByPart,), settings=("pairs",)),
+        GroupByKey("Find duplicates", find_duplicates, takes=Claims, gives=(LossesByPart,)),
         GroupByKey("Return duplicates", partial(deliver, Losses), takes=LossesByPart, gives=(Losses,)),
         Map(
             "Remove duplicates",
@@ -37,15 +37,13 @@ def deduplicate_steps(job: Job) -> list[Step]:
 
 
 def find_duplicates(work: Work, bucket: Bucket) -> Iterator[Record]:
-    losses = settle(read_bucket(work, bucket), work.settings.corpora)
+    losses = settle(read_bucket(work, bucket))
     if len(losses):
         yield work.put_keyed(LossesByPart, losses.rename({"sender": "key"}), bucket.order)
 
 
 def remove_duplicates(work: Work, verdicts: Verdicts) -> Iterator[Record]:
     for losses in work.all(Losses):
-        decided = apply_losses(
-            work.get_frame(verdicts.file), work.get_frame(losses.file), work.languages, work.settings.corpora
-        )
+        decided = apply_losses(work.get_frame(verdicts.file), work.get_frame(losses.file), work.settings.corpora)
         verdicts = Verdicts(address=verdicts.address, file=work.put_frame(decided))
     yield verdicts

@@ -213,11 +213,24 @@ def test_limit_formats_and_the_users_subword_model(tmp_path):
     assert (built.folder / "subwords/hi.model").read_bytes() == model.read_bytes()
 
 
-def test_a_corpus_with_no_rows_is_still_a_dataset(tmp_path):
-    source = write_files(tmp_path / "in", {"lec.txt": "Only English is spoken here."})
-    built = build(source, tmp_path / "out", languages="en,hi,bn", formats="arrow,tfrecord")
-    assert [corpus["read"] for corpus in built.manifest["corpora"].values()] == [0] * 4
-    assert pq.read_table(built.folder / "rejected").num_rows == 0
+def test_a_run_that_pairs_nothing_fails_and_says_what_it_found(tmp_path):
+    source = write_files(tmp_path / "in", {"lec.txt": "Only English is spoken here.", "notes.xyz": "?"})
+    with pytest.raises(UserError, match=r"no row could be made.*\(documents: 1 in en; 1 skipped as"):
+        build(source, tmp_path / "out", languages="en,hi,bn")
+    assert not (tmp_path / "out/manifest.json").exists()
+
+
+def test_a_run_that_rejects_every_row_fails_and_spares_the_dataset(tmp_path):
+    source = write_files(tmp_path / "in", bitext_files(parallel(5)))
+    options = "--languages", "en,hi", "--formats", "parquet", "--set", "length.max_words=2"
+    run = run_build("--input", source, "--output", tmp_path / "first", *options)
+    assert run.returncode == 1
+    assert "every row was rejected: 5 as length" in run.stderr
+    assert (tmp_path / "first/report.html").exists()
+    before = build(source, tmp_path / "out").manifest
+    with pytest.raises(UserError, match="was left as it is"):
+        build(source, tmp_path / "out", "length.max_words=2")
+    assert Built(tmp_path / "out").manifest == before
 
 
 def test_linked_files_are_known_by_the_links_names(tmp_path):

@@ -3,10 +3,10 @@
 import errno
 import itertools
 import os
-import re
 import resource
 import shutil
 import signal
+from collections import ChainMap
 from contextlib import closing, contextmanager
 
 import pytest
@@ -18,6 +18,7 @@ from schemas.errors import UserError
 from tests.building import EXAMPLES, build, make_job, run_build, run_plan, write_files
 from tests.fakes.buckets import gcs_bucket
 from tests.running import Gate, bitext, finish, listening, listing, started, wait_for, whole
+from tests.synthetic import lecture_files, parallel
 from transforms import storage
 
 OPTIONS = ["--languages", "en,hi", "--formats", "parquet"]
@@ -40,7 +41,7 @@ def gate():
 
 
 def undisturbed(source, folder, *assignments, **options):
-    """The shards and every file, work files included, of a first run."""
+    """The shards and the other files of a first run."""
     folder = folder / "undisturbed"
     shutil.rmtree(folder, ignore_errors=True)
     build(source, folder, *assignments, **options)
@@ -48,7 +49,8 @@ def undisturbed(source, folder, *assignments, **options):
 
 
 def state(folder):
-    return whole(folder), sorted(re.sub("[0-9a-f]{32}", "HASH", path) for path in listing(folder))
+    """Less the work files, which after a rebuild also hold what it remembered."""
+    return whole(folder), [path for path in listing(folder) if "partial" in path or not path.startswith(".work/parts/")]
 
 
 def ready_to_publish(job):
@@ -245,7 +247,9 @@ def test_ctrl_c_while_the_workers_start_shows_no_traceback(source, out):
 
 
 def test_a_rerun_with_nothing_changed_writes_nothing(out):
-    build(EXAMPLES, out, formats="arrow,tfrecord")
+    # The second run is the first to have an earlier dataset.
+    for _ in range(2):
+        build(EXAMPLES, out, formats="arrow,tfrecord")
     before = stamps(out)
     build(EXAMPLES, out, formats="arrow,tfrecord")
     assert {path for path, _ in stamps(out).items() ^ before.items()} <= {
@@ -302,15 +306,19 @@ def test_after_a_changed_threshold_nothing_is_read_aligned_or_learnt_again(tasks
 def test_a_rerun_with_a_changed_setting_equals_a_first_run(change, tmp_path, out):
     old = whole(build(EXAMPLES, out, formats="arrow").folder)
     new, first = (
-        whole(build(EXAMPLES, folder, change, formats="arrow").folder) for folder in (out, tmp_path / "first")
+        whole(build(EXAMPLES, folder, change, "split.forget=true", formats="arrow").folder)
+        for folder in (out, tmp_path / "first")
     )
     assert old != new == first
 
 
 def test_fewer_languages_formats_and_files_leave_nothing_stale(tmp_path, out):
     build(EXAMPLES, out, "shards.rows=10", languages="en,hi,bn", formats="arrow,tmx")
-    build(EXAMPLES / "physics", out)
+    build(EXAMPLES / "physics", out, "split.forget=true")
     assert state(out) == undisturbed(EXAMPLES / "physics", tmp_path)
+    # Each earlier shard leaves a receipt and three tables, and no more.
+    build(EXAMPLES / "physics", out, "split.forget=true")
+    assert len(listing(out)) <= len(listing(tmp_path / "undisturbed")) + 8
     assert {path.name for path in out.iterdir()} == {path.name for path in (tmp_path / "undisturbed").iterdir()}
 
 
@@ -353,3 +361,19 @@ def test_an_output_folder_inside_the_input_is_not_read(pattern, source):
     first = build(source / pattern, source / "out", formats="tsv,text,tmx").manifest
     assert build(source / pattern, source / "out", formats="tsv,text,tmx").manifest == first
     assert first["documents"]["read"] == 1
+
+
+def test_a_kill_while_publishing_forgets_no_split(tmp_path, out, monkeypatch):
+    files = [lecture_files(parallel(15, number, ("en",)), f"lec{number}") for number in range(40)]
+    source = write_files(tmp_path / "in", dict(ChainMap(*files[:6])))
+    before = {row["id"]: row["split"] for row in build(source, out, languages="en").kept("en")}
+    write_files(source, dict(ChainMap(*files)))
+
+    def killed(*_):
+        raise Killed
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(storage, "move", killed)
+        build(source, out, languages="en")
+    assert not (out / "manifest.json").exists()
+    assert before.items() < {row["id"]: row["split"] for row in build(source, out, languages="en").kept("en")}.items()

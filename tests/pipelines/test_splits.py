@@ -166,3 +166,57 @@ def test_machine_rows_stay_out_of_dev_and_test_when_people_can_fill_them(tmp_pat
     alone = build(machine, tmp_path / "alone", made)
     assert splits_by(alone, "en-hi", "hi_origin") == {"machine": {"train", "dev", "test"}}
     assert "for want of rows made by people" in (alone.folder / "README.md").read_text()
+
+
+@pytest.mark.parametrize("option", ["test", "exclude"])
+@pytest.mark.parametrize("stop", [". ", " "])
+def test_a_cell_that_joins_two_test_sentences_is_dropped(tmp_path, option, stop):
+    test = parallel(4, 1)
+    joined = test[:2].select(
+        pl.col("en").str.strip_suffix(".").str.join(stop), hi=pl.lit(parallel(3, 2)["hi"].str.join(" "))
+    )
+    source = write_files(tmp_path / "in", bitext_files(pl.concat([joined, parallel(3)])))
+    sets = {option: write_files(tmp_path / "sets", bitext_files(test))}
+    built = build(source, tmp_path / "out", skip="ratio", **sets)
+    assert [(row["position"], row["reason"]) for row in built.rejected("en-hi")] == [
+        (1, "leak" if option == "test" else "excluded")
+    ]
+
+
+def test_no_hashed_test_sentence_lies_inside_a_training_cell(tmp_path):
+    rows = parallel(2000)
+    joined = rows.select(pl.all() + " " + pl.all().shift(-1)).drop_nulls()
+    built = build(
+        write_files(tmp_path / "in", bitext_files(pl.concat([rows, joined]))), tmp_path / "out", skip="adequacy"
+    )
+    cells = {
+        split: [row["en"] for row in built.kept("en-hi") if row["split"] == split] for split in ("train", "dev", "test")
+    }
+    sentences = [sentence for cell in cells["test"] for sentence in cell.removesuffix(".").split(". ")]
+    assert len(sentences) > 50
+    assert not pl.Series(cells["train"] + cells["dev"]).str.contains_any(sentences).any()
+
+
+def test_an_intro_and_an_outro_do_not_make_clips_one_talk(tmp_path):
+    files = {}
+    for number in range(60):
+        files |= lecture_files(
+            pl.concat([parallel(4, 900), parallel(4, number), parallel(4, 901)]).select("en"), f"clip{number}"
+        )
+    files["again.en.txt"] = files["clip7.en.txt"]
+    built = build(write_files(tmp_path / "in", files), tmp_path / "out", languages="en")
+    assert built.manifest["documents"]["near_duplicates"] == [["again", "clip7"]]
+    assert min(built.manifest["corpora"]["en"]["splits"].values()) > 0
+
+
+@pytest.mark.parametrize("name", "abcd")
+def test_no_group_swells_a_split(tmp_path, name):
+    files = lectures(5, ("en",))
+    # Each part of a course repeats half of the one before.
+    course = parallel(15 * 21, 50, ("en",))
+    for number in range(20):
+        files |= lecture_files(course[15 * number : 15 * number + 30], f"{name}{number}")
+    built = build(write_files(tmp_path / "in", files), tmp_path / "out", "split.test=0.4", languages="en")
+    assert [len(talk) for talk in built.manifest["documents"]["near_duplicates"]] == [20]
+    splits = built.manifest["corpora"]["en"]["splits"]
+    assert 0 < splits["test"] < splits["train"] / 4

@@ -3,6 +3,7 @@
 import inspect
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property, update_wrapper
 from numbers import Number
 from pathlib import Path
@@ -37,7 +38,11 @@ class _Compiled:
 
         # Numba stores code under this name, and by itself would see a change only in the function's own file.
         self._function.__qualname__ += f".{_version(inspect.getmodule(self._function))}"
-        return njit(cache=True, nogil=True, **_OPTIONS)(self._function)
+        dispatcher = njit(nogil=True, **_OPTIONS)(self._function)
+        # Where neither the install nor the home folder can be written, each process compiles for itself.
+        with suppress(RuntimeError):
+            dispatcher.enable_caching()
+        return dispatcher
 
     @cached_property
     def _numba_type_(self) -> Any:

@@ -1,109 +1,81 @@
-"""Duplicates and leaks, decided on keys alone.
+"""Duplicates, decided on keys alone.
 
-Every kept row makes claims: on the key of its cells together in each corpus, and on the key of each cell. Of the
-claims on one key, the best wins, and ties go to the earliest row, so the order of the work cannot matter.
+In each corpus a row claims the key of its cells together. Of the claims on one key the best wins, and ties go to the
+earliest row, so the order of the work cannot matter.
 """
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from schemas import columns
 from schemas.corpora import Corpora
 from schemas.languages import get_language
 from schemas.row import ORIGINS, SPLITS
 from transforms.arrays.hashing import combine
 from transforms.arrays.row_ids import format_ids
+from transforms.splits.verdicts import overrule
 
-# `slot` numbers the corpora and then the languages. A greater `rank` is a better copy.
-CLAIM = np.dtype([("key", "<u8"), ("id", "<u8"), ("rank", "<u4"), ("row", "<u4"), ("slot", "<u2")])
-LOSS = np.dtype([("winner", "<u8"), ("row", "<u4"), ("slot", "u1"), ("split", "u1")])
-
-# The bits of a rank, from the most telling: the split, the user's own set, origins, tidiness, and the score.
-_SPLIT, _GIVEN, _ORIGIN, _TIDY, _SCORE_STEPS = 30, 29, 22, 16, 100
-
-Records = NDArray[np.void]
+# Where each merit lies in a rank, from the most telling. A greater rank is a better copy.
+_SPLIT, _GIVEN, _REMEMBERED, _ORIGIN, _SENIORITY, _TIDY = (1 << bit for bit in (62, 61, 60, 48, 24, 8))
+# Copies whose scores are all but equal go by their order.
+_SCORE_STEPS = 100
+_MOST_BUILDS = (1 << 24) - 1
 
 
-def claims(rows: pl.DataFrame, languages: tuple[str, ...], groups: Corpora, *, duplicates: bool) -> pl.DataFrame:
-    """The rows are a part with its keys and verdicts."""
-    split = pl.col("split").replace_strict(SPLITS, range(len(SPLITS)), return_dtype=pl.UInt32)
+def claims(rows: pl.DataFrame, corpora: Corpora) -> pl.DataFrame:
+    """The rows are a part with its keys, verdicts and splits. Each that a corpus keeps makes a claim there.
+
+    `remembered` marks what an earlier dataset held out, and `since` counts the builds before its document came.
+    """
     standing = (
-        rows.select(split * (1 << _SPLIT) + pl.col("given").cast(pl.UInt32) * (1 << _GIVEN)).to_series().to_numpy()
+        _number("split", SPLITS) * _SPLIT
+        + pl.col("given").cast(pl.UInt64) * _GIVEN
+        + pl.col("remembered").cast(pl.UInt64) * _REMEMBERED
+        + (_MOST_BUILDS - pl.col("since").cast(pl.UInt64)) * _SENIORITY
     )
-    merits = {code: rows.select(merit(code)).to_series().to_numpy() for code in languages}
-    keys = {code: rows[f"{code}.key"].to_numpy() for code in languages}
-    used = {code: np.zeros(len(rows), np.bool_) for code in languages}
+    merits = rows.select(standing=standing, **{code: _merit(code) for code in set().union(*corpora.values())})
     made = []
-
-    def claim(slot: int, chosen: NDArray[np.bool_], key: NDArray[np.uint64], rank: NDArray[np.integer]) -> None:
-        records = np.empty(np.count_nonzero(chosen), CLAIM)
-        records["key"], records["id"], records["rank"] = key[chosen], rows["id"].to_numpy()[chosen], rank[chosen]
-        records["row"], records["slot"] = np.flatnonzero(chosen), slot
-        made.append(records)
-
-    for slot, (corpus, members) in enumerate(groups.items()):
-        kept = rows[f"{corpus}.kept"].to_numpy()
-        for code in members:
-            used[code] |= kept
-        if duplicates:
-            # Copies whose scores are all but equal go by their order.
-            score = (rows[f"{corpus}.score"].fill_null(0) * _SCORE_STEPS).cast(pl.UInt32).to_numpy()
-            key = combine(np.full(len(rows), slot, np.uint64), *(keys[code] for code in members))
-            claim(slot, kept, key, standing + sum(merits[code] for code in members) + score)
-    for slot, code in enumerate(languages, len(groups)):
-        claim(slot, used[code], keys[code], standing)
-    return pl.DataFrame(np.concatenate(made))
-
-
-def merit(code: str) -> pl.Expr:
-    """Prefer people's text, and then the copy that is written as a sentence."""
-    origin = pl.col(f"{code}_origin").replace_strict(ORIGINS, range(len(ORIGINS)), default=0, return_dtype=pl.UInt32)
-    tidy = (
-        pl.col(code).str.contains(r"^\P{Ll}").cast(pl.UInt32)
-        + pl.col(code).str.contains(rf"\S[{get_language(code).sentence_marks}]$").cast(pl.UInt32)
-    ).fill_null(0)
-    return origin * (1 << _ORIGIN) + tidy * (1 << _TIDY)
-
-
-def settle(records: pl.DataFrame, groups: Corpora) -> pl.DataFrame:
-    rivals = records.filter(pl.col("key").is_duplicated()).sort(
-        "key", "rank", descending=[False, True], maintain_order=True
-    )
-    rivals = rivals.with_columns(
-        winner=pl.col("id").first().over("key"),
-        split=pl.col("rank").first().over("key") // (1 << _SPLIT),
-        leads=pl.col("key").is_first_distinct(),
-    )
-    outranked = pl.col("rank") // (1 << _SPLIT) < pl.col("split")
-    repeated = (pl.col("slot") < len(groups)) & ~pl.col("leads") & (pl.col("rank") // (1 << _GIVEN) % 2 == 0)
-    return rivals.filter(outranked | repeated).select("sender", "winner", "row", "slot", "split")
-
-
-def apply_losses(
-    verdicts: pl.DataFrame, lost: pl.DataFrame, languages: tuple[str, ...], groups: Corpora
-) -> pl.DataFrame:
-    """Reject the rows that lost a claim."""
-    lost = lost.with_columns(format_ids(lost["winner"]), split=pl.Series(SPLITS).gather(lost["split"]))
-    for slot, (corpus, members) in enumerate(groups.items()):
-        cells = {len(groups) + languages.index(code): code for code in members}
-        copied = pl.col("slot") == slot
-        language = pl.col("slot").replace_strict(cells, default="", return_dtype=pl.String)
-        here = lost.filter(pl.col("slot").is_in([slot, *cells]), verdicts[f"{corpus}.kept"].gather(lost["row"]))
-        here = (
-            here.sort("slot")
-            .unique("row", keep="first")
-            .select(
-                "row",
-                kept=False,
-                reason=pl.when(copied).then(pl.lit("duplicate")).otherwise(pl.lit("leak")),
-                detail=pl.when(copied)
-                .then(pl.format("a copy of row {}", "winner"))
-                .otherwise(pl.format("{}: also in {}, in row {}", language, "split", "winner")),
-            )
+    for number, (corpus, members) in enumerate(corpora.items()):
+        score = (rows[columns.score(corpus)].fill_null(0) * _SCORE_STEPS).cast(pl.UInt64)
+        own = rows.select(
+            "id",
+            key=combine(
+                np.full(len(rows), number, np.uint64), *(rows[columns.key(code)].to_numpy() for code in members)
+            ),
+            rank=merits.select("standing", *members).sum_horizontal() + score,
+            row=pl.int_range(pl.len(), dtype=pl.UInt32),
+            corpus=pl.lit(number, pl.UInt16),
         )
-        if len(here):
-            verdicts = verdicts.with_columns(
-                verdicts[f"{corpus}.{name}"].clone().scatter(here["row"], here[name])
-                for name in ("kept", "reason", "detail")
-            )
+        made.append(own.filter(rows[columns.kept(corpus)]))
+    return pl.concat(made)
+
+
+def _merit(code: str) -> pl.Expr:
+    """Prefer people's text, and then the copy that is written as a sentence."""
+    marks = pl.escape_regex(get_language(code).sentence_marks)
+    starts, ends = (pl.col(code).str.contains(form).cast(pl.UInt64) for form in (r"^\P{Ll}", rf"\S[{marks}]$"))
+    return _number(columns.origin(code), ORIGINS) * _ORIGIN + (starts + ends).fill_null(0) * _TIDY
+
+
+def _number(column: str, values: tuple[str, ...]) -> pl.Expr:
+    return pl.col(column).replace_strict(values, range(len(values)), default=0, return_dtype=pl.UInt64)
+
+
+def settle(all_claims: pl.DataFrame) -> pl.DataFrame:
+    """Take claims in the order of the input. Return those that lose, each with the id of its `winner`."""
+    rivals = all_claims.filter(pl.col("key").is_duplicated())
+    rivals = rivals.sort("key", "rank", descending=[False, True], maintain_order=True)
+    leads = pl.col("key").ne_missing(pl.col("key").shift())
+    winner, best = (pl.when(leads).then(name).forward_fill() for name in ("id", "rank"))
+    # The user's own sets are used whole, repeats included.
+    is_given = pl.col("rank") // _GIVEN % 2 == 1
+    loses = ~leads & (~is_given | (pl.col("rank") // _SPLIT < best // _SPLIT))
+    return rivals.with_columns(winner=winner).filter(loses).drop("key", "id", "rank")
+
+
+def apply_losses(verdicts: pl.DataFrame, losses: pl.DataFrame, corpora: Corpora) -> pl.DataFrame:
+    """A copy of a held-out row is rejected as a duplicate, though it is a leak too."""
+    for number, corpus in enumerate(corpora):
+        lost = losses.filter(corpus=number).sort("row")
+        verdicts = overrule(verdicts, corpus, lost["row"], "duplicate", "a copy of row " + format_ids(lost["winner"]))
     return verdicts

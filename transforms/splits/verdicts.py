@@ -1,4 +1,4 @@
-"""Reject rows after the filters have had their say."""
+"""Change verdicts after the filters have had their say."""
 
 import polars as pl
 
@@ -16,8 +16,20 @@ def overrule(
     verdicts: pl.DataFrame, corpus: str, rows: pl.Series, reason: str, details: pl.Series | str
 ) -> pl.DataFrame:
     """Take these rows out of a corpus for this reason, whatever was decided before."""
+    return _decided(verdicts, corpus, rows, reason, details)
+
+
+def keep(verdicts: pl.DataFrame, corpus: str, rows: pl.Series) -> pl.DataFrame:
+    return _decided(verdicts, corpus, rows.filter(~verdicts[columns.kept(corpus)].gather(rows)), None, None)
+
+
+def _decided(
+    verdicts: pl.DataFrame, corpus: str, rows: pl.Series, reason: str | None, details: pl.Series | str | None
+) -> pl.DataFrame:
     if not len(rows):
         return verdicts
-    values: dict[str, pl.Series | str | bool]
-    values = {columns.kept(corpus): False, columns.reason(corpus): reason, columns.detail(corpus): details}
-    return verdicts.with_columns(verdicts[name].clone().scatter(rows, value) for name, value in values.items())
+    names = columns.kept(corpus), columns.reason(corpus), columns.detail(corpus)
+    values = reason is None, reason, details
+    return verdicts.with_columns(
+        verdicts[name].clone().scatter(rows, value) for name, value in zip(names, values, strict=True)
+    )

@@ -70,24 +70,35 @@ class Dataset:
         return rows if corpus is None else rows.filter(corpus=self._known(corpus))
 
     def shards(self, corpus: str, split: str | None = None, suffix: str = "parquet") -> list[ShardFile]:
-        files = [
-            file
-            for file in self.manifest.corpora[self._known(corpus)].files
-            if basename(file.path).partition(".")[2] == suffix
-        ]
-        shards = [self._shard(file, corpus, re.split("[-.]", basename(file.path))[0]) for file in files]
+        shards = _of_corpus(self.folder, self.manifest, self._known(corpus), suffix)
         return [shard for shard in shards if split in (None, shard.split)]
 
     def rejected_shards(self) -> list[ShardFile]:
-        return [self._shard(file, None, None) for file in self.manifest.files if file.path.startswith(f"{REJECTED}/")]
-
-    def _shard(self, file: DatasetFile, corpus: str | None, split: str | None) -> ShardFile:
-        return ShardFile(f"{self.folder}/{file.path}", file.rows or 0, file.sha256, corpus, split)
+        return _rejected(self.folder, self.manifest)
 
     def _known(self, corpus: str) -> str:
         if corpus not in self.corpora:
             raise UserError(f"{self.folder} has no {corpus} corpus, only {', '.join(self.corpora)}")
         return corpus
+
+
+def list_shards(folder: str, manifest: Manifest) -> list[ShardFile]:
+    """The Parquet files of every corpus, and of the rejected rows."""
+    kept = [shard for corpus in manifest.corpora for shard in _of_corpus(folder, manifest, corpus, "parquet")]
+    return kept + _rejected(folder, manifest)
+
+
+def _of_corpus(folder: str, manifest: Manifest, corpus: str, suffix: str) -> list[ShardFile]:
+    files = [file for file in manifest.corpora[corpus].files if basename(file.path).partition(".")[2] == suffix]
+    return [_shard(folder, file, corpus, re.split("[-.]", basename(file.path))[0]) for file in files]
+
+
+def _rejected(folder: str, manifest: Manifest) -> list[ShardFile]:
+    return [_shard(folder, file, None, None) for file in manifest.files if file.path.startswith(f"{REJECTED}/")]
+
+
+def _shard(folder: str, file: DatasetFile, corpus: str | None, split: str | None) -> ShardFile:
+    return ShardFile(f"{folder}/{file.path}", file.rows or 0, file.sha256, corpus, split)
 
 
 def _scan_all(shards: list[ShardFile], schema: pl.Schema) -> pl.LazyFrame:

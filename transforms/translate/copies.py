@@ -4,6 +4,8 @@ import polars as pl
 
 from schemas import columns
 from transforms.splits.deduplicate import apply_losses, claims, settle
+from transforms.splits.held_out import find_leaks
+from transforms.splits.sentences import SentenceIndex, sentence_entries
 from transforms.text.words import duplicate_keys
 
 # The sources of one direction are judged as a corpus of one language.
@@ -14,19 +16,25 @@ def reject_copies(gaps: pl.DataFrame, *, duplicates: bool) -> pl.DataFrame:
     """Take gaps in the order of the input. An exact repeat stays: it is free, and its split decides later."""
     gaps = gaps.with_row_index("place").with_columns(key=duplicate_keys(gaps["text"]))
     held_out, usable = pl.col("target").is_null(), pl.col("reason").is_null()
-    for (source, target), wanted in gaps.filter(~held_out, usable).group_by("source", "target"):
-        leaks = _losers(pl.concat([gaps.filter(held_out, source=source), wanted]), source, duplicates=False)
-        leaks = leaks.filter(target=target)
+    for (source, _), wanted in gaps.filter(~held_out, usable).group_by("source", "target"):
+        leaks = _leaks(wanted, gaps.filter(held_out, source=source), source)
         rest = wanted.join(leaks, on="place", how="anti", maintain_order="left")
-        copies = _losers(rest, source, duplicates=duplicates)
+        copies = _copies(rest, source) if duplicates else rest.clear()
         winners = rest.join(copies, on="place", how="anti")
         lost = pl.concat([leaks, copies.join(winners, on="text", how="anti")]).sort("place")
         gaps = gaps.with_columns(gaps[name].clone().scatter(lost["place"], lost[name]) for name in ("reason", "detail"))
     return gaps.filter(~held_out).drop("place", "key")
 
 
-def _losers(gaps: pl.DataFrame, code: str, *, duplicates: bool) -> pl.DataFrame:
-    corpora, is_held_out = {_CORPUS: (code,)}, pl.col("target").is_null()
+def _leaks(gaps: pl.DataFrame, held_out: pl.DataFrame, code: str) -> pl.DataFrame:
+    """A run of words is found later, as the shuffle brings together only equal sentences."""
+    index = SentenceIndex(sentence_entries(held_out["text"], ()))
+    places, details = find_leaks(gaps["text"].alias(code), index, held_out)
+    return gaps[places].with_columns(reason=pl.lit("leak"), detail=details)
+
+
+def _copies(gaps: pl.DataFrame, code: str) -> pl.DataFrame:
+    corpora = {_CORPUS: (code,)}
     rows = gaps.select(
         "id",
         pl.col("text").alias(code),
@@ -36,10 +44,11 @@ def _losers(gaps: pl.DataFrame, code: str, *, duplicates: bool) -> pl.DataFrame:
         pl.col("detail").alias(columns.detail(_CORPUS)),
         pl.lit(True).alias(columns.kept(_CORPUS)),
         pl.lit(0.0).alias(columns.score(_CORPUS)),
-        given=is_held_out,
-        split=pl.when(is_held_out).then("split").otherwise(pl.lit("train")),
+        split=pl.lit("train"),
+        given=False,
+        remembered=False,
+        since=0,
     )
-    lost = settle(claims(rows, (code,), corpora, duplicates=duplicates).with_columns(sender=0), corpora)
-    verdicts = apply_losses(rows, lost, (code,), corpora)
+    verdicts = apply_losses(rows, settle(claims(rows, corpora)), corpora)
     judged = gaps.with_columns(reason=verdicts[columns.reason(_CORPUS)], detail=verdicts[columns.detail(_CORPUS)])
     return judged.filter(~verdicts[columns.kept(_CORPUS)])

@@ -7,12 +7,11 @@ import polars as pl
 from schemas import columns
 from schemas.corpora import Corpora
 from schemas.part import serves
-from transforms.arrays.hashing import Hashes
 from transforms.filters.base import Filter
 from transforms.filters.cells import Cells
 from transforms.filters.checks import Check, checks
 from transforms.filters.scores import measure
-from transforms.splits.exclusion import excluded
+from transforms.splits.sentences import SentenceIndex
 from transforms.text.terms import Glossary, find_terms
 from transforms.translate.attempts import store_key
 
@@ -54,7 +53,7 @@ def find_gaps(
     languages: tuple[str, ...],
     corpora: Corpora,
     directions: Sequence[tuple[str, str]],
-    test_keys: Hashes,
+    test_sets: SentenceIndex | None,
     glossary: Glossary,
     filters: Sequence[Filter],
     context: int | None,
@@ -76,7 +75,7 @@ def find_gaps(
         wanted.append(own.select("row", source=pl.lit(target), target=pl.lit(None, pl.String)))
     found = [GAP.to_frame()]
     for (code,), gaps in pl.concat(wanted).drop_nulls("source").group_by("source", maintain_order=True):
-        cells = _judge(rows[gaps["row"].unique()], code, test_keys, filters)
+        cells = _judge(rows[gaps["row"].unique()], code, test_sets, filters)
         keys = [store_key(text, find_terms(text, code, code, glossary)) for text in cells["text"]]
         cells = cells.with_columns(store_key=pl.Series(keys, dtype=pl.UInt64))
         cells = cells.join(_surroundings(rows, code, corpora, context), on="row", how="left")
@@ -96,12 +95,13 @@ def _surroundings(rows: pl.DataFrame, code: str, corpora: Corpora, context: int 
     return found.unique("row", keep="first")
 
 
-def _judge(rows: pl.DataFrame, code: str, test_keys: Hashes, filters: Sequence[Filter]) -> pl.DataFrame:
-    rows = rows.hstack(measure([Cells(code, rows[code])], {}, filters))
+def _judge(rows: pl.DataFrame, code: str, test_sets: SentenceIndex | None, filters: Sequence[Filter]) -> pl.DataFrame:
+    cells = Cells(code, rows[code])
+    rows = rows.hstack(measure([cells], {}, filters))
     tests = list(checks((code,), filters))
-    if len(test_keys):
-        in_test_set = pl.Series(excluded(rows[code], rows[columns.key(code)].to_numpy(), code, test_keys))
-        tests.append(Check(pl.lit("excluded"), pl.lit(in_test_set), pl.lit(f"{code}: in a test set")))
+    if test_sets:
+        in_test_set = pl.int_range(pl.len()).is_in(test_sets.find(cells.words).cells.implode())
+        tests.append(Check(pl.lit("excluded"), in_test_set, pl.lit(f"{code}: in a test set")))
     return rows.select(
         "row",
         "id",
