@@ -52,7 +52,7 @@ def build_on_beam(inputs: Any) -> BaseOperator:
     return BeamRunPythonPipelineOperator(
         task_id="build",
         py_interpreter=deployment.python,
-        py_options=["-m"],
+        py_options=["-P", "-m"],
         py_file=MODULE,
         runner=RUNNERS[deployment.engine],
         pipeline_options=inputs["options"],

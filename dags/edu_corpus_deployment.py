@@ -83,7 +83,8 @@ def as_arguments(**options: Any) -> list[str]:
 
 def python(*arguments: str) -> str:
     """Run edu-corpus's interpreter, with no shell. Its messages go to the task's log as they come."""
-    command = [deployment.python, *arguments]
+    # -P keeps the working folder off the path, where a `transforms.py` would hide ours.
+    command = [deployment.python, "-P", *arguments]
     print(shlex.join(command), flush=True)
     finished = subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=False)
     print(finished.stdout, flush=True)

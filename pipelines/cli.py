@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -44,6 +45,9 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     # OpenMP's threads otherwise spin for so long that training takes ten times as long beside other work.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A pipe's encoding may lack the letters of a row.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Schedulers stop a task with SIGTERM, which must tidy up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -30,8 +30,17 @@ from pipelines.steps.subwords import subword_steps
 def plan(job: Job) -> list[Step]:
     """The steps that lead from `job.inputs` to a published dataset. Making the plan reads no input."""
     # A stage that the settings do not ask for has no steps.
-    read = crawl_steps, recall_steps, find_steps, test_set_steps, bitext_steps, lecture_steps, guard_steps
-    make_rows = *read, recognise_steps, encoder_steps, learn_alignment_steps, align_steps, pivot_steps, _translate_steps
+    read = (
+        crawl_steps,
+        recall_steps,
+        find_steps,
+        test_set_steps,
+        bitext_steps,
+        encoder_steps,
+        lecture_steps,
+        guard_steps,
+    )
+    make_rows = *read, recognise_steps, learn_alignment_steps, align_steps, pivot_steps, _translate_steps
     edit = edit_steps, _postedit_steps
     clean = measure_steps, filter_steps, exclusion_steps, split_steps, leak_steps, deduplicate_steps
     write = subword_steps, export_steps, join_text_steps, publish_steps

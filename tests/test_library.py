@@ -45,7 +45,9 @@ NOTES = {"in/heat.en.notes": "Heat flows from hot to cold.|Why does the ice melt
 
 def python(folder, *arguments, **options):
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
-    return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True, **options)
+    return subprocess.run(
+        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True, **options
+    )
 
 
 @pytest.mark.parametrize("arguments", [["script.py"], ["-"]], ids=["a script with no guard", "code with no file"])

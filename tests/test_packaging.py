@@ -3,9 +3,8 @@ import subprocess
 import sys
 import zipfile
 
+from pipelines.packages import PACKAGES
 from tests.building import ROOT
-
-PACKAGES = ("schemas", "transforms", "pipelines", "training")
 
 
 def test_the_wheel_has_every_file_of_the_packages(tmp_path):

@@ -24,7 +24,7 @@ LIBRARIES = (
 
 _OURS = rf"(?:{'|'.join(PACKAGES)})\b[\w.]*"
 # Parsing every module would take longer than a small build. A module's name in quotes may be imported by name.
-_IMPORT = re.compile(rf'^ *(?:from|import) ({_OURS})(?: import (\([^)]*\)|.*))?|"({_OURS})', re.MULTILINE)
+_IMPORT = re.compile(rf'^ *(?:from|import) ({_OURS})(?: import (\([^)]*\)|.*))?|"(?=\w+\.)({_OURS})', re.MULTILINE)
 
 
 def step_key(name: str, version: int, task: Callable[..., Any], settings: BaseModel) -> str:

@@ -1,10 +1,11 @@
 """What flows between steps: references and counts, never the text itself. Each kind of record is a collection."""
 
+import json
+from dataclasses import fields
 from typing import Any, Literal
 
 import xxhash
 from pydantic import BaseModel, ConfigDict
-from pydantic_core import to_json
 
 from schemas.settings import Source
 
@@ -12,12 +13,22 @@ from schemas.settings import Source
 Order = tuple[str, int]
 
 
+def as_json(value: Any) -> bytes:
+    """Pydantic's own JSON would refuse a file name that is not UTF-8."""
+    return json.dumps(value, default=_fields).encode()
+
+
+def _fields(value: Any) -> dict[str, Any]:
+    names = type(value).model_fields if isinstance(value, BaseModel) else [field.name for field in fields(value)]
+    return {name: getattr(value, name) for name in names}
+
+
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def sort_key(self) -> Any:
         """Engines keep no order, so a task gets each collection sorted by this."""
-        return to_json(self)
+        return as_json(self)
 
     def counters(self) -> dict[str, int]:
         """What an engine adds to the metrics of the step that made this record."""
@@ -36,7 +47,7 @@ class Ordered(Record):
     @property
     def address(self) -> int:
         """What other records and shuffled rows know this one by."""
-        return xxhash.xxh3_64_intdigest(to_json(self.order))
+        return xxhash.xxh3_64_intdigest(as_json(self.order))
 
     def sort_key(self) -> Any:
         return self.order

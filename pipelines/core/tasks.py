@@ -6,9 +6,8 @@ from operator import methodcaller
 from typing import Any, NamedTuple
 
 import xxhash
-from pydantic_core import to_json
 
-from pipelines.core.records import Record, Used
+from pipelines.core.records import Record, Used, as_json
 from pipelines.core.step import Collections, Map, Step
 from pipelines.core.work import Inputs, Work
 from schemas.languages import use_languages
@@ -43,7 +42,7 @@ class TaskRunner:
             done = records, files = self._run(work, task), work.written
             if all(record.is_lasting() for record in records):
                 named = [(_type_name(type(record)), record) for record in records]
-                storage.write_bytes(work.url(receipt), to_json({"files": files, "records": named}))
+                storage.write_bytes(work.url(receipt), as_json({"files": files, "records": named}))
         records, files = done
         return [*records, Used(files=(receipt, *files))]
 
@@ -76,7 +75,7 @@ def _sorted_into(collections: Collections, records: Sequence[Record]) -> Inputs:
 
 
 def _hash(*values: Any) -> str:
-    return xxhash.xxh3_128_hexdigest(to_json(values))
+    return xxhash.xxh3_128_hexdigest(as_json(values))
 
 
 def _type_name(record_type: type[Record]) -> str:

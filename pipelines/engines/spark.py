@@ -49,7 +49,6 @@ def _placed(job: Job, master: str, shared_disk: str | None) -> Job:
 
 def _configuration(engine: Engine) -> SparkConf:
     """Our defaults, below whatever `spark-submit`, Spark's own files and the options say."""
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     try:
         # Only a running JVM knows what `spark-submit` was told.
         SparkContext._ensure_initialized(conf=SparkConf(loadDefaults=False).setAll(list(engine.conf.items())))
@@ -77,6 +76,7 @@ def _configuration(engine: Engine) -> SparkConf:
 def _connected(conf: SparkConf) -> Iterator[SparkContext]:
     try:
         spark = SparkContext(conf=conf)
+        spark.pythonExec = os.environ.get("PYSPARK_PYTHON", sys.executable)
         try:
             yield spark
         finally:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import yaml
 
+from schemas.languages import get_language
 from schemas.manifest import Corpus, Manifest
 from schemas.row import SPLITS
 
@@ -15,7 +16,7 @@ UNKNOWN = "not stated"
 def dataset_card(manifest: Manifest) -> str:
     filled = {name: corpus for name, corpus in manifest.corpora.items() if corpus.kept}
     header = {
-        "language": manifest.languages,
+        "language": [get_language(code).tag for code in manifest.languages],
         "license": _hub_licence({credit.licence for credit in manifest.credits}),
         "task_categories": ["translation"],
         "configs": [{"config_name": name, "data_files": _data_files(corpus)} for name, corpus in filled.items()],

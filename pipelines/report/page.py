@@ -10,7 +10,7 @@ from pipelines.report import plots
 from pipelines.report.summary import CorpusSummary, Summary, total
 from pipelines.report.tables import KINDS, funnel, licences, tallies
 from pipelines.web.places import clock, link
-from schemas.languages import LANGUAGES
+from schemas.languages import get_language
 from schemas.manifest import Manifest
 
 # A list in the page stops here. The manifest has the rest.
@@ -27,7 +27,12 @@ def render_page(manifest: Manifest, summaries: list[bytes]) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"n": "{:,}".format, "share": _share, "clock": clock, "link": link}
-    environment.globals |= {"LANGUAGES": LANGUAGES, "SHOWN": LINES_SHOWN, "WIDTH": plots.WIDTH, "HEIGHT": plots.HEIGHT}
+    environment.globals |= {
+        "get_language": get_language,
+        "SHOWN": LINES_SHOWN,
+        "WIDTH": plots.WIDTH,
+        "HEIGHT": plots.HEIGHT,
+    }
     return environment.get_template("report.html.jinja").render(
         manifest=manifest,
         corpora=[

@@ -1,41 +1,130 @@
-"""Read line files and tables into parts."""
+"""Read line files and tables into parts. A large plain file is cut into ranges, which tasks read side by side."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import polars as pl
 
-from pipelines.core.records import Note, Part, Record
-from pipelines.core.step import Map, Step
+from pipelines.core.records import Attachment, Keyed, Note, Part, Record
+from pipelines.core.shuffle import Bucket, deliver, read_bucket
+from pipelines.core.step import Gather, GroupByKey, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.steps.find import BitextBundle, DocumentsRead, unreadable
 from schemas.errors import UnreadableError
-from transforms.read.bitext import read_bitext
+from transforms.arrays.row_ids import first_text_hashes, ids_after_earlier_parts, ids_within
+from transforms.read.bitext import cut_ranges, read_rows
+from transforms.read.document import Document
+from transforms.read.ranges import WHOLE_FILE, Range
 
 # A smaller batch of a bitext waits for others to share a part with.
 FEWEST_PART_ROWS = 5000
+# The number of the part that a bundle's small files share.
+SHARED_PART = -2
+
+
+class BitextPiece(Record):
+    """Some whole files, or a range of one."""
+
+    documents: list[Document]
+    range: Range = WHOLE_FILE
+
+
+class TextHashes(Keyed):
+    """A part's rows, keyed by their document and first text. An id says how many rows before had the same."""
+
+
+class LaterIdsByPart(Keyed):
+    pass
+
+
+class LaterIds(Attachment):
+    """The ids of a part's rows whose text an earlier part has too."""
 
 
 def bitext_steps(job: Job) -> list[Step]:
-    return [Map("Read bitexts", read, takes=BitextBundle, gives=(Part, DocumentsRead, Note))]
+    return [
+        Map("Cut bitexts", cut, takes=BitextBundle, gives=(BitextPiece, Note)),
+        Map("Read bitexts", read, takes=BitextPiece, gives=(Part, TextHashes, DocumentsRead, Note)),
+        GroupByKey("Count repeated texts", count_repeats, takes=TextHashes, gives=(LaterIdsByPart,)),
+        GroupByKey("Return ids", partial(deliver, LaterIds), takes=LaterIdsByPart, gives=(LaterIds,)),
+        Map("Finish bitexts", finish, takes=Part, joins=(LaterIds,), reads=(Note,), gives=(Part,), cached=False),
+        Gather("List bitexts", list_whole_files, reads=(DocumentsRead, Note), gives=(DocumentsRead,), cached=False),
+    ]
 
 
-def read(work: Work, bundle: BitextBundle) -> Iterator[Record]:
-    waiting, found = [], {}
+def cut(work: Work, bundle: BitextBundle) -> Iterator[Record]:
+    whole = []
     for document in bundle.documents:
-        parts, small = [], []
         try:
-            for number, rows in enumerate(read_bitext(document, work.languages)):
-                if len(rows) < FEWEST_PART_ROWS and not number:
-                    small.append(rows)
-                else:
-                    parts.append(work.put_part(rows, (document.name, number)))
+            ranges = cut_ranges(document, work.languages)
         except UnreadableError as error:
             yield unreadable(document, error)
             continue
-        yield from parts
-        waiting += small
-        found[document.name] = tuple(code for code in work.languages if code in rows.columns)
+        if ranges == [WHOLE_FILE]:
+            whole.append(document)
+        else:
+            yield from (BitextPiece(documents=[document], range=own) for own in ranges)
+    if whole:
+        yield BitextPiece(documents=whole)
+
+
+def read(work: Work, piece: BitextPiece) -> Iterator[Record]:
+    waiting, found = [], {}
+    for document in piece.documents:
+        try:
+            for number, rows in enumerate(read_rows(document, work.languages, piece.range)):
+                found[document.name] = tuple(code for code in work.languages if code in rows.columns)
+                if len(rows) < FEWEST_PART_ROWS and not number and piece.range == WHOLE_FILE:
+                    waiting.append((document, rows))
+                    continue
+                if waiting and waiting[-1][0] is document:
+                    yield from _part(work, waiting.pop()[1], (document.name, 0))
+                yield from _part(work, rows, (document.name, piece.range.first_position - 1 + number))
+        except UnreadableError as error:
+            waiting = [small for small in waiting if small[0] is not document]
+            yield unreadable(document, error)
     if waiting:
-        yield work.put_part(pl.concat(waiting, how="diagonal_relaxed"), (bundle.documents[0].name, -2))
+        rows = pl.concat((_with_ids(rows, work.languages)[0] for _, rows in waiting), how="diagonal_relaxed")
+        yield work.put_part(rows, (piece.documents[0].name, SHARED_PART))
     yield DocumentsRead(languages=found)
+
+
+def _part(work: Work, rows: pl.DataFrame, order: tuple[str, int]) -> Iterator[Record]:
+    rows, hashes = _with_ids(rows, work.languages)
+    yield work.put_part(rows, order)
+    yield work.put_keyed(TextHashes, hashes, order)
+
+
+def _with_ids(rows: pl.DataFrame, languages: tuple[str, ...]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """An earlier build's rows keep their ids. Also returns the `key` of each `row` that got a new one."""
+    hashes = pl.DataFrame({"key": first_text_hashes(rows, languages)}).with_row_index("row")
+    fresh = ids_within(hashes["key"].to_numpy())
+    if "id" not in rows.columns:
+        return rows.with_columns(fresh), hashes
+    return rows.with_columns(rows["id"].fill_null(fresh)), hashes.filter(rows["id"].is_null())
+
+
+def count_repeats(work: Work, bucket: Bucket) -> Iterator[Record]:
+    if len(later := ids_after_earlier_parts(read_bucket(work, bucket).rename({"sender": "part"}))):
+        yield work.put_keyed(LaterIdsByPart, later.select("row", "id", key="part"), bucket.order)
+
+
+def finish(work: Work, part: Part) -> Iterator[Record]:
+    """Nothing of a file is kept unless all of it could be read."""
+    name, number = part.order
+    if number != SHARED_PART and name in _failed(work):
+        return
+    for found in work.all(LaterIds):
+        later, ids = work.get_frame(found.file), work.get_frame(part.file, ["id"])["id"]
+        part = work.change_part(part, ids.clone().scatter(later["row"], later["id"]).to_frame())
+    yield part
+
+
+def list_whole_files(work: Work) -> Iterator[Record]:
+    found = {name: languages for read in work.all(DocumentsRead) for name, languages in read.languages.items()}
+    yield DocumentsRead(languages={name: found[name] for name in sorted(found.keys() - _failed(work))})
+
+
+def _failed(work: Work) -> set[str | None]:
+    return {note.document for note in work.all(Note) if note.kind == "failed"}

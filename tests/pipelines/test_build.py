@@ -8,17 +8,19 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from sentencepiece import SentencePieceProcessor
 
 from pipelines.cli import COMMANDS
-from pipelines.steps import export
+from pipelines.steps import export, read_bitexts
 from schemas.errors import UserError
 from schemas.row import row_schema
-from tests.building import COMMAND, EXAMPLES, ROOT, Built, build, run_build, write_files
+from tests.building import COMMAND, EXAMPLES, ROOT, Built, build, make_job, run_build, run_plan, write_files
 from tests.synthetic import bitext_files, lecture_files, parallel
 from transforms.text.tokenise import train_subwords
 
@@ -244,3 +246,26 @@ def test_linked_files_are_known_by_the_links_names(tmp_path):
 def test_the_output_cannot_replace_its_own_input(tmp_path):
     with pytest.raises(UserError, match="would be overwritten"):
         build(tmp_path / "out/en-hi", tmp_path / "out")
+
+
+@pytest.mark.parametrize("name", ["corpus.tsv", "corpus.jsonl", "corpus"])
+def test_a_file_that_is_read_in_ranges_gives_the_rows_and_ids_of_one_pass(tmp_path, monkeypatch, name):
+    rows = pl.concat([parallel(1500)] * 6)
+    written = {"corpus.tsv": rows.write_csv(separator="\t"), "corpus.jsonl": rows.write_ndjson()}
+    source = write_files(tmp_path / "in", {name: written[name]} if name in written else bitext_files(rows))
+    whole = build(source, tmp_path / "whole", skip="adequacy")
+    monkeypatch.setattr(read_bitexts, "cut_ranges", partial(read_bitexts.cut_ranges, range_rows=2000))
+    records = run_plan(make_job(source, tmp_path / "cut", skip="adequacy"))
+    assert sum(isinstance(record, read_bitexts.BitextPiece) for record in records) > 1
+    cut = Built(tmp_path / "cut")
+    assert (cut.kept("en-hi"), cut.rejected("en-hi")) == (whole.kept("en-hi"), whole.rejected("en-hi"))
+
+
+def test_a_file_name_in_latin_1_and_one_that_starts_with_a_stop_are_read(tmp_path):
+    files = lecture_files(parallel(5, 1, ("en",)), os.fsdecode(b"caf\xe9")) | bitext_files(
+        parallel(3, 2, ("en",)), os.fsdecode(b"th\xe9")
+    )
+    source = write_files(tmp_path / "in", files | lecture_files(parallel(5, 3, ("en",)), ".NET basics"))
+    for _ in range(2):
+        built = build(source, tmp_path / "out", languages="en")
+        assert len({row["document"] for row in built.kept("en")}) == 3

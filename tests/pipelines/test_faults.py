@@ -279,15 +279,16 @@ def test_after_a_changed_file_only_what_depends_on_it_is_redone(tasks, tmp_path,
 
 
 def test_after_a_changed_threshold_nothing_is_read_aligned_or_learnt_again(tasks, tmp_path, out):
-    build(EXAMPLES, out)
+    scores = sorted(row["score"] for row in build(EXAMPLES, out).kept("en-hi") if row["score"])
+    threshold = f"adequacy.threshold={scores[len(scores) // 2]}"
     old, costly = whole(out), {"Read lectures", "Align", "Learn words for aligning", "Learn adequacy", "Measure"}
     assert costly <= set(tasks)
     tasks.clear()
-    build(EXAMPLES, out, "adequacy.threshold=0.9")
+    build(EXAMPLES, out, threshold, "split.forget=true")
     assert "Filter" in tasks
     assert not costly & set(tasks)
     assert whole(out) != old
-    assert state(out) == undisturbed(EXAMPLES, tmp_path, "adequacy.threshold=0.9")
+    assert state(out) == undisturbed(EXAMPLES, tmp_path, threshold)
 
 
 @pytest.mark.parametrize(
@@ -316,9 +317,9 @@ def test_fewer_languages_formats_and_files_leave_nothing_stale(tmp_path, out):
     build(EXAMPLES, out, "shards.rows=10", languages="en,hi,bn", formats="arrow,tmx")
     build(EXAMPLES / "physics", out, "split.forget=true")
     assert state(out) == undisturbed(EXAMPLES / "physics", tmp_path)
-    # Each earlier shard leaves a receipt and three tables, and no more.
-    build(EXAMPLES / "physics", out, "split.forget=true")
-    assert len(listing(out)) <= len(listing(tmp_path / "undisturbed")) + 8
+    for folder in (out, tmp_path / "undisturbed"):
+        build(EXAMPLES / "physics", folder)
+    assert len(listing(out)) == len(listing(tmp_path / "undisturbed"))
     assert {path.name for path in out.iterdir()} == {path.name for path in (tmp_path / "undisturbed").iterdir()}
 
 

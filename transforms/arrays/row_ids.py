@@ -10,28 +10,24 @@ from schemas.part import first_text
 from transforms.arrays.hashing import Hashes, combine, hash_texts
 
 
-class Ids:
-    """Gives ids to rows that arrive in order, batch by batch."""
+def first_text_hashes(rows: pl.DataFrame, languages: tuple[str, ...]) -> Hashes:
+    present = tuple(code for code in languages if code in rows.columns)
+    return text_hashes(rows["document"], rows.select(first_text(present)).to_series())
 
-    def __init__(self, languages: tuple[str, ...]) -> None:
-        self._languages = languages
-        # Sorted runs, each over twice the size of the next, so that few need searching or merging.
-        self._seen: list[Hashes] = []
 
-    def assign(self, rows: pl.DataFrame) -> pl.Series:
-        hashes = text_hashes(rows["document"], rows.select(first_text(self._languages)).to_series())
-        order = np.argsort(hashes, kind="stable")
-        run = hashes[order]
-        earlier = np.arange(len(run)) - np.searchsorted(run, run)
-        for seen in self._seen:
-            earlier += np.searchsorted(seen, run, side="right") - np.searchsorted(seen, run)
-        while self._seen and len(self._seen[-1]) <= 2 * len(run):
-            run = np.concatenate([self._seen.pop(), run])
-            run.sort()
-        self._seen.append(run)
-        occurrences = np.empty_like(hashes)
-        occurrences[order] = earlier
-        return row_ids(hashes, occurrences)
+def ids_within(hashes: Hashes) -> pl.Series:
+    """The ids of rows with these hashes, if no row came before them."""
+    order = np.argsort(hashes, kind="stable")
+    occurrences = np.empty_like(hashes)
+    occurrences[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
+    return row_ids(hashes, occurrences)
+
+
+def ids_after_earlier_parts(rows: pl.DataFrame) -> pl.DataFrame:
+    """Take every row of some hashes in order, as `key` and `part`. Return those that `ids_within` had wrong."""
+    repeats = rows.filter(pl.col("key").is_duplicated())
+    in_later_part = pl.col("part") != pl.col("part").first().over("key")
+    return repeats.with_columns(ids_within(repeats["key"].to_numpy())).filter(in_later_part)
 
 
 def text_hashes(documents: pl.Series, texts: pl.Series) -> Hashes:

@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 import requests
 
 from schemas.errors import needs_extra
-from schemas.languages import LANGUAGES, language_code
+from schemas.languages import any_language
+from schemas.languages.cldr import tag_code
 from transforms.crawl.client import Client, succeeded
 from transforms.crawl.faults import Fault, Hiccup, Missing, unknown_shape
 from transforms.crawl.replies import Reply, json_of, shaped
@@ -53,9 +54,9 @@ class Video:
 def caption_language(code: str) -> str | None:
     """`en-IN` is English, but `hi-Latn` is of no use as Hindi."""
     primary, *subtags = code.split("-")
-    language = language_code(primary)
-    scripts = {subtag.title() for subtag in subtags if len(subtag) == 4}
-    return language if language and scripts <= {LANGUAGES[language].script.code} else None
+    # Only a script or a region can matter, and YouTube also puts a track's name here.
+    tag = "-".join([primary, *(subtag for subtag in subtags[:1] if subtag.isalpha() and len(subtag) in (2, 4))])
+    return any_language(tag) or tag_code(tag)
 
 
 def best_captions(captions: Iterable[Caption], languages: Iterable[str], generated: bool) -> dict[str, Caption]:

@@ -128,7 +128,9 @@ def _lecture(
     languages: Sequence[str],
 ) -> Lecture:
     def links(files: dict[str, str | None]) -> dict[str, Link]:
-        coded = {language_code(label.partition("-")[0]): (value or "").strip() for label, value in files.items()}
+        coded = {
+            language_code(label.partition("-")[0], languages): (value or "").strip() for label, value in files.items()
+        }
         return {language: _link(coded[language], language) for language in languages if coded.get(language)}
 
     verified = links({file.language: file.url for file in transcripts if file.verified and file.url})

@@ -10,7 +10,7 @@ import polars as pl
 from schemas import columns
 from schemas.errors import UnreadableError
 from schemas.limits import MEGABYTE
-from transforms.arrays.row_ids import Ids, parse_ids
+from transforms.arrays.row_ids import parse_ids
 from transforms.read.document import Document, Facts, describe
 from transforms.read.faults import FAULT
 from transforms.read.files import InputFile
@@ -59,15 +59,6 @@ def read_rows(document: Document, languages: tuple[str, ...], part: Range = WHOL
         yield rows.with_columns(parse_ids(rows["id"])) if "id" in rows.columns else rows
     if not count:
         raise UnreadableError("no rows")
-
-
-def read_bitext(document: Document, languages: tuple[str, ...]) -> Iterator[pl.DataFrame]:
-    """`read_rows` in one pass, with an id for every row."""
-    ids = None
-    for rows in read_rows(document, languages):
-        ids = ids or Ids(tuple(language for language in languages if language in rows.columns))
-        fresh = ids.assign(rows)
-        yield rows.with_columns(rows["id"].fill_null(fresh) if "id" in rows.columns else fresh)
 
 
 def _best_files(document: Document) -> dict[str, InputFile]:

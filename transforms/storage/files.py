@@ -36,14 +36,13 @@ def filesystem(url: str) -> fsspec.AbstractFileSystem:
     protocol = url.partition("://")[0]
     if protocol not in EXTRAS:
         raise UserError(f"{url}: only local, gs:// and s3:// paths can be used here")
-    # The experimental client asks a second service about every bucket, and needs a permission of its own for that.
-    os.environ.setdefault("GCSFS_EXPERIMENTAL_ZB_HNS_SUPPORT", "false")
     # Like Google's own client, it sends no credentials to an emulator.
     options = {"token": "anon"} if EXTRAS[protocol] == "gcp" and os.environ.get("STORAGE_EMULATOR_HOST") else {}
     with needs_extra(EXTRAS[protocol]):
-        import_module("s3fs" if protocol == "s3" else "gcsfs")
+        # Google's experimental client, the default, asks a second service about every bucket, and needs a permission.
+        client = import_module("s3fs").S3FileSystem if protocol == "s3" else import_module("gcsfs.core").GCSFileSystem
     # Other workers write to the same folders, so a remembered listing would be stale.
-    return fsspec.filesystem(protocol, use_listings_cache=False, **options)
+    return client(use_listings_cache=False, **options)
 
 
 @contextmanager

@@ -46,7 +46,9 @@ def job(tmp_path, monkeypatch):
 def tables(job, count):
     work, chance = Work(job.place, job.settings), np.random.default_rng(count)
     keys = (mix(chance.integers(count * ROWS // 2, size=ROWS).astype(np.uint64)) for _ in range(count))
-    return [work.put_keyed(Keyed, pl.DataFrame({"key": own}).with_row_index("row"), ("a", n)) for n, own in enumerate(keys)]
+    return [
+        work.put_keyed(Keyed, pl.DataFrame({"key": own}).with_row_index("row"), ("a", n)) for n, own in enumerate(keys)
+    ]
 
 
 def buckets(job, given, driver=Driver):

@@ -117,9 +117,13 @@ def test_a_users_step_is_keyed_on_its_code(job, tmp_path, monkeypatch):
         ("schemas/languages/__init__.py", "Read bitexts", None),
     ],
 )
-def test_an_edit_to_our_source_discards_only_the_work_that_it_can_reach(job, steps, monkeypatch, edited, redone, spared):
+def test_an_edit_to_our_source_discards_only_the_work_that_it_can_reach(
+    job, steps, monkeypatch, edited, redone, spared
+):
     real = keys._module
-    monkeypatch.setattr(keys, "_module", lambda file: ("edited", real(file)[1]) if file == ROOT / edited else real(file))
+    monkeypatch.setattr(
+        keys, "_module", lambda file: ("edited", real(file)[1]) if file == ROOT / edited else real(file)
+    )
     differ = {step.name for step in steps if step.for_job(job).context.key != step.context.key}
     assert redone in differ
     assert spared not in differ

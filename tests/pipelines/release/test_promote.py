@@ -9,13 +9,13 @@ import polars as pl
 import pytest
 
 from pipelines.cli import main
-from pipelines.output.published import Published
 from pipelines.release.promote import verdict
 from schemas.release import ReleaseSettings
 from tests.building import Built, build
 from tests.fakes.buckets import s3_bucket, upload
 from tests.running import bitext
 from training.data.overlap import KEYS_FILE, sentence_keys
+from transforms.storage.dataset import Dataset
 
 pytestmark = pytest.mark.xdist_group("promote")
 
@@ -140,4 +140,6 @@ def test_in_a_bucket(release, shop, tmp_path):
         (text := tmp_path / "text.en").write_text("The farmer buys a red box in room 31 every day.")
         (config := tmp_path / "build.toml").write_text('skip = "numbers"')
         made = release("back-translate", "--pair", "en-hi", "--input", text, "--build-config", config, store=store)
-        assert Published(made["path"]).fates()["hi_translator"].to_list() == [result["path"].rpartition("/")[2]]
+        dataset = Dataset(made["path"])
+        lines = pl.concat([dataset.rows("en-hi"), dataset.rejected()], how="diagonal").collect()
+        assert lines["hi_translator"].to_list() == [result["path"].rpartition("/")[2]]

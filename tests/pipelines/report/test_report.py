@@ -1,11 +1,12 @@
 import polars as pl
 import pytest
 
-from pipelines.output.published import Published, link
 from pipelines.report import render_report, summarise
-from schemas.manifest import Problem
+from pipelines.web.places import link
+from schemas.documents import Problem
 from tests.building import EXAMPLES, build, write_files
 from tests.reviewing import MARKUP, ROWS, build_rows, write_rows
+from transforms.storage.dataset import Dataset
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +76,7 @@ def test_monolingual_and_empty_corpora(tmp_path, languages, text, shown):
 
 
 def test_thousands_of_failures_make_a_short_page(lectures):
-    manifest = Published(str(lectures.folder)).manifest
+    manifest = Dataset(str(lectures.folder)).manifest
     manifest.documents.failed = [Problem(path=f"{number}.pdf", reason="no text layer") for number in range(5000)]
     html = render_report(manifest, [])
     assert 'no text layer<td class="n">5,000' in html
@@ -84,13 +85,14 @@ def test_thousands_of_failures_make_a_short_page(lectures):
 
 
 def test_the_page_does_not_depend_on_how_rows_fall_into_shards(lectures):
-    dataset = Published(str(lectures.folder))
+    dataset = Dataset(str(lectures.folder))
     words = {f"{code}.words": pl.col(code).str.count_matches(r"\S+").cast(pl.Int32) for code in dataset.languages}
-    lines = dataset.fates().with_columns(lecture=True, **words)
+    kept = [dataset.rows(name).with_columns(corpus=pl.lit(name)) for name in dataset.corpora]
+    lines = pl.concat([*kept, dataset.rejected()], how="diagonal").with_columns(lecture=True, **words).collect()
 
     def summary(lines):
         kept = {name: lines.filter(pl.col("reason").is_null(), corpus=name) for name in dataset.manifest.corpora}
-        return summarise(kept, lines.drop_nulls("reason"), dataset.languages)
+        return summarise(kept, lines.drop_nulls("reason"), dataset.languages, dataset.corpora)
 
     pieces = [summary(lines.gather_every(3, offset)) for offset in range(3)]
     assert render_report(dataset.manifest, pieces) == render_report(dataset.manifest, [summary(lines)])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from schemas.edits import REVIEW, Review
 from schemas.part import part_schema
 from schemas.row import conform
-from transforms.arrays.row_ids import Ids, format_ids
+from transforms.arrays.row_ids import first_text_hashes, format_ids, ids_within
 from transforms.edits.apply import apply_edits, unapplied, with_keys
 
 LANGUAGES = ("en", "hi")
@@ -26,7 +26,7 @@ def lecture(spans, english=EN, hindi=HI, origin="original", document="talk"):
     lines = [{"en": joined(english, span), "hi": joined(hindi, span), "position": span[0] + 1} for span in spans]
     facts = {"document": pl.lit(document), "hi_origin": pl.lit(origin), "lecture": True, "given": False}
     rows = pl.DataFrame(lines).with_columns(**facts)
-    return conform(rows.with_columns(Ids(LANGUAGES).assign(rows)), part_schema(LANGUAGES))
+    return conform(rows.with_columns(ids_within(first_text_hashes(rows, LANGUAGES))), part_schema(LANGUAGES))
 
 
 def edits_of(rows, answers, version=2):

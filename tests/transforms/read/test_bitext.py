@@ -5,6 +5,7 @@ import pytest
 
 from schemas.errors import UnreadableError
 from schemas.settings import Source
+from transforms.arrays.row_ids import first_text_hashes, ids_within
 from transforms.read import bitext
 from transforms.read.discover import find_documents
 from transforms.read.listing import list_files
@@ -19,7 +20,8 @@ def read(folder, table, role="corpus"):
     (folder / "pairs.tsv").write_text(table, encoding="utf-8")
     (document,), _ = find_documents([(list_files(str(folder)), Source(input=str(folder)))], role, LANGUAGES)
     assert document.size > bitext.MEGABYTE
-    return pl.concat(bitext.read_bitext(document, LANGUAGES))
+    rows = pl.concat(bitext.read_rows(document, LANGUAGES))
+    return rows if "id" in rows.columns else rows.with_columns(ids_within(first_text_hashes(rows, LANGUAGES)))
 
 
 def test_threads_change_no_row_id_or_position(tmp_path, monkeypatch):
