@@ -21,6 +21,8 @@ ROUNDS = 3
 # A candidate is worth aligning if it is this much as alike as the best.
 LEAST_OF_BEST = 0.7
 FEWEST_SENTENCES = 3
+# A few short tracks may have no rare word in common. Up to this many pairs of sentences, all are tried.
+TRY_ALL = 4000
 
 Places = NDArray[np.int64]
 
@@ -50,7 +52,8 @@ def propose_partners(ours: Side, theirs: Side, *, trust_names: bool = False) -> 
     named = np.array([place_of.get(name, -1) for name in theirs.tracks["document"]], np.int64)
     counts = len(ours.tracks), len(theirs.tracks)
     matches = most_alike(ours.sketches, theirs.sketches, counts)
-    if not len(_in_doubt(matches, named, theirs, trust_names)):
+    try_all = ours.lengths.sum() * theirs.lengths.sum() <= TRY_ALL
+    if (counts == (1, 1) and named[0] == 0) or not len(_in_doubt(matches, named, theirs, trust_names, try_all)):
         return None
     sample: list[tuple[int, int]] = []
     for _ in range(ROUNDS):
@@ -64,18 +67,19 @@ def propose_partners(ours: Side, theirs: Side, *, trust_names: bool = False) -> 
 
     holder = {int(first): second for second, first in enumerate(named) if first >= 0}
     pairs = set()
-    for second in _in_doubt(matches, named, theirs, trust_names).tolist():
+    for second in _in_doubt(matches, named, theirs, trust_names, try_all).tolist():
         close = matches.scores[second] >= max(LEAST_OF_BEST * matches.scores[second, 0], 1)
-        for first in matches.tracks[second, close].tolist():
+        for first in range(counts[0]) if try_all else matches.tracks[second, close].tolist():
             if ours.lengths[first] >= FEWEST_SENTENCES and not (trust_names and first in holder):
                 pairs |= {(first, second), (first, holder.get(first, second)), (int(named[second]), second)}
-    return Proposal(model, sorted(pair for pair in pairs if pair[0] >= 0)) if pairs else None
+    rivals = any(first != named[second] for first, second in pairs)
+    return Proposal(model, sorted(pair for pair in pairs if pair[0] >= 0)) if rivals else None
 
 
-def _in_doubt(matches: Matches, named: Places, theirs: Side, trust_names: bool) -> Places:
+def _in_doubt(matches: Matches, named: Places, theirs: Side, trust_names: bool, try_all: bool) -> Places:
     """Their tracks that are most like another than their namesake."""
     best = matches.tracks[:, 0]
-    doubtful = (best >= 0) & (named < 0 if trust_names else best != named)
+    doubtful = ((best >= 0) | try_all) & ((named < 0) | ((best != named) & (not trust_names)))
     return np.flatnonzero(doubtful & (theirs.lengths >= FEWEST_SENTENCES))
 
 

@@ -11,6 +11,8 @@ from transforms.encoder.encoder import SentenceEncoder
 
 # The best of many candidates fits better by chance than one namesake does, so it has to show more.
 LEAST_STRENGTH = 1.25
+# Strength above 1 is log-odds for each sentence. Short tracks must reach this much in all.
+LEAST_ODDS = 3.0
 # Of the shorter track. Lectures that share only an intro and an outro are not one lecture.
 LEAST_MATCHED = 0.4
 # An encoder reads this many of the beads. Translations have a cosine of about 0.85, and other sentences of 0.3.
@@ -28,7 +30,8 @@ def trial_strength(
     if first.sentences.is_empty() or second.sentences.is_empty():
         return 0.0
     strength = round(match_strength(model, first, second), 2)
-    if not (encoder or strength >= LEAST_STRENGTH):
+    shorter = min(len(first.sentences), len(second.sentences))
+    if not (encoder or strength >= max(LEAST_STRENGTH, 1 + LEAST_ODDS / shorter)):
         return 0.0
     if (beads := find_beads(model, first, second, test_lecture=False)) is None:
         return 0.0
