@@ -30,6 +30,7 @@ _SYNTAX = r"""
       | ^[ \t]*+(?:\{[\#:/@](?:if|else|each|await|html)\b.*\}|:{3,}.*|\[TOC\]|\([\w:-]++\)=)[ \t]*+$
     )
   | (?P<component>^[ \t]*+</?[A-Z][\w.]*+(?=[\s/>])(?:[^<>{}"']++|(?&string)|(?&braces))*+>)
+  | \$\$(?P<loose>[^$]{1,1000}+)\$\$ | \$[ ](?=[^$\n]{0,200}[\\^_=])(?P<loose>[^$\n]{1,200}+)\$
   | (?P<formula>(?<![\w$])\$\$?[^\s$][^$\n]{0,500}+(?<!\s)\$\$?(?!\d))
   | \\{1,2}\((?P<tex>[^\n]{1,500}?)\\{1,2}\)
   | (?P<shortcode>\{\{[<%][^{}]{0,1000}+\}\})
@@ -48,7 +49,7 @@ _MODULE_LINES = r"| (?P<block>^(?:import|export)\s[^\n]*+(?:\n[^\n]++)*+)"
 
 
 def as_commonmark(text: str, *, mdx: bool) -> str:
-    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     if front := _FRONT_MATTER.match(text):
         body, title = text[front.end() :], _TITLE.search(front[2])
         text = f"# {title[1]}\n\n{body}" if title and not body.lstrip().startswith("# ") else body
@@ -71,6 +72,8 @@ def _rewritten(found: Any) -> str:
     if found["component"]:
         shown = (re.sub(r"\\(.)", r"\1", text) for _, text in _SHOWN_PROPERTY.findall(found[0]))
         return "".join(f"\n\n<p>{text}</p>" for text in shown) + "\n\n"
+    if found["loose"]:
+        return f"${' '.join(found['loose'].split())}$"
     if found["tex"]:
         return f"${found['tex'].strip()}$" if re.search(r"\A\\\\|..[\\^_={].*\\\)", found[0]) else str(found[0])
     if found["shortcode"]:

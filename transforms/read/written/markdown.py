@@ -35,8 +35,10 @@ class MarkdownReader(Reader):
 
 
 def markdown_blocks(text: str, *, mdx: bool = False) -> list[Block]:
-    page = _parser(mdx).render(as_commonmark(text, mdx=mdx))
-    return html_blocks(page, lambda comment: markdown_blocks(unquote(comment).replace("<!--", ""), mdx=mdx))
+    def page(markdown: str) -> str:
+        return str(_parser(mdx).render(as_commonmark(markdown, mdx=mdx)))
+
+    return html_blocks(page(text), lambda comment: html_blocks(page(unquote(comment)), lambda _: ()))
 
 
 @cache
@@ -52,6 +54,8 @@ def _parser(mdx: bool) -> "MarkdownIt":
     parser.use(admon_plugin).use(amsmath_plugin).use(footnote_plugin).use(myst_role_plugin)
     # Neither a space inside the signs nor a digit outside them: "from $5 to $10" is no formula.
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    # Displayed equations are gone by now, and this rule takes quadratic time on signs that are never closed.
+    parser.disable("math_block")
     if mdx:
         parser.disable("code")
 
@@ -72,8 +76,7 @@ def _parser(mdx: bool) -> "MarkdownIt":
     parser.add_render_rule("myst_role", role)
     for name in ("math_inline", "math_inline_double"):
         parser.add_render_rule(name, formula)
-    for name in ("math_block", "math_block_label", "amsmath"):
-        parser.add_render_rule(name, lambda *_: "<hr>")
+    parser.add_render_rule("amsmath", lambda *_: "<hr>")
     return parser
 
 

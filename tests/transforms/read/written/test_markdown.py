@@ -33,6 +33,8 @@ def texts(markdown, mdx=False):
         ("{% highlight c %}\nint x;\n{% endhighlight %}\nSee [it]({{ site.url }}/a).{% include x %}", ["See it."]),
         ('{{< note >}}\nA {{< term text="pod" id="p" >}} runs.\n{{< /note >}}', ["A pod runs."]),
         ("### 1. Why?\n** Odd** [link] (https://x.org) in f()`, 2**3.", ["Why?", "Odd link in f(), 2**3."]),
+        ("If $$ a_1 *\nb_1 $$ and $ \\pi * c_1 * d $ hold.", ["If $a_1 * b_1$ and $\\pi * c_1 * d$ hold."]),
+        ("Heat.\n\n" + "{/* never closed\n\n" * 400, ["Heat."]),
         ("Ask {{ site.author }} first.", ["Ask \ufffd first."]),
         (
             "It is 10<sup>3</sup> of H<sub>2</sub>O.[^1]\n\n[^1]: Um, the the note.",
