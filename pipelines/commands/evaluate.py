@@ -21,8 +21,8 @@ def main(argv: Sequence[str]) -> None:
     options = _parser().parse_args(argv)
     with needs_extra("train"):
         from training.evaluation.table import score_table
-    settings = load_settings(Settings, options.config, options.set).translate
-    rows = _score_models(options, settings) if options.model else _score_files(options, settings)
+    settings = load_settings(Settings, options.config, options.set)
+    rows = _score_models(options, settings) if options.model else _score_files(options, settings.translate)
     print(json.dumps(rows[0] | {"systems": rows}, ensure_ascii=False, indent=1) if options.json else score_table(rows))
 
 
@@ -65,11 +65,15 @@ def _score_files(options: argparse.Namespace, settings: TranslateSettings) -> li
     lines = _read_aligned({**references, "source": options.sources, **systems})
     sources = lines["source"].to_list() if options.sources else None
     test = References([lines[role].to_list() for role in references], target, sources, source)
-    rows = score_systems({name: lines[name].to_list() for name in systems}, test, read_glossary(settings.glossary))
+    rows = score_systems(
+        {name: lines[name].to_list() for name in systems},
+        test,
+        read_glossary(settings.glossary, list(filter(None, (source, target)))),
+    )
     return [row | {"name": path} for row, path in zip(rows, options.hypotheses, strict=True)]
 
 
-def _score_models(options: argparse.Namespace, settings: TranslateSettings) -> list[dict[str, Any]]:
+def _score_models(options: argparse.Namespace, settings: Settings) -> list[dict[str, Any]]:
     from training.data.pairs import DatasetPairs
     from training.evaluation.models import evaluate_models
 
@@ -78,14 +82,20 @@ def _score_models(options: argparse.Namespace, settings: TranslateSettings) -> l
             raise UserError("--model with --references needs --sources")
         files = {"source": options.sources, **_reference_roles(options.references)}
         pair = required_pair(options.pair) if options.pair else _main_pair(options)
-        return evaluate_models(options.model, _read_aligned(files).select(list(files)), *pair, settings)
+        return evaluate_models(
+            options.model, _read_aligned(files).select(list(files)), *pair, settings.translate, settings.cache
+        )
     dataset = DatasetPairs(options.data)
     use_languages(dataset.language_files)
     pairs = dataset.directions(options.pair or "-".join(_main_pair(options)))
     tests = {pair: test for pair in pairs if len(test := dataset.whole(*pair, options.split))}
     if not tests:
         raise UserError(f"{options.data} has no {' or '.join(map('-'.join, pairs))} rows in its {options.split} split")
-    return [row for pair, test in tests.items() for row in evaluate_models(options.model, test, *pair, settings)]
+    return [
+        row
+        for pair, test in tests.items()
+        for row in evaluate_models(options.model, test, *pair, settings.translate, settings.cache)
+    ]
 
 
 def _main_pair(options: argparse.Namespace) -> Pair:

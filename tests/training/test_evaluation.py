@@ -8,6 +8,7 @@ import sacrebleu
 
 from pipelines.commands import evaluate
 from schemas.errors import UserError
+from tests.fakes.chat import FakeChat
 from training.data.overlap import sentence_keys
 from training.trainer import train
 
@@ -142,6 +143,26 @@ def test_a_model_is_scored_on_files(run, learnt, files):
     assert (found["chrF++"], found["term_retention"], found["trained_on"]) == (100, 100, 40)
     references = (files / "good.bn", files / "reference.bn")
     assert run("--model", learnt, "--sources", files / "source.hi", "--references", *references, "--json")["TER"] == 0
+
+
+def test_a_chat_model_is_scored(run, files):
+    answers = dict(
+        zip(*((files / name).read_text().splitlines() for name in ("source.hi", "reference.bn")), strict=True)
+    )
+    with FakeChat() as server:
+        server.respond = lambda text, body: answers[text]
+        options = (
+            "--sources",
+            files / "source.hi",
+            "--references",
+            files / "reference.bn",
+            "--pair",
+            "hi-bn",
+            "--json",
+        )
+        settings = (f"--set=translate.endpoint={server.endpoint}", f"--set=cache={files / 'cache'}")
+        found = run("--model", "chat:test", *options, *settings)
+    assert (found["chrF++"], found["trained_on"]) == (100, None)
 
 
 def test_stored_keys_keep_their_meaning():

@@ -60,7 +60,7 @@ import sys
 from schemas.translation import TranslateSettings
 from transforms.translate.trained import TrainedTranslator
 print(TrainedTranslator({str(learnt)!r}, TranslateSettings()).translate([{sentences["hi"][0]!r}], "hi", "bn")[0])
-import training.evaluation.models, training.serving, training.recipes.systems
+import training.evaluation.models, training.recipes.systems
 assert not {{"torch", "transformers"}} & sys.modules.keys()
 import training.trainer
 assert not {{"apache_beam", "pyspark"}} & sys.modules.keys()

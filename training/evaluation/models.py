@@ -6,7 +6,6 @@ from typing import Any
 
 import polars as pl
 
-from schemas.errors import UserError
 from schemas.training import RECORD_FILE, Pair, read_record
 from schemas.translation import TranslateSettings
 from training.data.overlap import load_keys, occur_in
@@ -14,27 +13,36 @@ from training.data.pairs import DatasetPairs
 from training.evaluation.scores import References, score_systems
 from transforms import storage
 from transforms.text.terms import read_glossary
-from transforms.translate.interface import Translator, calls
 from transforms.translate.load import load_translator, require_direction
+from transforms.translate.scoring import translate_test_set
 from transforms.translate.trained import TrainedTranslator
 
 
 def evaluate_models(
-    specs: Sequence[str], pairs: pl.DataFrame, source: str, target: str, settings: TranslateSettings
+    specs: Sequence[str],
+    pairs: pl.DataFrame,
+    source: str,
+    target: str,
+    settings: TranslateSettings,
+    cache: str | None = None,
 ) -> list[dict[str, Any]]:
     """`pairs` has `source`, `target` and any further references.
 
     `trained_on` counts the pairs with either side in a model's training data. It is None where that is unknown.
     """
-    translators = {spec: load_translator(spec, settings) for spec in specs}
+    cache = cache or storage.default_cache()
+    translators = {spec: load_translator(spec, settings, cache) for spec in specs}
     sources = pairs["source"].to_list()
     for translator in translators.values():
         require_direction(translator, source, target)
-        if translator.dollars_per_million_characters:
-            raise UserError(f"{translator.name} is paid for: run `edu-corpus translate`, and score its --hypotheses")
-    systems = {spec: _translate(translator, sources, source, target) for spec, translator in translators.items()}
+    systems = {
+        spec: translate_test_set(translator, sources, source, target, settings, cache)
+        for spec, translator in translators.items()
+    }
     test = References([column.to_list() for column in pairs.drop("source")], target, sources, source)
-    rows = dict(zip(systems, score_systems(systems, test, read_glossary(settings.glossary)), strict=True))
+    rows = dict(
+        zip(systems, score_systems(systems, test, read_glossary(settings.glossary, (source, target))), strict=True)
+    )
     for spec, translator in translators.items():
         keys = load_keys(translator.folder) if isinstance(translator, TrainedTranslator) else None
         rows[spec]["pair"] = f"{source}-{target}"
@@ -62,9 +70,3 @@ def record_scores(
             text = record.model_copy(update={"scores": scores}).model_dump_json(indent=1)
             storage.write_bytes(str(folder / RECORD_FILE), text.encode())
     return [row for _, row in scored]
-
-
-def _translate(translator: Translator, sentences: list[str], source: str, target: str) -> list[str]:
-    """A sentence on which a model loops scores as an empty line."""
-    found = (translator.translate(sentences[call], source, target) for call in calls(sentences, translator))
-    return [text or "" for texts in found for text in texts]

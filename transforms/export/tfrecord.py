@@ -79,7 +79,7 @@ def _values(column: pa.Array) -> tuple[int, Offsets, NDArray[np.int64], Bytes]:
     elif pa.types.is_floating(items.type):
         kind, values, data = FLOAT_LIST, 4 * np.arange(len(items) + 1), items.to_numpy().astype("<f4").tobytes()
     else:
-        kind, values, data = INT64_LIST, items.to_numpy(), b""
+        kind, values, data = INT64_LIST, items.to_numpy(zero_copy_only=False), b""
     # Numba would compile again for an array that differs only in being writable.
     return kind, rows, values.astype(np.int64), np.frombuffer(memoryview(data).toreadonly(), np.uint8)
 

@@ -81,4 +81,4 @@ def _column(rows: list[Any], name: str, dtype: Any) -> pl.Series:
     lists = (values(row[name]) for row in rows)
     if isinstance(dtype, pl.List):
         return pl.Series(name, list(map(list, lists)), dtype)
-    return pl.Series(name, [found[0] if found else None for found in lists], dtype)
+    return pl.Series(name, [found[0] if found else None for found in lists]).cast(dtype)

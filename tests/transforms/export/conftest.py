@@ -12,6 +12,7 @@ def rows():
         "bn": ["তাপ বয়।", "NA", "খ" * 50],
         "hi_origin": ["original", "machine", "post-edited"],
         "hi_before_edit": [None, None, "ख"],
+        "hi_recognised": [None, True, False],
         "id": ["007", "1e5", "ff"],
         "document": ["course/lec1"] * 3,
         "position": [1, 300, 1 << 40],

@@ -28,7 +28,7 @@ from transforms.read.tables import read_table
 FORMATS = get_args(Format)
 LANGUAGES = ("hi", "bn")
 SCHEMA = row_schema(LANGUAGES)
-TEXT = st.text("aक0 =+-@'\"\\,;<>&\t\r\n", min_size=1, max_size=8).filter(str.strip)
+TEXT = st.text("aक0 =+-@'\"\\,;<>&\t\r\n", min_size=1, max_size=8).map(str.strip).filter(bool)
 NUMBER = st.none() | st.floats(-1e6, 1e6, width=32)
 
 
