@@ -45,7 +45,7 @@ def _mark_pattern(marks: str, script: Script) -> re.Pattern[str]:
     # German closes a quotation with the signs that open one in English, and French leaves a space before its own.
     closing = rf"(?:[{re.escape(CLOSING)}]|(?:[“‘«]| »)(?!\S))*+"
     # Stray stops go with the sentence before them.
-    return re.compile(rf"({first}[{marks}]*+(?: [.।](?!\S))*+)({closing})(\s*+)")
+    return re.compile(rf"({first}[{marks}]*+(?: [.।۔](?!\S))*+)({closing})(\s*+)")
 
 
 def _after_word(script: Script) -> str:
