@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import closing
 
 import polars as pl
 import pytest
@@ -149,7 +150,7 @@ def test_a_chat_model_is_scored(run, files):
     answers = dict(
         zip(*((files / name).read_text().splitlines() for name in ("source.hi", "reference.bn")), strict=True)
     )
-    with FakeChat() as server:
+    with closing(FakeChat()) as server:
         server.respond = lambda text, body: answers[text]
         options = (
             "--sources",

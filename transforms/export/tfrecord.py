@@ -73,6 +73,7 @@ def _values(column: pa.Array) -> tuple[int, Offsets, NDArray[np.int64], Bytes]:
         items, rows = column.values, column.offsets.to_numpy().astype(np.int64)
     else:
         items, rows = column.drop_null(), np.append(0, _is_valid(column).cumsum())
+    values: NDArray[np.integer]
     if pa.types.is_string(items.type):
         _, offsets, text = items.buffers()
         kind, values, data = BYTES_LIST, np.frombuffer(offsets, np.int32, len(items) + 1, items.offset * 4), text
