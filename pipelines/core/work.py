@@ -5,6 +5,7 @@ A work file is named by a hash of its content, so a task that is run twice does 
 
 import io
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TypeVar, cast
 
 import polars as pl
@@ -55,9 +56,10 @@ class Work:
     def get(self, file: str, start: int | None = None, end: int | None = None) -> bytes:
         return storage.read_bytes(self.url(file), start, end)
 
-    def put_frame(self, frame: pl.DataFrame) -> str:
+    def put_frame(self, frame: pl.DataFrame, *, sparse: bool = False) -> str:
+        """A `sparse` table is mostly nulls or repeats, and is compressed. Any other is mapped, and not copied."""
         buffer = io.BytesIO()
-        frame.write_ipc(buffer)
+        frame.write_ipc(buffer, compression="lz4" if sparse else "uncompressed")
         return self.put(buffer.getbuffer(), "arrow")
 
     def get_frame(self, file: str, columns: list[str] | None = None) -> pl.DataFrame:
@@ -79,16 +81,16 @@ class Work:
 
     def get_part(self, part: Part, *attached: Attachment) -> pl.DataFrame:
         """A part's rows, with the columns of these attachments beside its own or in their place."""
-        packed = self.get_frame(part.file)
-        constants = {name: dtype.categories[0] for name, dtype in packed.schema.items() if isinstance(dtype, pl.Enum)}
-        rows = packed.with_columns(pl.lit(value).alias(name) for name, value in constants.items())
-        rows = conform(rows, part_schema(self.languages))
+        stored = self.get_frame(part.file).to_dict()
+        found = {
+            name: _unpacked(stored.get(name), dtype, part.rows) for name, dtype in part_schema(self.languages).items()
+        }
         for file in filter(None, (part.changes, *(attachment.file for attachment in attached))):
-            rows = rows.with_columns(self.get_frame(file))
-        return rows
+            found |= self.get_frame(file).to_dict()
+        return pl.DataFrame(found)
 
-    def attach(self, collection: type[A], owner: Ordered, frame: pl.DataFrame) -> A:
-        return collection(address=owner.address, file=self.put_frame(frame))
+    def attach(self, collection: type[A], owner: Ordered | Attachment, frame: pl.DataFrame) -> A:
+        return collection(address=owner.address, file=self.put_frame(frame, sparse=True))
 
     def put_keyed(self, collection: type[K], rows: pl.DataFrame, order: Order) -> K:
         data = pack(rows)
@@ -110,6 +112,18 @@ def pack(rows: pl.DataFrame) -> bytes:
 
 def unpack(data: bytes) -> pl.DataFrame:
     return pl.read_ipc_stream(data)
+
+
+def _unpacked(stored: pl.Series | None, dtype: pl.DataType, rows: int) -> pl.Series:
+    if stored is None:
+        return _repeated(None, dtype, rows)
+    return _repeated(stored[0], dtype, rows) if isinstance(stored.dtype, pl.Enum) else stored
+
+
+@lru_cache(maxsize=32)
+def _repeated(value: str | None, dtype: pl.DataType, rows: int) -> pl.Series:
+    """Most parts have the same number of rows, and the same few constants."""
+    return pl.repeat(value, rows, dtype=dtype, eager=True)
 
 
 def _is_constant(column: pl.Series) -> bool:

@@ -45,5 +45,5 @@ def find_duplicates(work: Work, bucket: Bucket) -> Iterator[Record]:
 def remove_duplicates(work: Work, verdicts: Verdicts) -> Iterator[Record]:
     for losses in work.all(Losses):
         decided = apply_losses(work.get_frame(verdicts.file), work.get_frame(losses.file), work.settings.corpora)
-        verdicts = Verdicts(address=verdicts.address, file=work.put_frame(decided))
+        verdicts = work.attach(Verdicts, verdicts, decided)
     yield verdicts

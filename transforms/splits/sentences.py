@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from schemas.languages import get_language
-from transforms.arrays.compiled import compiled
+from transforms.arrays.compiled import compiled, unsigned
 from transforms.arrays.hashing import GOLDEN_RATIO, Hashes
 from transforms.text.sentences import split_sentences
 from transforms.text.words import Words, find_words
@@ -62,7 +62,7 @@ class SentenceIndex:
         keys, runs = (np.array(column) for column in (self._keys["key"], self._runs["run"]))
         by_run, seen = np.full(len(words.keys), -1, np.int64), np.zeros(len(runs), np.bool_)
         starts, lengths = (np.array(column) for column in self._starts)
-        _find_runs(words.offsets, words.hashes, self._slots, starts, lengths, runs, by_run, seen)
+        _find_runs(words.offsets, words.hashes, *self._slots, starts, lengths, runs, by_run, seen)
         places = np.searchsorted(keys, words.keys)
         equal = (np.append(keys, np.uint64(0))[places] == words.keys) & (words.counts > 0)
         owners = np.append(self._runs["owner"].to_numpy(), 0)[by_run]
@@ -78,10 +78,18 @@ class SentenceIndex:
         return self._entries.filter(pl.any_horizontal(found))["owner"].unique()
 
     @cached_property
-    def _slots(self) -> NDArray[np.bool_]:
-        slots = np.zeros(1 << (SLOTS_PER_SENTENCE * len(self._starts)).bit_length(), np.bool_)
-        slots[self._starts["start"].to_numpy() & np.uint64(len(slots) - 1)] = True
-        return slots
+    def _slots(self) -> tuple[NDArray[np.bool_], np.uint64]:
+        """Whether any sentence's `start` has these leading bits, and the shift that leaves them."""
+        bits = (SLOTS_PER_SENTENCE * len(self._starts) + 1).bit_length()
+        slots, shift = np.zeros(1 << bits, np.bool_), np.uint64(64 - bits)
+        slots[self._starts["start"].to_numpy() >> shift] = True
+        return slots, shift
+
+
+@compiled
+def _slid(window: Any, word: Any) -> Any:
+    """A window has 16 bits of each of the last four words."""
+    return window << np.uint64(16) | np.uint64(word & 0xFFFF)
 
 
 @compiled
@@ -108,22 +116,26 @@ def _lower_bound(values: Any, wanted: Any) -> int:
 def _hash_sentences(offsets: Any, hashes: Any, starts: Any, runs: Any) -> None:
     for cell in range(len(runs)):
         first, stop = offsets[cell], offsets[cell + 1]
-        starts[cell] = _extended(GOLDEN_RATIO, hashes, first, min(first + FEWEST_RUN_WORDS, stop))
+        window = np.uint64(0)
+        for word in range(first, min(first + FEWEST_RUN_WORDS, stop)):
+            window = _slid(window, hashes[word])
+        starts[cell] = window * GOLDEN_RATIO
         runs[cell] = _extended(GOLDEN_RATIO, hashes, first, stop)
 
 
 @compiled
 def _find_runs(
-    offsets: Any, hashes: Any, slots: Any, starts: Any, lengths: Any, runs: Any, by_run: Any, seen: Any
+    offsets: Any, hashes: Any, slots: Any, shift: Any, starts: Any, lengths: Any, runs: Any, by_run: Any, seen: Any
 ) -> None:
-    mask = np.uint64(len(slots) - 1)
     for cell in range(len(by_run)):
         first, stop = offsets[cell], offsets[cell + 1]
-        for at in range(first, stop - FEWEST_RUN_WORDS + 1):
-            start = _extended(GOLDEN_RATIO, hashes, at, at + FEWEST_RUN_WORDS)
-            if not slots[start & mask]:
+        window = np.uint64(0)
+        for last in unsigned(first, stop):
+            window = _slid(window, hashes[last])
+            start, at = window * GOLDEN_RATIO, np.int64(last) + 1 - FEWEST_RUN_WORDS
+            if not slots[start >> shift] or at < first:
                 continue
-            entry, run, end = _lower_bound(starts, start), start, at + FEWEST_RUN_WORDS
+            entry, run, end = _lower_bound(starts, start), GOLDEN_RATIO, at
             while entry < len(starts) and starts[entry] == start and at + lengths[entry] <= stop:
                 run, end = _extended(run, hashes, end, at + lengths[entry]), at + lengths[entry]
                 place = _lower_bound(runs, run)
