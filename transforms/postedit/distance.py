@@ -12,7 +12,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from schemas.postedit import EditingOutcome
-from transforms.text.segment import UNSPACED_LETTERS, with_word_spaces
+from transforms.text.segment import with_word_spaces_each
 
 ORDER_WEIGHT = 0.5
 
@@ -29,7 +29,7 @@ def outcome(before: pl.Series, after: pl.Series, references: pl.Series) -> Editi
     was, now = word_errors(before, references), word_errors(after, references)
     return EditingOutcome(
         rows=len(references),
-        words=int(_spaced(references).str.count_matches(r"\S+").sum()),
+        words=int(with_word_spaces_each(references).str.count_matches(r"\S+").sum()),
         errors_before=was.sum(),
         errors_after=now.sum(),
         better=int(np.count_nonzero(now < was)),
@@ -37,13 +37,8 @@ def outcome(before: pl.Series, after: pl.Series, references: pl.Series) -> Editi
     )
 
 
-def _spaced(texts: pl.Series) -> pl.Series:
-    unspaced = texts.str.contains(f"[{UNSPACED_LETTERS}]").arg_true()
-    return texts.clone().scatter(unspaced, list(map(with_word_spaces, texts[unspaced]))) if len(unspaced) else texts
-
-
 def _words(texts: pl.Series) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    words = _spaced(texts).str.split(" ")
+    words = with_word_spaces_each(texts).str.split(" ")
     offsets = np.concatenate([[0], words.list.len().to_numpy().cumsum()]).astype(np.int64)
     return words.explode().hash().to_numpy(writable=True), offsets
 

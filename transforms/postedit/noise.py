@@ -4,10 +4,13 @@ import random
 
 import polars as pl
 
+from transforms.text.segment import with_word_spaces
+from transforms.translate.noise import join_words
+
 
 def add_noise(texts: pl.Series, drop: float, swap: float, seed: int) -> pl.Series:
     """Drop words, then swap neighbours. A text gets the same noise wherever it stands, and keeps at least a word."""
-    noisy = [_noisy(text.split(), drop, swap, random.Random(f"{seed} {text}")) for text in texts]
+    noisy = [_noisy(with_word_spaces(text).split(), drop, swap, random.Random(f"{seed} {text}")) for text in texts]
     return pl.Series(texts.name, noisy, pl.String)
 
 
@@ -19,4 +22,4 @@ def _noisy(words: list[str], drop: float, swap: float, chance: random.Random) ->
             words[place], words[place + 1] = words[place + 1], words[place]
             place += 1
         place += 1
-    return " ".join(words)
+    return join_words(words)

@@ -8,7 +8,7 @@ from schemas.languages import get_language
 from transforms.postedit.context import EditContext
 from transforms.postedit.differences import differences, in_place_of
 from transforms.postedit.memory import CONTEXTS, in_context
-from transforms.postedit.tokens import EDIT, LETTERS, Sentences
+from transforms.postedit.tokens import EDIT, LETTERS, SPACED_LETTERS, Sentences
 
 # The gate all but never takes an edit that people made more seldom than this, nor any but a place's likeliest.
 LEAST_RATE = 0.03
@@ -45,7 +45,7 @@ def _merge(machine: Sentences, found: dict[str, pl.DataFrame]) -> pl.DataFrame:
 
 
 def _runs_words_together() -> pl.Expr:
-    ends, starts = rf"(?:{LETTERS}|\d)$", rf"^(?:{LETTERS}|\d)"
+    ends, starts = rf"(?:{SPACED_LETTERS}|\d)$", rf"^(?:{SPACED_LETTERS}|\d)"
     before = pl.col("left").str.contains(ends) & pl.concat_str("new", "right").str.contains(starts)
     return before | (pl.col("new").str.contains(ends) & pl.col("right").str.contains(starts))
 

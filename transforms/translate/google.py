@@ -67,7 +67,7 @@ class GoogleTranslator(Translator):
 
     def _translate_call(self, texts: list[str], source: str, target: str, retries: int) -> list[str | None]:
         if len(texts[0]) > MOST_CHARACTERS:
-            return [rejoin(self.translate(halves(texts[0]), source, target))]
+            return [rejoin(self.translate(halves(texts[0]), source, target), target)]
         try:
             return [*self._request(texts, source, target, retries)]
         except _RequestError:

@@ -3,6 +3,7 @@
 import re
 
 from schemas.languages import ALL_SENTENCE_MARKS
+from transforms.text.segment import join_text
 
 # From the most harmless place to the least. Chinese and Japanese marks have no space after them.
 _BREAKS = tuple(
@@ -24,6 +25,6 @@ def halves(text: str) -> list[str]:
     return [text[:middle], text[middle:]]
 
 
-def rejoin(translations: list[str | None]) -> str | None:
+def rejoin(translations: list[str | None], language: str) -> str | None:
     """Half a translation is none."""
-    return " ".join(filter(None, translations)) if all(translations) else None
+    return join_text(filter(None, translations), language) if all(translations) else None

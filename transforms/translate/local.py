@@ -101,7 +101,7 @@ class LocalTranslator(Translator):
         safe = min(self.max_source_pieces, self.max_output_pieces // OUTPUT_RATIO)
         long = [i for i, pieces in enumerate(sources) if i not in whole and len(pieces) > safe and sentences[i][1:]]
         parts = self.translate([half for i in long for half in halves(sentences[i])], source, target, sample)
-        joined = {i: rejoin(parts[2 * n : 2 * n + 2]) for n, i in enumerate(long)}
+        joined = {i: rejoin(parts[2 * n : 2 * n + 2], target) for n, i in enumerate(long)}
         return [texts.get(i, "").strip() or joined.get(i) for i in range(len(sentences))]
 
     def _search(self, sources: dict[int, list[str]], source: str, target: str, sample: bool) -> dict[int, list[str]]:

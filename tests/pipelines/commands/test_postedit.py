@@ -219,3 +219,12 @@ def test_urdu_is_edited_as_hindi_is(tmp_path, apply):
         in_urdu_letters(triples(20, seed=1)),
     )
     assert apply(model, unseen["source"], unseen["machine"]) == unseen["edited"].to_list()
+
+
+def test_a_word_is_replaced_in_text_without_spaces(tmp_path, apply):
+    def rows(numbers):
+        made = [(f"We use {n} heaps.", f"我们使用{n}个堆积来计算。", f"我们使用{n}个结构来计算。") for n in numbers]
+        return pl.DataFrame(made, ["source", "machine", "edited"], orient="row")
+
+    model, unseen = train(rows(range(20, 140)), tmp_path, "--language=zh"), rows([500])
+    assert apply(model, unseen["source"], unseen["machine"]) == unseen["edited"].to_list()

@@ -20,6 +20,8 @@ GLOSSARY = Glossary([{"en": "stack", "hi": "स्टैक"}, {"en": "NumPy"}])
         ("", "मान 5% है", "मान 5 है", False),
         ("", "मान 3.5 है", "मान 3. 5 है", False),
         ("", "दो लोग", "तीन लोग", False),
+        ("", "डेढ़ घंटा", "ढाई घंटा", False),
+        ("", "साढ़े 3 घंटे", "3 घंटे", False),
         ("", "यह सच नहीं है", "यह सच है", False),
         ("Call np.array here", "यहाँ np.array बुलाएँ", "इधर np.array बुलाएँ", True),
         ("Call np.array here", "यहाँ np.array बुलाएँ", "यहाँ np. array बुलाएँ", False),

@@ -4,7 +4,9 @@ import pytest
 
 from schemas.errors import UserError
 from tests.fakes.google_translate import refusal, respell
-from transforms.text.terms import Glossary
+from transforms.text.terms import Glossary, Term
+from transforms.translate.halves import rejoin
+from transforms.translate.noise import add_noise
 from transforms.translate.sending import Allowance
 from transforms.translate.sentences import OVER_BUDGET
 
@@ -107,3 +109,11 @@ def test_noise_is_repeatable_and_spares_terms_and_numbers(server, path):
     dropped = len(" ".join(clean).split()) - len(" ".join(noisy).split())
     assert 0.08 < dropped / (11 * len(sentences)) < 0.12
     assert sum(a != b for a, b in zip(clean, noisy, strict=True)) > 390
+
+
+def test_text_without_spaces_gets_noise_by_the_word_and_gains_none():
+    texts = [f"我们今天用学习率来训练第{number}个模型。" for number in range(40)]
+    noisy = [add_noise(text, [Term(0, 0, "学习率")]) for text in texts]
+    assert sum(map(str.__ne__, texts, noisy)) > 30
+    assert all("学习率" in text and " " not in text for text in noisy)
+    assert rejoin(["水很冷。", "我们停下。"], "zh") == "水很冷。我们停下。"
