@@ -13,6 +13,7 @@ class Reason(NamedTuple):
 
 BEFORE_FILTERS = {
     "malformed": Reason("its record in the file is broken, such as by a stray tab"),
+    "shifted": Reason("the lines of its bitext slip here, and it has no translation", skippable=True),
     "other-lecture": Reason("the two tracks are not the same lecture", skippable=True),
     "unaligned": Reason("no sentence of the other track matches it"),
     "uncertain": Reason("the aligner is not sure where the pair begins and ends", skippable=True),
@@ -27,20 +28,5 @@ AFTER_FILTERS = {
     "machine-held-out": Reason("machine-made, and people's rows fill dev and test", ("split.dev", "split.test")),
     "duplicate": Reason("a better or earlier copy was kept", skippable=True),
     "leak": Reason("a cell also occurs in dev or test", ("split.dev", "split.test", "dev", "test")),
+    "not-selected": Reason("other rows were chosen for training", ("select.rows", "like")),
 }  # fmt: skip
-
-REASONS = {
-    **BEFORE_FILTERS,
-    "empty": Reason("a cell has no words"),
-    "length": Reason("a cell's length is off", ("length.min_words", "length.max_words", "length.max_letters"), True),
-    "untranslated": Reason("one cell is a copy of the other", ("untranslated.max_share",), True),
-    "script": Reason("a cell is in the wrong script", ("script.min_share",), True),
-    "glyphs": Reason("a cell has broken letters, or a gap where a PDF had an equation", ("glyphs.max_faults",), True),
-    "loop": Reason("a phrase repeats over and over", ("loop.max_words", "loop.max_words_alone"), True),
-    "language": Reason("two identifiers agree that a cell is in another language", ("language.min_words",), True),
-    "ratio": Reason("one cell is much longer than the other", ("ratio.max",), True),
-    "numbers": Reason("the cells have different numbers", skippable=True),
-    **AFTER_FILTERS,
-}  # fmt: skip
-
-SKIPPABLE = tuple(name for name, reason in REASONS.items() if reason.skippable)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from pipelines.core.work import Work
 from schemas.errors import UserError
 from transforms import storage
-from transforms.filters.adequacy import AdequacyModel
+from transforms.filters.adequacy.model import AdequacyModel
 
 FOLDER = "lexicon"
 

@@ -13,7 +13,9 @@ T = TypeVar("T")
 MOST_PARTS = 32
 
 
-def choose_parts(parts: Sequence[T], describe: Callable[[T], tuple[str, int]], wanted: int) -> tuple[list[T], float]:
+def choose_parts(
+    parts: Sequence[T], describe: Callable[[T], tuple[str, int]], wanted: int, most: int = MOST_PARTS
+) -> tuple[list[T], float]:
     """Return the parts to read, in the order given, and the share of their rows that makes up the sample.
 
     `describe` gives a part's name and how many of its rows could be sampled.
@@ -22,5 +24,5 @@ def choose_parts(parts: Sequence[T], describe: Callable[[T], tuple[str, int]], w
     found = [entry for entry in found if entry[2]]
     order = np.argsort(hash_texts(name.encode() for _, name, _ in found), kind="stable")
     enough = int(np.searchsorted(np.cumsum([found[number][2] for number in order]), wanted)) + 1
-    chosen = [found[number] for number in np.sort(order[: max(MOST_PARTS, enough)])]
+    chosen = [found[number] for number in np.sort(order[: max(most, enough)])]
     return [part for part, _, _ in chosen], min(1.0, wanted / max(sum(rows for _, _, rows in chosen), 1))

@@ -26,9 +26,13 @@ class Cells:
 
     def take(self, rows: NDArray[Any]) -> "Cells":
         """The cells at these places, or where this mask is true."""
-        if rows.dtype != np.bool_:
-            return Cells(self.code, self.texts.gather(rows))
-        return self if rows.all() else Cells(self.code, self.texts.filter(rows))
+        if rows.dtype == np.bool_ and rows.all():
+            return self
+        places = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        taken = Cells(self.code, self.texts.gather(places))
+        if "words" in vars(self):
+            vars(taken)["words"] = _words_at(self.words, places)
+        return taken
 
     @cached_property
     def words(self) -> Words:
@@ -48,3 +52,13 @@ class Cells:
     def longest_word(self) -> NDArray[np.uint8]:
         """The letters in each cell's longest word. Numbers are not words."""
         return self.words.per_cell(self.words.lengths * (self.words.scripts != NUMBER), np.maximum, np.uint8)
+
+
+def _words_at(words: Words, cells: NDArray[np.integer]) -> Words:
+    """Copying these cells' words is several times faster than finding them again."""
+    counts = words.counts[cells]
+    offsets = np.concatenate([[0], np.cumsum(counts)])
+    places = np.repeat(words.offsets[cells] - offsets[:-1], counts) + np.arange(offsets[-1])
+    of_cells = {name: getattr(words, name)[cells] for name in ("keys", "letters", "faults")}
+    of_words = {name: getattr(words, name).take(places) for name in ("hashes", "stems", "sounds", "scripts", "lengths")}
+    return Words(offsets=offsets, **of_cells, **of_words)

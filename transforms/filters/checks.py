@@ -1,6 +1,7 @@
 """Turn a part's scores into the ways in which a row can fail."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
@@ -36,6 +37,7 @@ def passes(members: tuple[str, ...], filters: Sequence[Filter]) -> pl.Expr:
     return ~pl.any_horizontal(check.fails.fill_null(False) for check in checks(members, filters))
 
 
+@cache
 def approved(group: tuple[str, ...], members: tuple[str, ...]) -> pl.Expr:
     """Whether a person's verdict covers this group of a corpus's cells.
 

@@ -16,7 +16,6 @@ from transforms.filters import user_code
 from transforms.filters.base import Filter
 from transforms.filters.blame import describe
 from transforms.filters.empty import EmptyFilter
-from transforms.filters.fingerprint import digest
 from transforms.filters.glyphs import GlyphsFilter
 from transforms.filters.language import LanguageFilter
 from transforms.filters.length import LengthFilter
@@ -58,17 +57,6 @@ def reasons(filters: Sequence[Filter] = ()) -> dict[str, Reason]:
 
 def filter_settings(filters: Sequence[Filter]) -> dict[str, dict[str, Any]]:
     return {found.reason: values for found in filters if (values := found.model_dump(mode="json"))}
-
-
-def fingerprint(filters: Sequence[Filter]) -> str:
-    """Changes whenever the filters might decide otherwise."""
-    return digest([found.fingerprint() for found in filters])
-
-
-def score_fingerprint(filters: Sequence[Filter]) -> str:
-    """Changes whenever the filters might score otherwise. No score of ours depends on a setting."""
-    scoring = [found for found in filters if found.scores_first()]
-    return digest([found.reason if found.is_built_in() else found.fingerprint() for found in scoring])
 
 
 def _reasons(kinds: Sequence[type[Filter]]) -> dict[str, Reason]:

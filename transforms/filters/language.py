@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-import pycld2
 from numpy.typing import NDArray
 from pydantic import PositiveInt
 
-from schemas.languages import LANGUAGES, LATIN
+from schemas.languages import LATIN, Language, get_language
 from transforms.arrays.columns import sparse_texts
 from transforms.filters.base import Fault, Filter, Scores, Values
 from transforms.filters.cells import Cells
-from transforms.text.words import find_words
+from transforms.text.identify import cld2_guess, cld2_knows, common_word_counts, listed_look_alikes, may_be
 
 # A cell needs no identifier when this many of its words, and this share of them, are the language's commonest.
 TELLING_WORDS, TELLING_SHARE = 2, 0.1
@@ -23,7 +22,9 @@ FEWEST_WORDS = 2
 # How far langid's log-probability for the other language must lie above that for the expected one. A short
 # sentence needs more: a few technical terms make Hindi look like Sanskrit.
 LANGID_MARGIN, SHORT_MARGIN = 8.0, 90.0
-_SLOTS = 1 << 16
+# The identifiers lack many languages. So a cell also goes if it has none of its language's commonest words, and this
+# many, and this share, of a look-alike's.
+RIVAL_WORDS, RIVAL_SHARE = 3, 0.15
 
 
 class LanguageFilter(Filter):
@@ -36,14 +37,13 @@ class LanguageFilter(Filter):
     """Shorter cells are judged by script alone: both identifiers are unreliable on them."""
 
     def score_cell(self, cells: Cells) -> dict[str, Values]:
-        hashes = cells.words.hashes
-        common = cells.words.per_cell(_common_words(cells.code)[hashes.astype(np.uint16)] == hashes)
+        common = common_word_counts(cells.words, cells.language)
         plain = common >= np.maximum(TELLING_WORDS, TELLING_SHARE * cells.own_words)
-        doubtful = np.flatnonzero(~plain & (cells.own_words >= FEWEST_WORDS) & bool(cells.language.identifier_code))
-        texts = cells.texts.gather(doubtful)
-        if cells.language.script != LATIN:
-            texts = texts.str.replace_all("[A-Za-z]+", "")
-        others = sparse_texts(len(cells.texts), doubtful, (_other_language(text, cells.code) for text in texts))
+        others = _by_common_words(cells, np.flatnonzero((common == 0) & (cells.own_words >= RIVAL_WORDS)))
+        if cld2_knows(cells.language):
+            others = _by_identifiers(cells, np.flatnonzero(~plain & (cells.own_words >= FEWEST_WORDS))).fill_null(
+                others
+            )
         # Lone Latin letters are maths, which identifiers take for Welsh.
         variables = cells.words.per_cell(cells.words.lengths == 1) if cells.language.script == LATIN else 0
         return {"other": others, "words": cells.own_words - variables}
@@ -53,27 +53,37 @@ class LanguageFilter(Filter):
         yield Fault(fails, pl.format("identified as {}", scores["other"]))
 
 
-@cache
-def _common_words(code: str) -> NDArray[np.uint32]:
-    hashes = find_words(pl.Series([LANGUAGES[code].common_words])).hashes
-    table = np.zeros(_SLOTS, np.uint32)
-    table[hashes.astype(np.uint16)] = hashes
-    return table
+def _by_identifiers(cells: Cells, doubtful: NDArray[np.intp]) -> pl.Series:
+    language, texts = cells.language, cells.texts.gather(doubtful)
+    if language.script != LATIN:
+        texts = texts.str.replace_all("[A-Za-z]+", "")
+    return sparse_texts(len(cells.texts), doubtful, (_other_language(text, language) for text in texts))
 
 
-def _other_language(text: str, code: str) -> str | None:
-    guess: str = pycld2.detect(text, isPlainText=True)[2][0][1]
-    if guess in ("un", LANGUAGES[code].identifier_code):
-        return None
-    return _second_opinion(text, code, guess)
+def _by_common_words(cells: Cells, doubtful: NDArray[np.intp]) -> pl.Series:
+    others = pl.Series(values=[None] * len(cells.texts), dtype=pl.String)
+    some = cells.take(doubtful)
+    for rival in listed_look_alikes(cells.language):
+        in_rival = common_word_counts(some.words, rival) >= np.maximum(RIVAL_WORDS, RIVAL_SHARE * some.own_words)
+        others.scatter(doubtful[in_rival], rival.code)
+    return others
+
+
+def _other_language(text: str, language: Language) -> str | None:
+    guess = cld2_guess(text)
+    return None if guess is None or may_be(guess, language) else _second_opinion(text, language, guess)
 
 
 @lru_cache(maxsize=4096)
-def _second_opinion(text: str, code: str, guess: str) -> str | None:
-    scores = dict(_langid().rank(text))
-    rival = max((*LANGUAGES[code].look_alikes, guess), key=lambda other: scores.get(other, -np.inf))
+def _second_opinion(text: str, language: Language, guess: str) -> str | None:
+    # It lists a language once for each of its scripts, the likeliest first.
+    scores = dict(reversed(_langid().rank(text)))
+    if language.identifier_code not in scores:
+        return None
+    look_alikes = (get_language(code).identifier_code or code for code in language.look_alikes)
+    rival = max((*look_alikes, guess), key=lambda other: scores.get(other, -np.inf))
     margin = max(LANGID_MARGIN, SHORT_MARGIN / len(text.split()))
-    return rival if scores.get(rival, -np.inf) > scores[LANGUAGES[code].identifier_code] + margin else None
+    return rival if scores.get(rival, -np.inf) > scores[language.identifier_code] + margin else None
 
 
 @cache

@@ -44,10 +44,6 @@ def repeated_words(cells: Cells) -> NDArray[np.int32]:
     return surplus
 
 
-def measure(cells: Cells) -> dict[str, Values]:
-    return {"repeated": repeated_words(cells)}
-
-
 @compiled
 def _repeated_words(offsets: Any, words: Any, surplus: Any) -> None:
     for cell in range(len(surplus)):

@@ -1,21 +1,22 @@
 """Measure a part once, for every filter that scores before it decides."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
 from schemas import columns
+from schemas.corpora import Corpora
 from schemas.errors import UserError
 from transforms.filters.base import Filter, Values
 from transforms.filters.blame import blaming
 from transforms.filters.cells import Cells
 
-Corpora = Mapping[str, tuple[str, ...]]
+Pair = tuple[str, str]
 
 
-def pairs_of(corpora: Corpora) -> list[tuple[str, str]]:
+def pairs_of(corpora: Corpora) -> list[Pair]:
     """The pairs of languages that meet in some corpus."""
     return list(dict.fromkeys(pair for members in corpora.values() for pair in combinations(members, 2)))
 

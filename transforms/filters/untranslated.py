@@ -36,10 +36,15 @@ def shared_words(ours: Words, theirs: Words) -> NDArray[np.float32]:
     """The share of each cell's words in `theirs` that the same cell has in `ours`."""
     # Numbers and one-letter variables are the same in a good translation.
     counted = (theirs.scripts >= OTHER_SCRIPT) & (theirs.lengths > 1)
-    found = np.empty(len(counted), np.bool_)
-    _mark_shared(ours.offsets, ours.hashes, theirs.offsets, theirs.hashes, np.zeros(_SLOTS, np.int64), found)
-    share = theirs.per_cell(found & counted) / np.maximum(theirs.per_cell(counted), 1)
+    share = theirs.per_cell(also_in(theirs, ours) & counted) / np.maximum(theirs.per_cell(counted), 1)
     return np.where(ours.keys == theirs.keys, 1, share).astype(np.float32)
+
+
+def also_in(words: Words, others: Words) -> NDArray[np.bool_]:
+    """Whether each word is in the same cell of `others` too."""
+    found = np.empty(len(words.hashes), np.bool_)
+    _mark_shared(others.offsets, others.hashes, words.offsets, words.hashes, np.zeros(_SLOTS, np.int64), found)
+    return found
 
 
 @compiled

@@ -1,6 +1,7 @@
 """Code that only the user has: load it, and carry it to workers."""
 
 import importlib
+import io
 import pickle
 import site
 import sys
@@ -8,7 +9,7 @@ import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from os import sep
 from pathlib import Path
 from types import ModuleType
@@ -55,12 +56,20 @@ class ByValue:
     def __reduce__(self) -> tuple[Any, ...]:
         import cloudpickle
 
+        class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+            def reducer_override(self, value: Any) -> Any:
+                # Before Python 3.12 a cached_property holds a lock, which cannot be pickled.
+                if type(value) is cached_property:
+                    return cached_property, (value.func,), {"attrname": value.attrname}
+                return super().reducer_override(value)
+
         registered = cloudpickle.list_registry_pickle_by_value()
         modules = [module for name, module in sys.modules.copy().items() if name not in registered and is_local(name)]
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return _load, (cloudpickle.dumps(self.value),)
+            Pickler(data := io.BytesIO()).dump(self.value)
+            return _load, (data.getvalue(),)
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)

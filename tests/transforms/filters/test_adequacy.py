@@ -1,10 +1,13 @@
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from schemas.errors import UserError
 from tests.building import build, write_files
 from tests.synthetic import bitext_files, parallel
+from transforms.filters.adequacy.sample import quotas
 
 
 def spoilt(rows, share):
@@ -62,3 +65,41 @@ def test_an_encoder_gives_a_second_opinion_where_the_lexicon_cannot(tmp_path):
         }
     )
     assert dropped(tmp_path, rows, "adequacy.model=sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2") == {2}
+
+
+def test_the_score_is_the_chance_of_being_right(tmp_path):
+    rows, bad = spoilt(parallel(1500), 0.3)
+    built = build(write_files(tmp_path / "in", bitext_files(rows)), tmp_path / "out", skip="ratio")
+    scores = [row["score"] for row in (*built.kept("en-hi"), *built.rejected("en-hi"))]
+    assert np.mean(scores) == pytest.approx(1 - len(bad) / len(rows), abs=0.02)
+
+
+def test_each_source_has_its_own_noise_and_is_in_the_sample(tmp_path):
+    noisy, bad = spoilt(parallel(6000), 0.5)
+    # Another subject: no word of it is in the large source.
+    clean = parallel(400, seed=3).with_columns(
+        pl.col("en").str.replace_all(r"\b(\w{6})\b", "z$1"), pl.col("hi").str.replace_all(r"\b(\w{4,})", "ह$1")
+    )
+    source = write_files(tmp_path / "in", bitext_files(noisy, "web") | bitext_files(clean, "course"))
+    built = build(source, tmp_path / "out", "adequacy.sample=1500", "split.dev=0", "split.test=0")
+    lost = [row["document"] for row in built.rejected("en-hi")]
+    assert lost.count("course") <= 0.03 * len(clean)
+    assert lost.count("web") == pytest.approx(len(bad), rel=0.05)
+    noise = {found["source"]: found["estimated_noise"] for found in built.manifest["adequacy"]["en-hi"]["sources"]}
+    assert noise == pytest.approx({"web": 0.5, "course": 0}, abs=0.04)
+
+
+def test_a_source_that_is_all_wrong_is_rejected_whole(tmp_path):
+    wrong = bitext_files(spoilt(parallel(1200, seed=4), 1)[0], "wrong")
+    built = build(write_files(tmp_path / "in", wrong | bitext_files(parallel(300))), tmp_path / "out")
+    kept = [row["document"] for row in built.kept("en-hi")]
+    assert kept.count("wrong") <= 12 and kept.count("corpus") >= 290
+    alone = build(write_files(tmp_path / "alone", wrong), tmp_path / "out-alone")
+    assert alone.manifest["corpora"]["en-hi"]["kept"] == 0
+
+
+@given(st.dictionaries(st.text(max_size=2), st.integers(1, 10**7), min_size=1, max_size=8), st.integers(1, 10**5))
+def test_the_sample_is_full_and_every_source_has_a_share(sizes, wanted):
+    found = quotas(sizes, wanted)
+    assert sum(found.values()) == pytest.approx(min(wanted, sum(sizes.values())))
+    assert all(min(size, wanted / 2 / len(sizes)) - 1e-6 <= found[name] <= size for name, size in sizes.items())

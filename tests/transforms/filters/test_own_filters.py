@@ -8,11 +8,14 @@ import polars as pl
 import pytest
 
 from schemas.errors import UserError
+from schemas.filters import Adequacy
 from schemas.part import part_schema
 from tests.building import ROOT, write_files
+from transforms.filters.adequacy.decide import thresholds
 from transforms.filters.base import Fault, Filter
 from transforms.filters.cells import Cells
-from transforms.filters.choose import choose_filters, filter_settings, fingerprint, reasons, score_fingerprint
+from transforms.filters.choose import choose_filters, filter_settings, reasons
+from transforms.filters.part import PartScorer
 from transforms.filters.ratio import RatioFilter
 from transforms.filters.scores import measure, pairs_of
 from transforms.filters.verdict import decide
@@ -53,13 +56,15 @@ def judged(filters, texts=ROWS, corpora=CORPORA, **more):
     schema = part_schema(tuple(texts))
     rows = pl.DataFrame(texts).with_columns(**{name: pl.lit(value) for name, value in {"given": False, **more}.items()})
     rows = pl.concat([schema.to_frame(), rows], how="diagonal_relaxed")
-    rows = rows.hstack(measure([Cells(code, rows[code]) for code in texts], corpora, filters))
-    rows = rows.with_columns(
-        *(pl.lit(None, pl.Float32).alias(f"{a}-{b}.adequacy") for a, b in pairs_of(corpora)),
-        *(pl.lit(None, pl.String).alias(f"{a}-{b}.inadequate") for a, b in pairs_of(corpora)),
-    )
-    decided = decide(rows, corpora, filters)
+    rows = rows.hstack(PartScorer(tuple(texts), corpora, filters, {}).measure(rows)[1])
+    for pair in pairs_of(corpora):
+        rows = rows.hstack(thresholds(rows, pair, Adequacy())[0])
+    decided = decide(rows, corpora, filters, Adequacy())
     return {name: decided[f"{name}.reason"].to_list() for name in corpora}
+
+
+def fingerprint(filters):
+    return filters[-1].fingerprint()
 
 
 def answering(answer):
@@ -189,7 +194,6 @@ def test_the_fingerprint_follows_code_constants_helpers_and_settings(questions, 
         changed(tmp_path / f"helper_{tmp_path.name}.py", "literal=True", "literal=False"),
     ]
     assert len({first, *others}) == 5
-    assert score_fingerprint(choose_filters([questions], {"ratio": {"max": 9}})) == score_fingerprint(choose_filters())
 
 
 def test_the_fingerprint_follows_a_file_that_a_setting_names(questions, tmp_path):

@@ -1,0 +1,77 @@
+"""Give each pair of a part its chance of being right."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from transforms.arrays.hashing import combine
+from transforms.filters.adequacy import second_opinion
+from transforms.filters.adequacy.chance import chances, estimate_shares
+from transforms.filters.adequacy.features import Floats
+from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel
+from transforms.filters.adequacy.sources import Sources, among
+from transforms.filters.cells import Cells
+
+if TYPE_CHECKING:
+    from transforms.encoder.encoder import SentenceEncoder
+
+Mask = NDArray[np.bool_]
+
+
+class PairScores(NamedTuple):
+    # NaN where the filter abstains.
+    chance: Floats
+    # NaN where no encoder was asked.
+    cosine: Floats
+    # Shape: (2, rows), as `AdequacyModel.log_odds` gives them.
+    log_odds: Floats
+    # The usual ratio of lengths in each row's source.
+    stretch: Floats
+
+
+def score_pairs(
+    model: AdequacyModel,
+    first: Cells,
+    second: Cells,
+    sources: Sources,
+    passed: Mask,
+    usable: Mask,
+    encoder: "SentenceEncoder | None",
+) -> PairScores:
+    """`passed` marks the rows that passed the other filters, and `usable` those of them that speak for their source."""
+    counts = first.words.counts, second.words.counts
+    telling = (np.minimum(*counts) > 0) & (counts[0] + counts[1] >= FEWEST_WORDS)
+    chance, cosine = np.full((2, len(usable)), np.nan)
+    # A wrong pair that is repeated does not make the others likelier to be wrong.
+    distinct, keys = np.zeros(len(usable), np.bool_), combine(first.words.keys, second.words.keys)
+    for rows in among(sources, usable & telling).values():
+        distinct[rows] = pl.Series(keys[rows]).is_first_distinct().to_numpy()
+    stretch = model.stretches(first, second, sources, distinct)
+    if model.calibration.weights is None:
+        if encoder:
+            cosine[passed] = encoder.cosines(first.take(passed).texts, second.take(passed).texts)
+        elif model.looks_random:
+            chance[telling] = 0
+        return PairScores(chance, cosine, np.zeros((2, len(chance))), stretch)
+
+    log_odds = model.log_odds(first, second, stretch)
+    chance = np.where(telling, _chances(log_odds, sources, distinct), np.nan)
+    if encoder:
+        likely = distinct & (chance > max(0.5, np.median(chance[distinct]) if distinct.any() else 0) - 1e-6)
+        reference = second_opinion.reference_cosines(encoder, first.take(likely).texts, second.take(likely).texts)
+        if reference[0] - reference[1] >= second_opinion.LEAST_GAP:
+            least, most = second_opinion.DOUBTFUL
+            asked = passed & ~((chance < least) | (chance > most))
+            cosine[asked] = encoder.cosines(first.take(asked).texts, second.take(asked).texts)
+            log_odds[:, asked] = second_opinion.with_cosines(log_odds[:, asked], cosine[asked], reference)
+            chance = np.where(telling, _chances(log_odds, sources, distinct), np.nan)
+    return PairScores(chance, cosine, log_odds, stretch)
+
+
+def _chances(log_odds: Floats, sources: Sources, counted: Mask) -> Floats:
+    found = np.empty(len(counted))
+    for rows in sources.values():
+        found[rows] = chances(log_odds[:, rows], estimate_shares(log_odds[:, rows[counted[rows]]]))
+    return found

@@ -1,0 +1,1 @@
+"""Choose the training rows of a general corpus that are most like some text, or the best."""
