@@ -1,6 +1,8 @@
 """The language of each sentence or line, in a file that may hold several."""
 
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -19,6 +21,11 @@ FEWEST_WORDS = 4
 MOST_BORROWED = 8
 PROSE_WEIGHT = 20
 
+# A passage, its language if that is clear, and its weight.
+Labelled = tuple[str, str | None, int]
+
+_MARKUP = re.compile(r"</?[A-Za-z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}|&#?\w{2,8};|\\h")
+PASSAGE_END = re.compile(r"\n|\t|\\N|<br ?/?>|(?<=[.?!।॥৷۔؟])\s+|(?<=[.?!।॥৷۔؟][\"'”’)])\s+|(?<=[。？！])| / ")
 _NAME = re.compile(r"[A-Z][a-z]+|\d+|[@/]")
 
 
@@ -55,3 +62,16 @@ def _told_apart(passages: pl.Series, languages: list[str]) -> list[str | None]:
     """An answer that depends on the order of the candidates was only a default."""
     forwards, backwards = identify_each(passages, languages), identify_each(passages, languages[::-1])
     return [code if code == again else None for code, again in zip(forwards, backwards, strict=True)]
+
+
+def without_markup(passage: str) -> str:
+    """A cue's tags are in Latin letters, whatever its language."""
+    return unicodedata.normalize("NFC", _MARKUP.sub("", passage))
+
+
+def sizes_by_language(passages: list[Labelled]) -> Counter[str]:
+    sizes: Counter[str] = Counter()
+    for _, label, size in passages:
+        if label:
+            sizes[label] += size
+    return sizes

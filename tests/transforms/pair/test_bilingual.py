@@ -83,3 +83,19 @@ def test_a_language_outside_the_run_stays_out_of_the_others_part():
     found = parted(LAYOUTS["paragraphs"](list(zip(TEXTS["en"], TEXTS["mr"], strict=True))), ("en", "hi"))
     assert found == {"en": TEXTS["en"], "mr": None}
     assert list(parted([Block("ᚠᚢᚦ ᚨᚱᚲ ᚷᚹᚺ ᚾᛁᛃ")], ("en", "hi"))) == [OTHER]
+
+
+def test_a_row_that_a_page_cuts_in_two_is_put_together():
+    english, hindi = TEXTS["en"], TEXTS["hi"]
+    lines = [
+        "A magnet attracts small pieces of iron from",
+        "चुंबक लोहे के छोटे टुकड़ों को",
+        "a distance.",
+        "दूर से ही खींच लेता है।",
+        *(text for pair in zip(english[1:], hindi[1:], strict=True) for text in pair),
+    ]
+    parts = by_language(Contents(True, blocks=list(map(Block, lines))), ("en", "hi"))
+    assert {code: cut_sentences(part, code)["text"].to_list() for code, part in parts.items()} == {
+        "en": english,
+        "hi": hindi,
+    }
