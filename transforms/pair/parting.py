@@ -8,8 +8,8 @@ from transforms.pair.passages import PASSAGE_END, Labelled, label_passages, size
 from transforms.read.names import OTHER
 from transforms.read.prose import ends_sentence
 
-# A paragraph with less than this of a second language is all in the first.
-LEAST_SHARE_OF_PARAGRAPH = 0.2
+# A paragraph with less than this of a second language is all in the first, unless that is a sentence.
+LEAST_SHARE_OF_PARAGRAPH, SENTENCE_WORDS = 0.2, 6
 # A column is in one language if this much of it is.
 COLUMN_SHARE = 0.8
 
@@ -26,17 +26,27 @@ def part_texts(
     parts: list[dict[str, str]] = []
     for at, (text, own) in enumerate(zip(texts, labelled, strict=True)):
         sizes = sizes_by_language(own)
-        main, most = (sizes.most_common(1) or [(None, 0)])[0]
+        main = max(sizes, key=sizes.__getitem__, default=None)
         column = by_column.get(columns[at]) if columns else None
         if language_code(text, known):
             parts.append({})  # A column's header, or a label.
         elif not main:
             parts.append({column or _next_in_turn(parts, languages): text})
-        elif not columns or most < (1 - LEAST_SHARE_OF_PARAGRAPH) * sizes.total():
+        elif not columns or _is_mixed(own, main):
             parts.append(_joined(own, main, " " if columns else "\n"))
         else:
             parts.append({main: text})
     return _rejoined(parts) if wrapped else parts
+
+
+def _is_mixed(passages: list[Labelled], main: str) -> bool:
+    """A few words of another language are a name or a term, unless they go on from the line before."""
+    others = [text for text, label, _ in passages if label not in (main, None)]
+    if sum(map(len, others)) > LEAST_SHARE_OF_PARAGRAPH * sum(size for _, _, size in passages):
+        return True
+    first, last = passages[0][0], passages[-1][0]
+    cut_off = (first in others and first[0].islower()) or (last in others and not ends_sentence(last))
+    return cut_off or any(len(text.split()) >= SENTENCE_WORDS for text in others)
 
 
 def _column_languages(labelled: list[list[Labelled]], columns: list[int | None]) -> dict[int | None, str]:
