@@ -177,6 +177,14 @@ def test_pages_in_one_font_are_judged_together():
     assert damaged_pages(dict(enumerate(pages))) == {0, 1}
 
 
+def test_shaped_text_without_spans_is_damaged_however_well_formed():
+    sound = " ".join(SPOKEN["hi"])
+    assert damaged_pages({0: WrittenPage("किक अब", ligatures=frozenset({"कि"}))}) == {0}
+    assert damaged_pages({0: WrittenPage(sound, ligatures=frozenset({"त्त"}))}) == {0}
+    assert not damaged_pages({0: WrittenPage("इसका उत्तर", ligatures=frozenset({"त्त"}))})
+    assert not damaged_pages({0: WrittenPage(sound)})
+
+
 def test_a_map_that_calls_vowel_signs_consonants_is_damaged():
     as_word_maps_it = re.sub("(.)ि", r"व\1", " ".join(SPOKEN["hi"]) * 9)
     assert damaged_pages({0: page(as_word_maps_it)}) == {0}

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 INDIC_WORD = re.compile("[\u0900-\u0dff][\u0900-\u0dff\u200c\u200d]*+")
 # Broken and misplaced letters for each Indic word. Typists leave under 0.002, and a wrong character map over 0.04.
 MOST_FAULTS = 0.012
-# Without spans, a font's map can be right only if the text was never shaped, or was recognised.
 MOST_FAULTS_WITHOUT_SPANS = 0.005
+# Shaping draws letters out of order, which no map can undo, so shaped text of this many words is wrong without spans,
+# however well formed it looks. More are asked for in a file that has spans on other pages.
+WORDS_NEEDING_SPANS = {False: 30, True: 150}
 # Vowel signs drawn left of their consonant are over 3% of the letters of any script that has them. A map that is
 # wrong in the way of Microsoft Word's calls most of them consonants, which leaves few other traces.
 FEWEST_LEFT_SIGNS, LETTERS_TO_JUDGE = 0.012, 600
@@ -41,6 +43,7 @@ def damaged_pages(pages: Mapping[int, "WrittenPage"]) -> set[int]:
     by_font = defaultdict(list)
     for number, page in pages.items():
         by_font[page.font, page.has_spans].append(number)
+    words_needing_spans = WORDS_NEEDING_SPANS[any(page.has_spans for page in pages.values())]
     damaged = set()
     for (_, has_spans), numbers in by_font.items():
         texts = pl.Series([pages[number].text for number in numbers])
@@ -49,11 +52,21 @@ def damaged_pages(pages: Mapping[int, "WrittenPage"]) -> set[int]:
         most = MOST_FAULTS if has_spans or pages[numbers[0]].invisible else MOST_FAULTS_WITHOUT_SPANS
         # A few faults may be the typist's.
         allowed = 2 if has_spans else 0
-        if faults.sum() > most * counts.sum() + allowed or (not has_spans and _lacks_left_signs(texts)):
+        ligatures = {text for number in numbers for text in pages[number].ligatures}
+        needs_spans = _has_left_sign(ligatures) or (ligatures and counts.sum() >= words_needing_spans)
+        if faults.sum() > most * counts.sum() + allowed or (
+            not has_spans and (needs_spans or _lacks_left_signs(texts))
+        ):
             damaged.update(numbers)
         else:
             damaged.update(number for number, bad in zip(numbers, faults > 2 * most * counts + 2, strict=True) if bad)
     return damaged
+
+
+def _has_left_sign(ligatures: set[str]) -> bool:
+    """Such a glyph is the sign alone, mapped to the first syllable in which it happened to stand."""
+    signs = "".join(get_script(code).left_vowel_signs for code in INDIC_SCRIPTS) if ligatures else ""
+    return not set(signs).isdisjoint("".join(ligatures))
 
 
 def _lacks_left_signs(texts: pl.Series) -> bool:

@@ -7,6 +7,7 @@ go by where the glyphs lie: they put spaces inside words, leave others out, and 
 import io
 import logging
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -28,6 +29,7 @@ WORD_GAP, GAP_BESIDE_DRAWN_SPACES, GAP_BETWEEN_SCRIPTS = 0.12, 0.2, 0.5
 INVISIBLE = 3
 # Stands for a small gap until it is known whether the page draws its spaces.
 _GAP = "\0"
+_INDIC_PAIR = re.compile("[\u0900-\u0dff]{2}")
 
 # Without a handler, Python prints each of its remarks on a file's syntax.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
@@ -37,9 +39,11 @@ logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 class WrittenPage:
     text: str
     # That of most of its glyphs beyond ASCII. Fonts are what is damaged, so pages that share one are judged together.
-    font: str
-    has_spans: bool
-    invisible: bool
+    font: str = ""
+    has_spans: bool = False
+    invisible: bool = False
+    # What its glyphs stand for, where that is several Indic characters. Only shaped text has such glyphs.
+    ligatures: frozenset[str] = frozenset()
 
 
 def written_pages(data: bytes, numbers: Collection[int]) -> Iterator[tuple[int, WrittenPage]]:
@@ -93,6 +97,7 @@ class _Glyphs(PDFTextDevice):
         self._fonts: Counter[str] = Counter()
         self._modes: Counter[int] = Counter()
         self._drawn: set[tuple[int, int, int]] = set()
+        self._mapped: set[str] = set()
         self._has_spans = False
         self._baseline = math.inf
 
@@ -100,7 +105,8 @@ class _Glyphs(PDFTextDevice):
         text = "\n".join(map(_line_text, self._lines)).encode(errors="replace").decode()
         text = text.replace(_GAP, "" if text.count(" ") > text.count(_GAP) else " ")
         font = max(self._fonts, key=self._fonts.__getitem__, default="")
-        return WrittenPage(text, font, self._has_spans, 2 * self._modes[INVISIBLE] > self._modes.total())
+        invisible = 2 * self._modes[INVISIBLE] > self._modes.total()
+        return WrittenPage(text, font, self._has_spans, invisible, frozenset(filter(_INDIC_PAIR.search, self._mapped)))
 
     def begin_tag(self, tag: Any, props: Any = None) -> None:
         spelt = props.get("ActualText") if isinstance(props, dict) else None
@@ -129,6 +135,8 @@ class _Glyphs(PDFTextDevice):
         text = _mapped(font, cid) if span is None else self._spans[span] or ""
         if span is not None:
             self._spans[span] = ""
+        else:
+            self._mapped.add(text)
         # Bold is sometimes made by drawing the text twice.
         if advance and text != " " and any((cid, round(x) + shift, round(y)) in self._drawn for shift in (-1, 0, 1)):
             return advance

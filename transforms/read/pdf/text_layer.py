@@ -70,7 +70,7 @@ def _layer(text: str, may_be_legacy: bool) -> Layer:
 def _indic_layers(texts: list[str], data: bytes, numbers: set[int], may_be_legacy: bool) -> Iterator[tuple[int, Layer]]:
     from transforms.read.pdf.glyphs import WrittenPage, written_pages
 
-    pages = {number: WrittenPage(texts[number], "", False, False) for number in numbers}
+    pages = {number: WrittenPage(texts[number]) for number in numbers}
     pages.update(written_pages(data, numbers))
     damaged = damaged_pages(pages)
     for number, page in pages.items():
