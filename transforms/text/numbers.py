@@ -61,7 +61,7 @@ def find_numbers(text: str, language: str = "en") -> list[Number]:
     return numbers
 
 
-def number_conflict(first: str, second: str, languages: tuple[str, str] = ("bn", "hi")) -> str | None:
+def number_conflict(first: str, second: str, languages: tuple[str, str]) -> str | None:
     """Describe a number in each text that the other lacks. One side alone may well have spelt its number out."""
     ours, theirs = find_numbers(first, languages[0]), find_numbers(second, languages[1])
     our_values, their_values = {number.value for number in ours}, {number.value for number in theirs}

@@ -6,10 +6,8 @@ from itertools import pairwise
 
 from schemas.languages import ALL_SENTENCE_MARKS, Language, get_language
 from transforms.text.sentences import marks
-from transforms.text.sentences.marks import BREAK, CONTEXT, starts_sentence
+from transforms.text.sentences.marks import BREAK, CONTEXT
 from transforms.text.sentences.word_lists import sentence_words
-
-__all__ = ["BREAK", "script_letters", "sentence_starts", "split_sentences", "starts_sentence"]
 
 # Before a small letter, a stop after a word this short may belong to an abbreviation that no list has.
 LONGEST_UNLISTED_ABBREVIATION = 6
