@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from schemas.cleaning import MOSTLY_WRONG
 from schemas.documents import Problem
 from schemas.languages import get_language
 from schemas.manifest import Manifest
@@ -77,9 +78,14 @@ def _remarks(manifest: Manifest) -> Iterator[str]:
         yield f"Documents {lacking}{unused}. Pass {translator} fill the gaps, or fewer --languages."
     if terms := manifest.terms:
         yield f"Terms: {terms.kept:,} of {terms.total:,} came through. A row that lost one was rejected."
+    yield from _problems("mended", [Problem(path=shift.document, reason=shift.describe()) for shift in manifest.shifts])
     for pair, fit in manifest.adequacy.items():
-        if fit.threshold is None and fit.estimated_noise:
-            yield f"The {pair} pairs look random, so they were not judged by meaning. Is one side shifted?"
+        if fit.trimmed:
+            yield f"Trimmed {fit.trimmed:,} {pair} rows, each of a piece that the other cell lacks."
+        wrong = [found for found in fit.sources if found.estimated_noise > MOSTLY_WRONG]
+        yield from _problems(
+            "mostly wrong", [Problem(path=found.source, reason=found.describe(pair)) for found in wrong]
+        )
 
 
 def _problems(label: str, problems: list[Problem]) -> Iterator[str]:

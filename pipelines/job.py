@@ -73,6 +73,7 @@ def _inputs(settings: Settings) -> list[Listed]:
     # A source that the settings describe keeps its description when an option names it again.
     described = {_located(source.input): source.model_dump(exclude_defaults=True) for source in settings.sources}
     roles = {"corpus": settings.input, "dev": settings.dev, "test": settings.test, "exclude": settings.exclude}
+    roles["like"] = settings.like
     named = [(role, _located(path)) for role, paths in roles.items() for path in paths]
     named += [("corpus", path) for path in described if path not in {path for _, path in named}]
     inputs = []

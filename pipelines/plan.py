@@ -23,6 +23,8 @@ from pipelines.steps.read_bitexts import bitext_steps
 from pipelines.steps.read_lectures import lecture_steps
 from pipelines.steps.recall import recall_steps
 from pipelines.steps.recognise import recognise_steps
+from pipelines.steps.select import select_steps
+from pipelines.steps.shift import shift_steps
 from pipelines.steps.split import split_steps
 from pipelines.steps.subwords import subword_steps
 
@@ -36,13 +38,14 @@ def plan(job: Job) -> list[Step]:
         find_steps,
         test_set_steps,
         bitext_steps,
+        shift_steps,
         encoder_steps,
         lecture_steps,
         guard_steps,
     )
     make_rows = *read, recognise_steps, learn_alignment_steps, align_steps, pivot_steps, _translate_steps
     edit = edit_steps, _postedit_steps
-    clean = measure_steps, filter_steps, exclusion_steps, split_steps, leak_steps, deduplicate_steps
+    clean = measure_steps, filter_steps, exclusion_steps, split_steps, leak_steps, deduplicate_steps, select_steps
     write = subword_steps, export_steps, join_text_steps, publish_steps
     stages = (*make_rows, estimate_steps) if job.settings.estimate else (*make_rows, *edit, *clean, *write)
     return [step.for_job(job) for stage in stages for step in stage(job)]

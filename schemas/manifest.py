@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from schemas.cleaning import AdequacyFit
+from schemas.cleaning import AdequacyFit, ShiftedStretch
 from schemas.documents import Documents, Problem
 from schemas.errors import UserError
 from schemas.reasons import Reason
@@ -69,6 +69,7 @@ class Manifest(BaseModel):
     # Everything outside the corpora: rejected rows, subword models, lexicons, the report and the card.
     files: list[DatasetFile] = []
     adequacy: dict[str, AdequacyFit] = {}
+    shifts: list[ShiftedStretch] = []
     credits: list[Credit] = []
     translators: list[str] = []
     terms: TermRetention | None = None

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PositiveInt, model_vali
 from schemas.corpora import choose_corpora, languages_named
 from schemas.crawl import CrawlSettings
 from schemas.export import Format, Shards, Subwords
-from schemas.filters import Adequacy
+from schemas.filters import Adequacy, Select
 from schemas.languages import LanguageFile
 from schemas.lecture import LanguageCode, Provenance
 from schemas.options import Section, Share
@@ -76,6 +76,8 @@ class Settings(Section):
     """Earlier datasets whose splits must hold, beside the one in the output folder."""
     replace: bool = False
     """Publish even if `limit` or an unreadable file leaves out part of the output folder's dataset."""
+    like: Paths = ()
+    """Text that the bitexts' training rows should be like. See `select.rows`."""
     limit: PositiveInt | None = None
     """Read only the first so many documents."""
     estimate: bool = False
@@ -99,6 +101,7 @@ class Settings(Section):
     reading: Reading = Reading()
     adequacy: Adequacy = Adequacy()
     split: Split = Split()
+    select: Select = Select()
     subwords: Subwords = Subwords()
     shards: Shards = Shards()
     crawl: CrawlSettings = CrawlSettings()

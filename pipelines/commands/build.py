@@ -33,6 +33,7 @@ def parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--replace", action="store_true", default=None, help="publish even if part of the present dataset is lost"
     )
+    sources("--like", "keep the training rows most like this text; --set select.rows=N says how many")
     parser.add_argument("--limit", metavar="N", help="read only the first N documents")
     parser.add_argument(
         "--estimate", action="store_true", default=None, help="print the size, time and price, and stop"
