@@ -9,7 +9,7 @@ from transforms.align.band import Indexes
 from transforms.align.joining import choose_beads
 from transforms.align.meaning import with_encoder
 from transforms.align.model import AlignmentModel
-from transforms.align.same_lecture import lecture_strength
+from transforms.align.same_lecture import lecture_strength, same_lecture
 from transforms.align.track import Track
 from transforms.align.weighing import weigh_tracks
 from transforms.encoder.encoder import SentenceEncoder
@@ -36,7 +36,7 @@ def find_beads(
 ) -> Beads | None:
     """None if the tracks are not the same lecture. Each must have a sentence."""
     weighing = weigh_tracks(model, first, second)
-    if test_lecture and lecture_strength(model, first, second, weighing) < 1:
+    if test_lecture and not same_lecture(model, first, second, weighing):
         return None
     spans, probability, doubtful = choose_beads(with_encoder(weighing, model, encoder) if encoder else weighing)
     ours, theirs = weighing.first.offsets[spans[:, :2]], weighing.second.offsets[spans[:, 2:]]
@@ -48,4 +48,4 @@ def find_beads(
 
 def match_strength(model: AlignmentModel, first: Track, second: Track) -> float:
     """How well the tracks fit, for comparing rival partners. From 1 up they are the same lecture."""
-    return lecture_strength(model, first, second, weigh_tracks(model, first, second))
+    return lecture_strength(model, first, second, weigh_tracks(model, first, second, shortcuts=False))

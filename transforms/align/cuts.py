@@ -1,5 +1,6 @@
 """How sentences start and end, for cutting speech that has no punctuation. It is learnt from the run's own cuts."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -58,6 +59,9 @@ def cut_features(counts: CutCounts, track: Track) -> dict[str, Floats]:
     keys, endings = track.words.keys, track.marks.endings[1:-1]
     for name, listed in _listed(get_language(track.language)).items():
         features[name] = np.isin(keys[2:] if name.endswith("first") else keys[1:-1], listed)
+    if endings_of_verbs := get_language(track.language).speech.last_endings:
+        pattern = f"(?:{'|'.join(map(re.escape, endings_of_verbs))})$"
+        features["likely_last"] |= track.sentences["text"].str.contains(pattern).to_numpy()[:-1]
     readers = np.diff(track.sentence_numbers) > 0
     features["stop"] = readers & (endings >= marks.STOP)
     features["clause"] = (endings > marks.NO_MARK) & ~features["stop"]

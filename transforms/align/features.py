@@ -1,6 +1,7 @@
 """What the second pass sees of each edge. Every feature is the same with the tracks swapped."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from transforms.align import marks
 from transforms.align.band import Indexes
@@ -26,10 +27,10 @@ def weigh(features: Features, weights: dict[str, float]) -> Floats:
 
 
 def match_features(
-    model: AlignmentModel, first: Track, second: Track, lattice: Lattice, clock: Clock | None
+    model: AlignmentModel, first: Track, second: Track, lattice: Lattice, clock: Clock | None, wanted: NDArray[np.bool_]
 ) -> Features:
-    """Words, lengths and times: what is known of a bead however its tracks are cut. A gap has zeros."""
-    spans, matched = lattice.spans, lattice.matched
+    """Words, lengths and times: what is known of a bead however its tracks are cut. Edges not `wanted` have zeros."""
+    spans = lattice.spans[wanted]
     texts = [
         Running.of(track.passages, words) for track, words in zip((first, second), model.vocabularies, strict=True)
     ]
@@ -54,7 +55,10 @@ def match_features(
     if clock and second.times is not None:
         starts = timing_scores(clock, second.times, *np.minimum(spans[:, ::2] + 1, spans[:, 1::2]).T)
         features["times"] = starts[0] + timing_scores(clock, second.times, *spans[:, 1::2].T)[1]
-    return {name: values * matched for name, values in features.items()}
+    table = np.zeros((len(features), len(wanted)))
+    for row, values in zip(table, features.values(), strict=True):
+        row[wanted] = values
+    return dict(zip(features, table, strict=True))
 
 
 def letters_in(model: AlignmentModel, first: Track, second: Track, spans: Indexes) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from transforms.align.lattice import Floats, Posterior
 from transforms.align.marks import ENDINGS, NEW_PARAGRAPH, SAME_PARAGRAPH
 from transforms.align.scores import LENGTH_VARIANCE, SHORT_VARIANCE
-from transforms.align.search import LONGEST_BEAD
+from transforms.align.sweep import LONGEST_BEAD
 from transforms.align.track import Track
 from transforms.lexicon.partners import PLACES
 

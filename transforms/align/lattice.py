@@ -40,6 +40,13 @@ class Lattice:
     def matched(self) -> NDArray[np.bool_]:
         return np.logical_and(*self.sizes)  # type: ignore[no-any-return]
 
+    @cached_property
+    def contested(self) -> NDArray[np.bool_]:
+        """Whether another edge leads past the same place. Every path takes an edge that has no rival."""
+        size = len(self.corners)
+        crossing = np.cumsum(np.bincount(self.starts, minlength=size) - np.bincount(self.ends, minlength=size))
+        return np.logical_or(crossing[self.starts] > 1, self.ends > self.starts + 1)
+
     def only(self, edges: NDArray[np.bool_]) -> "Lattice":
         return Lattice(self.corners, self.starts[edges], self.ends[edges])
 
@@ -139,6 +146,8 @@ def _best_path(starts: Any, ends: Any, gains: Any, totals: Any, taken: Any, path
     for edge in range(len(gains)):
         if totals[starts[edge]] + gains[edge] > max(totals[ends[edge]], IMPOSSIBLE / 2):
             totals[ends[edge]], taken[ends[edge]] = totals[starts[edge]] + gains[edge], edge
+    if totals[-1] < IMPOSSIBLE / 2:
+        raise ValueError("no path leads through the lattice")
     corner, count = len(totals) - 1, 0
     while corner:
         path[count] = taken[corner]

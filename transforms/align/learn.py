@@ -9,7 +9,7 @@ from transforms.align.habits import USUAL, learn_habits
 from transforms.align.lessons import Lesson, cuts_of, distinct_pairs, texts_of, with_lengths, with_partners
 from transforms.align.meaning import learn_levels
 from transforms.align.model import USUAL_STRETCH, AlignmentModel
-from transforms.align.same_lecture import lecture_strength
+from transforms.align.same_lecture import same_lecture
 from transforms.align.speech import spoken_side
 from transforms.align.track import Track
 from transforms.align.weighing import Weighing, first_pass, weigh_tracks
@@ -19,13 +19,13 @@ from transforms.lexicon.tables import Lexicon
 
 Lecture = tuple[Track, Track]
 
-# Alignment stops improving well before this many sentences.
-SAMPLE_SENTENCES = 10_000
+# Alignment stops improving well before this many sentences. Those of speech take ten times as long.
+SAMPLE_SENTENCES, SPEECH_SENTENCES = 10_000, 5000
 # The rounds before the last use about this many sentences of punctuated lectures, and as many of speech.
 EARLY_SENTENCES = 1500
 ROUNDS, SPEECH_ROUNDS = 3, 7
 # A run is clean if it is large and this share of its beads is sure. Words need not then be held out.
-CLEAN_PAIRS, CLEAN_SHARE, SURE = 3000, 0.95, 0.9
+CLEAN_SENTENCES, CLEAN_SHARE, SURE = 3000, 0.95, 0.9
 
 
 def learn_model(
@@ -44,15 +44,14 @@ def learn_model(
         return model
     model = _with_stretch(model, lectures)
     spoken = [cut_speech and spoken_side(model, *lecture) is not None for lecture in lectures]
-    written, speech = (
-        sample_of(
-            [lecture for lecture, is_spoken in zip(lectures, spoken, strict=True) if is_spoken == kind], EARLY_SENTENCES
-        )
-        for kind in (False, True)
-    )
-    # Punctuated lectures soon teach what speech needs many rounds to teach itself.
-    rounds = SPEECH_ROUNDS if _sentences(speech) > _sentences(written) / 2 else ROUNDS
-    for number, chosen in enumerate([*[written + speech] * (rounds - 1), lectures]):
+    written = [lecture for lecture, is_spoken in zip(lectures, spoken, strict=True) if not is_spoken]
+    speech = [lecture for lecture, is_spoken in zip(lectures, spoken, strict=True) if is_spoken]
+    # Punctuated lectures soon teach the words that speech needs many rounds to teach itself.
+    rounds = SPEECH_ROUNDS if speech and _sentences(written) < EARLY_SENTENCES else ROUNDS
+    early = sample_of(written, EARLY_SENTENCES) + sample_of(speech if rounds == SPEECH_ROUNDS else [], EARLY_SENTENCES)
+    late = sample_of(written) + sample_of(speech, SPEECH_SENTENCES)
+    large = _sentences(written) >= CLEAN_SENTENCES and _sentences(speech) < _sentences(written) / 5
+    for number, chosen in enumerate([*[early] * (rounds - 1), late]):
         weighed = [weigh_tracks(model, *lecture, cut_speech=cut_speech) for lecture in chosen]
         # Until words are known, nothing tells another lecture's track from a free translation.
         if number >= rounds // 2:
@@ -62,7 +61,7 @@ def learn_model(
         if not lexicon:
             ours, theirs = distinct_pairs([given, *lessons])
             model = replace(model, lexicon=learn_lexicon(ours, theirs), held_out=None)
-            model = model if _clean(weighed) else with_partners(model, ours, theirs)
+            model = model if large and _sure(weighed) else with_partners(model, ours, theirs)
     return learn_levels(model, encoder, texts_of(lessons, 0), texts_of(lessons, 1)) if encoder else model
 
 
@@ -98,7 +97,7 @@ def _same_lectures(model: AlignmentModel, lectures: list[Lecture], weighed: list
     if len(lectures) == 1:
         return weighed
     pairs = zip(lectures, weighed, strict=True)
-    return [weighing for lecture, weighing in pairs if lecture_strength(model, *lecture, weighing) >= 1] or weighed
+    return [weighing for lecture, weighing in pairs if same_lecture(model, *lecture, weighing)] or weighed
 
 
 def _with_habits(model: AlignmentModel, weighed: list[Weighing], lessons: list[Lesson]) -> AlignmentModel:
@@ -107,6 +106,6 @@ def _with_habits(model: AlignmentModel, weighed: list[Weighing], lessons: list[L
     return replace(model, habits=habits, cuts=(cuts_of(weighed, 0), cuts_of(weighed, 1)))
 
 
-def _clean(weighed: list[Weighing]) -> bool:
-    chances = np.concatenate([weighing.posterior.edges[weighing.posterior.path] for weighing in weighed])
-    return len(chances) >= CLEAN_PAIRS and bool(np.mean(chances > SURE) >= CLEAN_SHARE)
+def _sure(weighed: list[Weighing]) -> bool:
+    chances = np.concatenate([[], *(w.posterior.edges[w.posterior.path] for w in weighed if w.spoken is None)])
+    return bool(np.count_nonzero(chances > SURE) > CLEAN_SHARE * len(chances))

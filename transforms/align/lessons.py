@@ -24,7 +24,7 @@ LEAST_PROBABILITY = 0.4
 # The cuts that teach are weighed with this share of what earlier cuts taught. With all of it, a mistake feeds itself.
 ECHO = 0.5
 # Punctuated tracks show how their language's sentences end, and this many of their sentences are enough.
-PUNCTUATED_SENTENCES = 3000
+PUNCTUATED_SENTENCES = 1500
 
 
 class Lesson(NamedTuple):

@@ -16,8 +16,8 @@ from transforms.lexicon.tables import Lexicon, Table, Vocabulary
 
 # Lectures of one run stretch about alike. A greater difference means that one track lacks a part.
 USUAL_STRETCH = 1.25
-# The cosines of LaBSE for neighbouring sentences and for translations.
-LABSE_LEVELS = 0.35, 0.85
+# How alike LaBSE finds the tokens of neighbouring sentences, and of translations.
+LABSE_LEVELS = 0.42, 0.77
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class AlignmentModel:
     held_out: tuple[tuple[Vocabulary, Vocabulary], tuple[Partners, Partners]] | None = None
     # How each language's sentences start and end, if some of its tracks lack punctuation.
     cuts: tuple[CutCounts, CutCounts] = NO_CUTS, NO_CUTS
-    # The encoder's usual cosines for wrong pairs and for right ones.
+    # The encoder's usual likeness for wrong pairs and for right ones.
     levels: tuple[float, float] = LABSE_LEVELS
 
     @property
@@ -36,8 +36,11 @@ class AlignmentModel:
         return self.held_out[0] if self.held_out else self.lexicon.vocabularies
 
     @cached_property
-    def partners(self) -> tuple[Partners, ...]:
-        return self.held_out[1] if self.held_out else tuple(map(Partners.of_table, self.lexicon.tables))
+    def partners(self) -> tuple[Partners, Partners]:
+        if self.held_out:
+            return self.held_out[1]
+        forward, backward = self.lexicon.tables
+        return Partners.of_table(forward, backward.rates), Partners.of_table(backward, forward.rates)
 
     def stretch_of(self, first: Track, second: Track) -> float:
         """The second track's letters for one of the first's."""

@@ -21,19 +21,23 @@ MOST_FROM_TIMES = 3.0
 # Short tracks say little either way, and have the benefit of the doubt down to these log-odds.
 LEAST_ODDS = -2.0
 # Tracks that are this strong need no control, and shorter ones fit too well backwards by chance.
-BEYOND_DOUBT, FEWEST_TO_REVERSE = 4.0, 8
+NEEDS_NO_CONTROL, FEWEST_TO_REVERSE = 4.0, 8
 # The lead that tracks need over the same with one played backwards, for each sentence and for the root of all.
 LEAD_PER_SENTENCE, LEAD_PER_ROOT = 0.4, 1.5
+
+
+def same_lecture(model: AlignmentModel, first: Track, second: Track, weighing: Weighing) -> bool:
+    return weighing.evident or lecture_strength(model, first, second, weighing) >= 1
 
 
 def lecture_strength(model: AlignmentModel, first: Track, second: Track, weighing: Weighing) -> float:
     """From 1 up, the tracks are the same lecture. It rises by one as the log-odds rise by one for each sentence."""
     sentences, odds = min(len(weighing.first), len(weighing.second)), _odds(weighing)
     surplus = odds + min(max(_expected(weighing, {"times": 1.0}), 0), MOST_FROM_TIMES) - LEAST_ODDS
-    if sentences >= FEWEST_TO_REVERSE and 0 <= surplus < (BEYOND_DOUBT - 1) * sentences:
+    if sentences >= FEWEST_TO_REVERSE and 0 <= surplus < (NEEDS_NO_CONTROL - 1) * sentences:
         # Languages and topics differ in how much any two sentences share. The times stay where they were.
         backwards = Track(second.language, second.sentences.with_columns(pl.col("text").reverse()))
-        control = weigh_tracks(model, first, backwards, cut_speech=weighing.spoken is not None)
+        control = weigh_tracks(model, first, backwards, cut_speech=weighing.spoken is not None, shortcuts=False)
         lead = max(LEAD_PER_SENTENCE * sentences, LEAD_PER_ROOT * np.sqrt(sentences))
         surplus = min(surplus, odds - _odds(control) - lead)
     return round(float(1 + surplus / sentences), 3)

@@ -50,6 +50,7 @@ def timing_scores(clock: Clock, theirs: Times, rows: Indexes, columns: Indexes) 
     """For each row and column, the evidence that these units start together, and that they end together."""
     apart = np.abs(clock.times.take(rows, axis=1) - theirs.take(columns, axis=1))
     # Where both tracks break at the same moment they agree closely, even if they seldom do.
-    near = sum(np.exp(-np.minimum(apart / error, 30)) / (4 * error) for error in (LEAST_ERROR, clock.error))
+    errors = sorted({LEAST_ERROR, clock.error})
+    near = sum(np.exp(-np.minimum(apart / error, 30)) / (2 * len(errors) * error) for error in errors)
     scores: NDArray[np.float64] = WEIGHT * np.log(MISTIMED + (1 - MISTIMED) * SENTENCE_SECONDS * near)
     return scores

@@ -51,7 +51,7 @@ class Track:
     @cached_property
     def words(self) -> Words:
         """With an empty sentence first, so that a unit has the number of the boundary after it."""
-        return find_words(pl.Series(["", *self.texts]))
+        return find_words(pl.concat([pl.Series([""]), self.sentences["text"]]))
 
     @cached_property
     def letters(self) -> Indexes:
@@ -76,7 +76,7 @@ class Track:
     def marks(self) -> Marks:
         paragraphs = self.sentences.get_column("paragraph", default=None)
         known = paragraphs is not None and not paragraphs.has_nulls()
-        return find_marks(self.texts, self.text, self.offsets, paragraphs.to_numpy() if known else None)
+        return find_marks(self.text, self.offsets, paragraphs.to_numpy() if known else None)
 
     @cached_property
     def stops(self) -> int:

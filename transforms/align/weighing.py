@@ -8,11 +8,15 @@ import numpy as np
 from transforms.align import weights
 from transforms.align.cuts import cut_features
 from transforms.align.features import Features, letters_in, match_features, sentence_features, weigh
-from transforms.align.lattice import Lattice, Posterior
+from transforms.align.lattice import Floats, Lattice, Posterior
 from transforms.align.model import AlignmentModel
 from transforms.align.search import Search
 from transforms.align.speech import speech_lattice, spoken_side
+from transforms.align.timing import Clock
 from transforms.align.track import Track
+
+# Unrelated tracks score about zero for each sentence in the first pass.
+BEYOND_DOUBT = 4.5
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Weighing:
     features: Features
     weights: dict[str, float]
     spoken: int | None = None
+    # The first pass left no doubt that they are one lecture, so only the edges that have a rival were weighed.
+    evident: bool = False
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -35,25 +41,46 @@ def first_pass(model: AlignmentModel, first: Track, second: Track) -> Search:
     return Search.between(model.lexicon, *model.bagged(first, second))
 
 
-def weigh_tracks(model: AlignmentModel, first: Track, second: Track, cut_speech: bool = True) -> Weighing:
-    search = first_pass(model, first, second).timed(first.times, second.times)
+def weigh_tracks(
+    model: AlignmentModel, first: Track, second: Track, cut_speech: bool = True, shortcuts: bool = True
+) -> Weighing:
     side = spoken_side(model, first, second) if cut_speech else None
-    return (
-        weigh_sentences(model, first, second, search)
-        if side is None
-        else weigh_speech(model, first, second, search, side)
+    ours, theirs = model.bagged(first, second)
+    # Where words had to be held out, the run is small or hard, and the first pass too sure of what it was taught.
+    hurry = shortcuts and side is None and not model.held_out
+    evident = BEYOND_DOUBT * max(len(first), len(second))
+    if hurry and (quick := Search.in_step(model.lexicon, ours, theirs, _progress(first, second))).total >= evident:
+        quick = quick.timed(first.times, second.times)
+        if not quick.cramped(lattice := quick.lattice(clean=True)):
+            return _weigh_sentences(model, first, second, lattice, quick.clock, evident=True)
+    search = Search.between(model.lexicon, ours, theirs)
+    clean = hurry and search.total >= evident
+    search = search.timed(first.times, second.times)
+    if side is None:
+        return _weigh_sentences(model, first, second, search.lattice(clean), search.clock, evident=clean)
+    return _weigh_speech(model, first, second, search, side)
+
+
+def _progress(first: Track, second: Track) -> tuple[Floats, Floats]:
+    """By the clock if both tracks have one, or else by their letters."""
+    timed = first.times is not None and second.times is not None
+    ours, theirs = (
+        np.maximum.accumulate(track.times[1]) if timed and track.times is not None else track.letters
+        for track in (first, second)
     )
+    return ours / max(ours[-1], 1), theirs / max(theirs[-1], 1)
 
 
-def weigh_sentences(model: AlignmentModel, first: Track, second: Track, search: Search) -> Weighing:
-    lattice = search.lattice()
-    features = match_features(model, first, second, lattice, search.clock)
-    return Weighing(
-        first, second, lattice, features | sentence_features(model, first, second, lattice), weights.SENTENCES
-    )
+def _weigh_sentences(
+    model: AlignmentModel, first: Track, second: Track, lattice: Lattice, clock: Clock | None, evident: bool
+) -> Weighing:
+    wanted = lattice.matched & lattice.contested if evident else lattice.matched
+    features = match_features(model, first, second, lattice, clock, wanted)
+    features |= sentence_features(model, first, second, lattice)
+    return Weighing(first, second, lattice, features, weights.SENTENCES, evident=evident)
 
 
-def weigh_speech(model: AlignmentModel, first: Track, second: Track, search: Search, side: int) -> Weighing:
+def _weigh_speech(model: AlignmentModel, first: Track, second: Track, search: Search, side: int) -> Weighing:
     """Track `side` lacks punctuation."""
     tracks = (first, second.by_word) if side else (first.by_word, second)
     cuts = cut_features(model.cuts[side], tracks[side])
@@ -64,7 +91,7 @@ def weigh_speech(model: AlignmentModel, first: Track, second: Track, search: Sea
         clock = clock._replace(
             times=tracks[0].times + np.interp(tracks[0].times, first.times[0], (clock.times - first.times)[0])
         )
-    features = match_features(model, *tracks, lattice, clock)
+    features = match_features(model, *tracks, lattice, clock, lattice.matched)
     sentences, words = lattice.sizes[1 - side], lattice.sizes[side]
     features |= {name: values[lattice.spans[:, 2 * side + 1]] * (words > 0) for name, values in cuts.items()}
     letters = letters_in(model, *tracks, lattice.spans)

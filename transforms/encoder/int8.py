@@ -6,9 +6,9 @@ from math import ceil
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from transforms.encoder.convert import HEAD_FILE, TOKENIZER_FILE
+from transforms.encoder.vectors import Encoded, Vectors
 from transforms.translate.local import load_cublas
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
@@ -32,25 +32,28 @@ class Int8Network:
         self._most_tokens = self._tokenizer.truncation["max_length"]
         self._head = dict(np.load(folder / HEAD_FILE))
 
-    def __call__(self, texts: list[str]) -> NDArray[np.float32]:
-        tokens = [self._tokenizer.encode(text.strip()).ids for text in texts]
+    def __call__(self, texts: list[str]) -> Iterator[tuple[int, Encoded]]:
+        """Each text's place in the list with its vectors, in any order."""
+        encodings = [self._tokenizer.encode(text) for text in texts]
+        tokens = [encoding.ids for encoding in encodings]
         by_width = defaultdict(list)
         for place, ids in enumerate(tokens):
             by_width[min(ceil(len(ids) / WIDTH_STEP) * WIDTH_STEP, self._most_tokens)].append(place)
-        vectors: dict[int, NDArray[np.float32]] = {}
         for width, places in by_width.items():
             for batch in np.array_split(places, ceil(len(places) * width / BATCH_TOKENS[self._device])):
-                vectors.update(zip(batch, self._embed([tokens[place] for place in batch], width), strict=True))
-        return np.array([vectors[place] for place in range(len(texts))], np.float32)
+                for place, states in zip(batch, self._states([tokens[place] for place in batch], width), strict=True):
+                    yield place, Encoded.of(self._pooled(states), states, encodings[place].offsets)
 
-    def _embed(self, batch: list[list[int]], width: int) -> Iterator[NDArray[np.float32]]:
+    def _states(self, batch: list[list[int]], width: int) -> Iterator[Vectors]:
         from ctranslate2 import Device, StorageView
 
         padded = np.array([ids + [0] * (width - len(ids)) for ids in batch], np.int32)
         lengths = np.array([len(ids) for ids in batch], np.int32)
         inputs = (StorageView.from_array(array).to_device(getattr(Device, self._device)) for array in (padded, lengths))
         states = self._model.forward_batch(*inputs).last_hidden_state.to_device(Device.cpu)
+        return (tokens[:length] for length, tokens in zip(lengths, np.array(states), strict=True))
+
+    def _pooled(self, states: Vectors) -> Vectors:
         # One text at a time, since a matrix product rounds a row differently according to its place.
-        for length, tokens in zip(lengths, np.array(states), strict=True):
-            vector = tokens[:length].mean(axis=0) if self._head["mean"] else tokens[0]
-            yield np.tanh(self._head["weight"] @ vector + self._head["bias"]) if "weight" in self._head else vector
+        vector: Vectors = states.mean(axis=0) if self._head["mean"] else states[0]
+        return np.tanh(self._head["weight"] @ vector + self._head["bias"]) if "weight" in self._head else vector

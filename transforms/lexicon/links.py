@@ -80,6 +80,9 @@ def _find(partners: Any, source: Any, target: Any, first: Any, last: Any, lifts:
     size = 0
     for unit in range(len(first)):
         for at in range(target.offsets[unit], target.offsets[unit + 1]):
+            if first[unit] >= last[unit]:
+                links.offsets[at + 1], links.unexplained[at] = size, 1
+                continue
             word, sound = target.ids[at], target.sounds[at]
             fit = partners.fits[word, target.folds[at]]
             sound_lift = np.float32(1 / (1 / SOUND_LIFT + partners.rates[word] / SOUND_RATE))

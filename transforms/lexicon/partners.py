@@ -37,14 +37,20 @@ class Partners(NamedTuple):
     rates: NDArray[np.float32]
 
     @classmethod
-    def of_table(cls, table: Table) -> "Partners":
-        """A lexicon that was learnt elsewhere needs no folds."""
+    def of_table(cls, table: Table, source_rates: NDArray[np.float32]) -> "Partners":
+        """A lexicon that was learnt elsewhere, or from much text, needs no folds."""
         words = np.arange(len(table.rates))
-        order = np.argsort(table.targets, kind="stable")
-        sources = np.repeat(np.arange(len(table.offsets) - 1, dtype=np.uint32), np.diff(table.offsets))[order]
+        sources = np.repeat(np.arange(len(source_rates), dtype=np.uint32), np.diff(table.offsets))
+        # A word such as "the" has thousands of slight partners, which take most of the time and change nothing.
+        shares = table.lifts * source_rates[sources]
+        slight = shares < LEAST_SHARE / 10
+        unexplained = table.unexplained + np.bincount(table.targets[slight], shares[slight], len(words))
+        order = np.flatnonzero(~slight)[np.argsort(table.targets[~slight], kind="stable")]
         offsets = np.searchsorted(table.targets[order], np.arange(len(words) + 1))
         fits = np.repeat(words, FOLDS).reshape(-1, FOLDS)
-        return cls(fits, offsets, sources, table.lifts[order], table.unexplained.copy(), table.rates.copy())
+        return cls(
+            fits, offsets, sources[order], table.lifts[order], unexplained.astype(np.float32), table.rates.copy()
+        )
 
 
 class Occurrences(NamedTuple):

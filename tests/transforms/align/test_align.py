@@ -8,10 +8,11 @@ from tests.building import build, write_files
 from tests.synthetic import lecture_files, parallel
 from tests.transforms.align.tracks import sentence_beads, track
 from transforms.align.aligner import find_beads, match_strength
+from transforms.align.joining import choose_beads
 from transforms.align.learn import learn_model
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
-from transforms.align.weighing import first_pass
+from transforms.align.weighing import first_pass, weigh_tracks
 
 
 @pytest.fixture(scope="module")
@@ -114,6 +115,22 @@ def test_a_model_from_its_bytes_aligns_the_same():
     copy = AlignmentModel.from_bytes(model.to_bytes())
     assert copy.to_bytes() == model.to_bytes()
     np.testing.assert_equal(find_beads(copy, first, second), find_beads(model, first, second))
+
+
+@pytest.mark.parametrize("clock", [None, lambda seconds: seconds])
+def test_a_long_lecture_with_many_gaps_is_aligned_with_a_lexicon_from_elsewhere(model, clock):
+    first, second, expected = with_gaps(2000, clock=clock)
+    assert agreement(sentence_beads(model, first, second), expected) > 0.99
+
+
+def test_a_large_clean_run_takes_the_short_way_to_the_same_beads():
+    lectures = [with_gaps(200, seed)[:2] for seed in range(16)]
+    model = learn_model(lectures)
+    assert model.held_out is None
+    for lecture in lectures[:4]:
+        quick, thorough = (weigh_tracks(model, *lecture, shortcuts=shortcuts) for shortcuts in (True, False))
+        assert (quick.evident, thorough.evident) == (True, False)
+        assert agreement(map(tuple, choose_beads(quick).spans), set(map(tuple, choose_beads(thorough).spans))) > 0.98
 
 
 def test_a_long_gap_is_crossed_with_few_cells(model):
