@@ -19,11 +19,11 @@ def evidence(taught, judged):
 
 
 def test_a_wrong_pair_gains_nothing_from_having_been_taught():
-    rows, wrong = parallel(300), np.arange(0, 300, 10)
-    spoilt = rows.with_columns(rows["hi"].scatter(wrong, parallel(len(wrong), seed=4)["hi"]))
-    taught, untaught = evidence(spoilt, spoilt), evidence(rows, spoilt)
+    rows, wrong = parallel(400), np.arange(0, 400, 4)
+    spoilt, otherwise = (rows.with_columns(rows["hi"].scatter(wrong, parallel(100, seed)["hi"])) for seed in (4, 5))
+    taught, untaught = evidence(spoilt, spoilt), evidence(spoilt, otherwise)
     assert abs(taught[wrong].mean() - untaught[wrong].mean()) < 1
-    assert taught[wrong].mean() < 0 < 10 < np.delete(taught, wrong).mean()
+    assert taught[wrong].mean() < 0 < 5 < np.delete(taught, wrong).mean()
 
 
 def test_a_saved_lexicon_keeps_the_words_of_a_script_without_spaces():
