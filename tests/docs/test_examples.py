@@ -12,6 +12,7 @@ from schemas.recipes import Recipe
 from schemas.settings import Settings
 from tests.fakes.buckets import BUCKET
 from tests.test_docs import PAGES
+from transforms.filters.choose import choose_filters
 from transforms.text.terms import read_glossary
 
 # The stand-in models are made once.
@@ -92,7 +93,10 @@ def test_the_fence_ends_a_process_that_would_look_up_another_host(environment, t
 def test_the_settings_load(page):
     for values in map(tomllib.loads, blocks(page, "toml")):
         if model := TOML_MODELS.get(page.name, Settings):
-            assert model.model_validate(values).model_fields_set == values.keys()
+            settings = model.model_validate(values)
+            assert settings.model_fields_set == values.keys()
+            if model is Settings:
+                choose_filters(tables=settings.model_extra)
 
 
 @pages_with("csv")
