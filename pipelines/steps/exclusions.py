@@ -12,12 +12,13 @@ from pipelines.core.work import Work, read_frame
 from pipelines.job import Job
 from pipelines.steps.filter import Verdicts
 from pipelines.steps.find import TestSet
+from pipelines.steps.measure import PartScores
+from pipelines.steps.word_lists import WordLists, words_of
 from schemas.errors import UnreadableError, UserError
 from transforms.read.reader import Reader
 from transforms.read.test_sets import texts_of
 from transforms.splits.sentences import ENTRIES, SentenceIndex, sentence_entries
 from transforms.splits.verdicts import reject
-from transforms.text.words import find_words
 
 
 class Exclusions(Record):
@@ -41,7 +42,7 @@ def exclusion_steps(job: Job) -> list[Step]:
             "Exclude test sets",
             exclude,
             takes=Part,
-            joins=(Verdicts,),
+            joins=(PartScores, WordLists, Verdicts),
             reads=(Exclusions,),
             gives=(Verdicts,),
             settings=("pairs",),
@@ -73,10 +74,14 @@ def _index(place: Place, files: tuple[str, ...]) -> SentenceIndex:
 
 
 def exclude(work: Work, part: Part) -> Iterator[Record]:
-    rows, verdicts, index = work.get_part(part), work.get_frame(work.one(Verdicts).file), load_exclusions(work)
+    rows, verdicts, index = (
+        work.get_part(part, work.one(PartScores)),
+        work.get_frame(work.one(Verdicts).file),
+        load_exclusions(work),
+    )
     assert index
     for code in work.languages:
-        cells = index.find(find_words(rows[code])).cells
+        cells = index.find(words_of(work, rows, code)).cells
         cells = cells.filter(~rows["given"].gather(cells))
         for corpus in (corpus for corpus, members in work.settings.corpora.items() if code in members):
             verdicts = reject(verdicts, corpus, cells, "excluded", f"{code}: in a test set")

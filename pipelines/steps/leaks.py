@@ -15,6 +15,7 @@ from pipelines.steps.measure import PartScores
 from pipelines.steps.recall import EarlierDataset, EarlierShard, remembered
 from pipelines.steps.recognise import Newcomers
 from pipelines.steps.split import HeldOutLines
+from pipelines.steps.word_lists import WordLists, words_of
 from transforms import storage
 from transforms.splits.deduplicate import claims
 from transforms.splits.held_out import (
@@ -74,7 +75,7 @@ def leak_steps(job: Job) -> list[Step]:
             "Remove leaks",
             remove_leaks,
             takes=Part,
-            joins=(PartScores, Verdicts, HeldOutRows),
+            joins=(PartScores, WordLists, Verdicts, HeldOutRows),
             reads=(HeldOutSentences, Newcomers),
             gives=(Verdicts, Claims),
             settings=("pairs", "skip"),
@@ -160,7 +161,7 @@ def remove_leaks(work: Work, part: Part) -> Iterator[Record]:
     verdicts = _reject_lines(verdicts, lines.filter("claims"))
     owners = work.get_frame(held_out.owners)
     for code, index in _indexes(work.place, held_out.sentences).items():
-        cells, details = find_leaks(rows[code], index, owners)
+        cells, details = find_leaks(code, index.find(words_of(work, rows, code)), owners)
         in_train = splits.gather(cells) == "train"
         for corpus in (corpus for corpus, members in corpora.items() if code in members):
             verdicts = reject(verdicts, corpus, cells.filter(in_train), "leak", details.filter(in_train))

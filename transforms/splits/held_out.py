@@ -12,7 +12,7 @@ from schemas.row import conform
 from transforms.arrays.row_ids import format_ids
 from transforms.splits.census import first_key
 from transforms.splits.earlier import row_keys
-from transforms.splits.sentences import ENTRIES, SentenceIndex, sentence_entries
+from transforms.splits.sentences import ENTRIES, Matches, SentenceIndex, sentence_entries
 from transforms.text.words import find_words
 
 _LINE = {
@@ -131,17 +131,16 @@ def give_way(lines: pl.DataFrame, repeated: Mapping[str, list[int]]) -> pl.DataF
     return lines.with_columns(returning=returning).filter(~returns.over("address", "row")).drop("returning")
 
 
-def find_leaks(texts: pl.Series, index: SentenceIndex, lines: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+def find_leaks(code: str, matches: Matches, lines: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
     """The places of the cells that repeat a held-out sentence, and for each the words that say so."""
-    matches = index.find(find_words(texts))
     owners = lines.select("split", "id")[matches.owners]
-    return matches.cells, f"{texts.name}: also in " + owners["split"] + ", in row " + format_ids(owners["id"])
+    return matches.cells, f"{code}: also in " + owners["split"] + ", in row " + format_ids(owners["id"])
 
 
 def without_leaks_into_dev(lines: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
     for code, index in indexes(index_lines(lines, pl.col("split") == "test", languages)).items():
         dev = lines.with_row_index("line").filter(pl.col("reason").is_null(), split="dev")
-        cells, details = find_leaks(dev[code], index, lines)
+        cells, details = find_leaks(code, index.find(find_words(dev[code])), lines)
         places = dev["line"].gather(cells)
         lines = lines.with_columns(
             lines["reason"].clone().scatter(places, "leak"), lines["detail"].clone().scatter(places, details)

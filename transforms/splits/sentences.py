@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from schemas.languages import get_language
 from transforms.arrays.compiled import compiled, unsigned
 from transforms.arrays.hashing import GOLDEN_RATIO, Hashes
+from transforms.arrays.lists import Offsets, flatten, group
 from transforms.text.sentences import split_sentences
 from transforms.text.words import Words, find_words
 
@@ -29,7 +30,7 @@ def sentence_entries(texts: pl.Series, languages: Sequence[str]) -> pl.DataFrame
     pieces = pl.concat([whole, *(_inner_sentences(whole, language) for language in languages)])
     words = find_words(pieces["text"])
     starts, runs = np.zeros((2, len(pieces)), np.uint64)
-    _hash_sentences(words.offsets, words.hashes, starts, runs)
+    _hash_sentences(words.offsets, words.hashes.astype(np.uint16), starts, runs)
     entries = pieces.select("owner").with_columns(key=words.keys, start=starts, run=runs, words=words.counts)
     return entries.filter(pl.col("words") > 0).unique(maintain_order=True).sort("owner", maintain_order=True)
 
@@ -39,6 +40,24 @@ def _inner_sentences(whole: pl.DataFrame, language: str) -> pl.DataFrame:
     several = whole.filter(pl.col("text").str.contains(rf"[{marks}].*\w"))
     sentences = pl.Series([split_sentences(text, language) for text in several["text"]], dtype=pl.List(pl.String))
     return several.with_columns(text=sentences).explode("text")
+
+
+class StoredWords(NamedTuple):
+    """As much of `Words` as a search needs. Sixteen bits tell a word from another in a run of four or more."""
+
+    offsets: Offsets
+    keys: Hashes
+    hashes: NDArray[np.uint16]
+
+
+def word_lists(words: Words) -> pl.Series:
+    """Each cell's words, to be stored so that no later step need find them again."""
+    return group(pl.Series(words.hashes.astype(np.uint16)), words.offsets)
+
+
+def stored_words(lists: pl.Series, keys: pl.Series) -> StoredWords:
+    hashes, offsets = flatten(lists)
+    return StoredWords(offsets, keys.to_numpy(), hashes.to_numpy())
 
 
 class Matches(NamedTuple):
@@ -58,13 +77,13 @@ class SentenceIndex:
         self._runs = long.unique("run", keep="first").sort("run")
         self._starts = long.select("start", "words").unique().sort("start", "words")
 
-    def find(self, words: Words) -> Matches:
+    def find(self, words: Words | StoredWords) -> Matches:
         keys, runs = (np.array(column) for column in (self._keys["key"], self._runs["run"]))
         by_run, seen = np.full(len(words.keys), -1, np.int64), np.zeros(len(runs), np.bool_)
         starts, lengths = (np.array(column) for column in self._starts)
-        _find_runs(words.offsets, words.hashes, *self._slots, starts, lengths, runs, by_run, seen)
+        _find_runs(words.offsets, words.hashes.astype(np.uint16), *self._slots, starts, lengths, runs, by_run, seen)
         places = np.searchsorted(keys, words.keys)
-        equal = (np.append(keys, np.uint64(0))[places] == words.keys) & (words.counts > 0)
+        equal = (np.append(keys, np.uint64(0))[places] == words.keys) & (np.diff(words.offsets) > 0)
         owners = np.append(self._runs["owner"].to_numpy(), 0)[by_run]
         owners[equal] = self._keys["owner"].to_numpy()[places[equal]]
         cells = np.flatnonzero(equal | (by_run >= 0))
@@ -88,8 +107,8 @@ class SentenceIndex:
 
 @compiled
 def _slid(window: Any, word: Any) -> Any:
-    """A window has 16 bits of each of the last four words."""
-    return window << np.uint64(16) | np.uint64(word & 0xFFFF)
+    """A window has the last four words."""
+    return window << np.uint64(16) | np.uint64(word)
 
 
 @compiled

@@ -6,7 +6,7 @@ from schemas import columns
 from transforms.splits.deduplicate import apply_losses, claims, settle
 from transforms.splits.held_out import find_leaks
 from transforms.splits.sentences import SentenceIndex, sentence_entries
-from transforms.text.words import duplicate_keys
+from transforms.text.words import duplicate_keys, find_words
 
 # The sources of one direction are judged as a corpus of one language.
 _CORPUS = "sources"
@@ -29,7 +29,7 @@ def reject_copies(gaps: pl.DataFrame, *, duplicates: bool) -> pl.DataFrame:
 def _leaks(gaps: pl.DataFrame, held_out: pl.DataFrame, code: str) -> pl.DataFrame:
     """A run of words is found later, as the shuffle brings together only equal sentences."""
     index = SentenceIndex(sentence_entries(held_out["text"], ()))
-    places, details = find_leaks(gaps["text"].alias(code), index, held_out)
+    places, details = find_leaks(code, index.find(find_words(gaps["text"])), held_out)
     return gaps[places].with_columns(reason=pl.lit("leak"), detail=details)
 
 

@@ -1,0 +1,20 @@
+"""The words that `Measure` found, kept for the steps that search for held-out sentences."""
+
+import polars as pl
+
+from pipelines.core.records import Attachment
+from pipelines.core.work import Work
+from schemas import columns
+from transforms.splits.sentences import StoredWords, stored_words
+from transforms.text.words import Words, find_words
+
+
+class WordLists(Attachment):
+    """For each language of a part, `transforms.splits.sentences.word_lists`."""
+
+
+def words_of(work: Work, rows: pl.DataFrame, code: str) -> StoredWords | Words:
+    """The rows are the task's part with its scores."""
+    for found in work.all(WordLists):
+        return stored_words(work.get_frame(found.file, [code])[code], rows[columns.key(code)])
+    return find_words(rows[code])
