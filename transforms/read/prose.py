@@ -62,7 +62,7 @@ def paragraphs(lines: list[str], languages: tuple[str, ...]) -> list[Block]:
     unpunctuated = not any(map(ends_sentence, filled)) and not any(". " in line or "।" in line for line in filled)
     # Lines of uneven length with no stops are a sentence each.
     listed = unpunctuated and any(len(line) < full for line in filled[:-1])
-    heading_pattern = lecture_heading(languages)
+    heading_pattern, bilingual = lecture_heading(languages), _is_bilingual(filled)
 
     def is_heading(line: str) -> bool:
         return len(line) < LONGEST_HEADING and not line[:1].islower() and bool(heading_pattern.fullmatch(line))
@@ -83,7 +83,7 @@ def paragraphs(lines: list[str], languages: tuple[str, ...]) -> list[Block]:
         )
         unwrapped = width > WIDEST_WRAP or len(previous) < full
         closed = unwrapped and not line[0].islower() and bool(_SURE_END.search(previous[-12:]))
-        turned = bool(previous) and _changes_script(previous, line, unwrapped or blank)
+        turned = bool(previous) and _changes_script(previous, line, unwrapped or blank, bilingual)
         numbered = (fresh and is_heading(previous)) or (is_heading(line) and (blank or ends_sentence(previous)))
         ended = listed or closed or turned or numbered or line.startswith("• ") or (apart and not runs_on)
         if ended or not blocks:
@@ -101,7 +101,14 @@ def lecture_heading(languages: tuple[str, ...]) -> re.Pattern[str]:
     )
 
 
-def _changes_script(previous: str, line: str, may_end: bool) -> bool:
+def _is_bilingual(lines: list[str]) -> bool:
+    """Then any change of script starts a block, even where a page's end cuts a table's row in mid-sentence."""
+    other = sum(not line.isascii() and _script_kind(line) == "other" for line in lines)
+    english = other and sum(_script_kind(line) == "Latin" and bool(_SMALL_WORD.search(line)) for line in lines)
+    return 4 * min(other, english) > len(lines)
+
+
+def _changes_script(previous: str, line: str, may_end: bool, bilingual: bool) -> bool:
     """In a bilingual file a translation follows its English. In wrapped Hindi, a line may be all English terms."""
     if previous.isascii() and line.isascii():
         return False
@@ -111,7 +118,7 @@ def _changes_script(previous: str, line: str, may_end: bool) -> bool:
     # A line that starts a sentence and has the small words of English is no run of terms.
     english = previous if kinds[0] == "Latin" else line
     is_clause = english[0].isupper() and bool(_SMALL_WORD.search(english))
-    return ends_sentence(previous) or is_clause or (may_end and not line[0].islower())
+    return bilingual or ends_sentence(previous) or is_clause or (may_end and not line[0].islower())
 
 
 def _script_kind(line: str) -> str | None:

@@ -48,4 +48,4 @@ def reader_of(file: RawFile, readers: Sequence[Reader] = ()) -> Reader:
     named = reader_named(file.suffix, readers)
     if named in readers or not named.speech:
         return named
-    return next((reader for reader in (_PDF, *BY_CONTENT) if reader.recognises(file)), named)
+    return _PDF if _PDF.recognises(file) else next((reader for reader in BY_CONTENT if reader.recognises(file)), named)

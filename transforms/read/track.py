@@ -17,7 +17,7 @@ from transforms.read.captions import spoken_pieces, without_links
 from transforms.read.credits import without_credits
 from transforms.read.files import InputFile, read_whole
 from transforms.read.reader import Block, Cue, RawFile, Reader
-from transforms.read.registry import SHARED_FORMATS, reader_named, reader_of, track_formats
+from transforms.read.registry import reader_named, reader_of
 from transforms.text.normalise import normalise, normalise_plain
 from transforms.text.segment import join_text
 from transforms.text.sentences.annotations import preamble, without_annotations
@@ -25,8 +25,6 @@ from transforms.text.sentences.boundaries import sentence_starts
 from transforms.text.sentences.fillers import without_fillers
 from transforms.text.sentences.marks import BREAK
 from transforms.text.sentences.pauses import with_pause_cuts
-
-TRACK_FORMATS = tuple(suffix for suffix in track_formats() if suffix not in SHARED_FORMATS)
 
 _DEFAULTS = Reading()
 _HAS_CONTENT = re.compile(r"[^\W_]")
@@ -47,12 +45,8 @@ def read_track(
     reading: Reading = _DEFAULTS,
     readers: Sequence[Reader] = (),
     cache: str | None = None,
-    *,
-    remove_fillers: bool | None = None,
 ) -> pl.DataFrame:
     """Return the normalised sentences of a file in one language, in order."""
-    if remove_fillers is not None:
-        reading = reading.model_copy(update={"remove_fillers": remove_fillers})
     return cut_sentences(read_contents(file, (language,), reading, readers, cache), language, reading)
 
 

@@ -71,7 +71,7 @@ def _has_left_sign(ligatures: set[str]) -> bool:
 
 def _lacks_left_signs(texts: pl.Series) -> bool:
     for script in map(get_script, INDIC_SCRIPTS):
-        letters = texts.str.count_matches(f"[{script.pattern}]").sum()
+        letters = int(texts.str.count_matches(f"[{script.pattern}]").sum())
         if letters >= LETTERS_TO_JUDGE and script.left_vowel_signs and script.code in ("Deva", "Beng", "Guru", "Gujr"):
             return bool(texts.str.count_matches(f"[{script.left_vowel_signs}]").sum() < FEWEST_LEFT_SIGNS * letters)
     return False

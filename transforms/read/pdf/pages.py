@@ -4,8 +4,10 @@ import re
 from statistics import median
 from typing import Any, NamedTuple
 
+from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.languages import ALL_SENTENCE_MARKS, LATIN, get_language
+from transforms.read.pdf.recognition import RecognisedPage
 from transforms.read.pdf.scans import recognised_pages
 from transforms.read.pdf.tesseract import ENGLISH, how_to_install, installed_models, model_for
 from transforms.read.pdf.text_layer import Flaw, Layer, pdf_reader, read_layers
@@ -19,8 +21,8 @@ PROSE_WORDS_PER_LINE = 9
 PROSE_WORDS_PER_SENTENCE = 45
 # Where no more of a file's pages than this cannot be read, the others are kept.
 MOST_LOST_PAGES = 0.1
-# So many pages show which model reads a file, and whether it is worth reading.
-TRIAL_PAGES = 2
+# The pages that are tried until one can be read, by how far through the file they lie. Covers are no guide.
+TRIAL_PLACES = (0.5, 0.25, 0.75, 1, 0)
 
 _SENTENCE_END = re.compile(rf"[^\d\s.] ?[{re.escape(ALL_SENTENCE_MARKS)}](?!\S)|[。！？]")
 _CAUSES: dict[Flaw | None, str] = {
@@ -62,36 +64,46 @@ def pdf_pages(file: RawFile) -> list[Page]:
 
 
 def _with_recognised(layers: list[Layer], document: Any, file: RawFile, landscape: bool) -> list[Page]:
-    pages = [Page([HOLE] if layer.flaw == "damaged" else layer.lines) for layer in layers]
-    if not (flawed := [number for number, layer in enumerate(layers) if layer.flaw]):
-        return [page._replace(recognised=layer.recognised) for page, layer in zip(pages, layers, strict=True)]
-    wanted = _models([layers[number] for number in flawed], file.languages)
-    models = [model for model in wanted if model in installed_models() and file.reading.ocr]
-    printed = {number for number in flawed if layers[number].flaw != "scanned" and not layers[number].recognised}
-    found = {}
-    if models:
-        trial = flawed[len(flawed) // 2 :][: TRIAL_PAGES if len(flawed) > TRIAL_PAGES + 1 else 1]
-        found = dict(zip(trial, recognised_pages(document, trial, printed, models, file.cache), strict=True))
-        best = max(found.values(), key=lambda page: page.confidence)
-        if landscape and best.lines:
-            _refuse_slides([page.lines for page in found.values()], landscape)
-        rest = [number for number in flawed if number not in found and best.lines]
-        # Only English can stand on other pages of the same file.
-        likely = list(dict.fromkeys([best.model, *(model for model in models if ENGLISH in (model, best.model))]))
-        found |= zip(rest, recognised_pages(document, rest, printed, likely, file.cache), strict=True)
-    lost = []
+    flawed = {number: layer for number, layer in enumerate(layers) if layer.flaw}
+    wanted = _models(list(flawed.values()), file.languages) if flawed else []
+    models = [model for model in wanted if file.reading.ocr and model in installed_models()]
+    found = _recognise(flawed, document, models, file.cache, landscape) if models else {}
+    pages, lost = [], []
     for number, layer in enumerate(layers):
-        page = found.get(number)
-        if not layer.flaw or (layer.flaw == "legacy" and page and page.lines and _is_latin(page.lines)):
-            pages[number] = Page(layer.lines, layer.recognised)
-        elif page and page.lines:
-            pages[number] = Page(page.lines, recognised=True)
+        lines = found[number].lines if number in found else []
+        if not layer.flaw or (layer.flaw == "legacy" and lines and _is_latin(lines)):
+            pages.append(Page(layer.lines, layer.recognised))
+        elif lines:
+            pages.append(Page(lines, recognised=True))
         else:
-            lost.append(number)
-    _refuse_losses(
-        [layers[number] for number in lost], len(layers), wanted, file, any(page.recognised for page in pages)
-    )
+            pages.append(Page([HOLE] if layer.flaw == "damaged" else layer.lines))
+            lost.append(layer)
+    _refuse_losses(lost, pages, wanted, file)
     return pages
+
+
+def _recognise(
+    flawed: dict[int, Layer], document: Any, models: list[str], cache: str | None, landscape: bool
+) -> dict[int, RecognisedPage]:
+    """A few pages first show which model reads the file, and whether it is worth reading."""
+    if len(flawed) > limits.OCR_PAGES:
+        raise UnreadableError(f"has {len(flawed):,} pages to recognise, over the limit of {limits.OCR_PAGES:,}")
+    numbers = list(flawed)
+    printed = {number for number, layer in flawed.items() if layer.flaw != "scanned" and not layer.recognised}
+    found = {}
+    for number in dict.fromkeys(numbers[int(place * (len(numbers) - 1))] for place in TRIAL_PLACES):
+        (trial,) = recognised_pages(document, [number], printed, models, cache)
+        found[number] = trial
+        if trial.lines:
+            break
+    else:
+        return found
+    if landscape:
+        _refuse_slides([trial.lines], landscape)
+    rest = [number for number in numbers if number not in found]
+    # Other pages are in the same language, or else one of the two is English.
+    likely = list(dict.fromkeys([trial.model, *(model for model in models if ENGLISH in (model, trial.model))]))
+    return found | dict(zip(rest, recognised_pages(document, rest, printed, likely, cache), strict=True))
 
 
 def _models(flawed: list[Layer], languages: tuple[str, ...]) -> list[str]:
@@ -115,12 +127,11 @@ def _is_latin(lines: list[str]) -> bool:
     return sum(letter.isalpha() and not letter.isascii() for letter in text) < len(text) / 20
 
 
-def _refuse_losses(lost: list[Layer], page_count: int, models: list[str], file: RawFile, any_recognised: bool) -> None:
+def _refuse_losses(lost: list[Layer], pages: list[Page], models: list[str], file: RawFile) -> None:
     # Between pages that can be read, a scanned one that cannot is a figure.
-    unread = [
-        layer for layer in lost if layer.flaw == "damaged" or (2 * len(lost) >= page_count and not any_recognised)
-    ]
-    if len(unread) <= MOST_LOST_PAGES * page_count:
+    are_figures = 2 * len(lost) < len(pages) or any(page.recognised for page in pages)
+    unread = [layer for layer in lost if layer.flaw == "damaged" or not are_figures]
+    if len(unread) <= MOST_LOST_PAGES * len(pages):
         return
     cause = _CAUSES[unread[0].flaw]
     if not file.reading.ocr:

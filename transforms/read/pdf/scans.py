@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from schemas import limits
-from schemas.errors import UnreadableError
 from transforms.arrays.cores import available_cores
 from transforms.read.pdf.recognition import RecognisedPage, read_picture
 from transforms.read.pdf.tesseract import DPI, Picture
@@ -34,8 +33,6 @@ def recognised_pages(
     document: Any, numbers: list[int], printed: set[int], models: list[str], cache: str | None
 ) -> Iterator[RecognisedPage]:
     """`printed` pages draw their text with fonts, so their pictures are slides and figures, and are left out."""
-    if len(numbers) > limits.OCR_PAGES:
-        raise UnreadableError(f"has {len(numbers):,} pages to recognise, over the limit of {limits.OCR_PAGES:,}")
     at_once = min(available_cores(), MOST_PAGES_AT_ONCE)
     waiting: deque[Future[RecognisedPage]] = deque()
     with ThreadPoolExecutor(at_once) as threads:

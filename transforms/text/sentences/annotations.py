@@ -18,7 +18,9 @@ _SOUND = re.compile(
     r"(?<![^\s.:-])(?:music|applau[sd]\w*|laugh\w*|chuckl\w*|giggl\w*|clap(?:s|ping)?|cheer(?:s|ing)|cough\w*|mumbl\w*"
     r"|sigh(?:s|ing)?|sneez\w*|inaudible|unintelligible|indistinct\w*|crosstalk|who+sh\w*|sw[oi]+sh\w*|clears throat"
     r"|(?:in|ex)hal(?:es|ing)|murmurs|no audio"
-    r"|संगीत|तालियाँ|तालियां|हँसी|हंसी|हँसते|हंसते|अश्रव्य|সঙ্গীত|সংগীত|মিউজিক|হাততালি|করতালি|হাসি|অশ্রাব্য)(?![^\s.,:-])",
+    r"|संगीत|तालियाँ|तालियां|हँसी|हंसी|हँसते|हंसते|अश्रव्य|সঙ্গীত|সংগীত|মিউজিক|হাততালি|করতালি|হাসি|অশ্রাব্য"
+    r"|टाळ्या|हशा|ਸੰਗੀਤ|ਤਾੜੀਆਂ|સંગીત|તાળીઓ|ସଙ୍ଗୀତ|இசை|கைதட்டல்|கரவொலி|சிரிப்பு|సంగీతం|చప్పట్లు|నవ్వు|ಸಂಗೀತ|ಚಪ್ಪಾಳೆ"
+    r"|സംഗീതം|കരഘോഷം|موسیقی|تالیاں)(?![^\s.,:-])",
     re.IGNORECASE,
 )
 # These are tags in square brackets, but may be a gloss in round ones.
@@ -40,7 +42,10 @@ _MARKS = tuple(".,;?!।")
 _GUESS = re.compile(r"\? ?(.+?) ?\?", re.DOTALL)
 
 _CLOCK = r"\d{1,3}(?:\s?[:.;]\s?\d{1,2}){1,2}"
-_REFER = r"(?:ref+er|slide\s?time|स्लाइड|देखें|স্লাইড|দেখুন|পড়ুন)"
+_REFER = (
+    r"(?:ref+er|slide\s?time|स्लाइड|देखें|স্লাইড|দেখুন|পড়ুন"
+    r"|स्लाईड|শ্লাইড|ਸਲਾਈਡ|સ્લા[ઇઈ]ડ|ସ୍ଲାଇଡ|ஸ்லைட|స్ల(?:యి|ై)డ|ಸ್ಲೈಡ|സ്ലൈഡ|سلائیڈ)"
+)
 _SLIDE_TIME = re.compile(
     rf"[(\[](?i:(?=[^()\[\d]{{0,40}}{_REFER})[^()\d]{{4,50}}+{_CLOCK}(?:\s?[)\]])?"
     r"|\s?ref+er\s?(?:slide\s?time|slide|time)[\s:\d]{0,12}[)\]])"

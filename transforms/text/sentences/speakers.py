@@ -14,7 +14,9 @@ LABEL_CHARACTERS = 48
 ROLES = word_set(
     "professor prof instructor lecturer teacher student students audience speaker narrator presenter host moderator "
     "interviewer guest प्रोफेसर प्रोफ़ेसर प्राध्यापक शिक्षक छात्र छात्रा विद्यार्थी दर्शक श्रोता वक्ता "
-    "অধ্যাপক প্রফেসর শিক্ষক ছাত্র ছাত্রী শিক্ষার্থী দর্শক শ্রোতা বক্তা"
+    "অধ্যাপক প্রফেসর শিক্ষক ছাত্র ছাত্রী শিক্ষার্থী দর্শক শ্রোতা বক্তা "
+    "ਵਿਦਿਆਰਥੀ ਪ੍ਰੋਫੈਸਰ વિદ્યાર્થી પ્રોફેસર ଛାତ୍ର மாணவர் மாணவன் மாணவி பேராசிரியர் ஆசிரியர் విద్యార్థి ప్రొఫెసర్ "
+    "ವಿದ್ಯಾರ್ಥಿ ಪ್ರೊಫೆಸರ್ വിദ്യാർത്ഥി പ്രൊഫസർ"
 )
 _HEADINGS = word_set(
     "note example question answer step theorem lemma proof definition rule case hint warning remember important "
@@ -26,7 +28,7 @@ _CAPITALS = re.compile(
     r"(?<![\w'’])(?:(?:DR|MRS?|MS|PROF)\. )?(?:[A-Z][A-Z'’-]++ (?:[A-Z]\. )*){0,3}[A-Z][A-Z'’-]++"
     r"(?: \d\d?)?(?: \([^()]++\))?\Z"
 )
-_NAME = re.compile(rf"(?:\A|[\n{BREAK}]|[.?!।] ) ?((?:Dr\. |Prof\. )?[^\s:,.?!।]++(?: [^\s:,.?!।]++){{0,2}}) ?\Z")
+_NAME = re.compile(rf"(?:\A|[\n\0{BREAK}]|[.?!।] ) ?((?:Dr\. |Prof\. )?[^\s\0:,.?!।]++(?: [^\s:,.?!।]++){{0,2}}) ?\Z")
 _TURN_MARK = re.compile(
     r"[-–—•>](?<!\S.)(?:(?<=>)>++(?! ?\d) ?|(?<!>)-?(?: (?=[^\s\d])|(?=[A-Z][a-z'])|(?<=--)(?=[a-z])))"
 )
