@@ -117,3 +117,10 @@ def test_a_test_set_in_another_language_stops_the_run(tmp_path):
     given = write_files(tmp_path / "test", {"a.en.txt": prose(1, "bn")})
     with pytest.raises(UserError, match=r"a\.en\.txt, which was given to --test: its text is in Bengali"):
         built(tmp_path, bitext_files(LECTURES[0].drop("bn")), test=[str(given)])
+
+
+def test_text_in_a_legacy_font_is_not_taken_for_english(tmp_path):
+    kruti_dev = "Hkkjr ,d fo'kky ns'k gS vkSj ;gk¡ vusd Hkk\"kk,¡ cksyh tkrh gSaA ;g ikB Å\"ek ds ckjs esa gSA"
+    dataset = built(tmp_path, {"a.en.txt": prose(0, "en"), "a.hi.txt": prose(0, "hi"), "b.hi.txt": kruti_dev})
+    [failed] = dataset.manifest["documents"]["failed"]
+    assert (failed["path"], failed["reason"].partition(":")[0]) == ("b.hi.txt", "text in a legacy font")

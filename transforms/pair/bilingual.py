@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from schemas.languages import get_language
+from schemas.languages import LATIN, get_language
 from transforms.pair.parting import part_texts
 from transforms.pair.passages import PASSAGE_END, label_passages, sizes_by_language, without_markup
 from transforms.read.names import OTHER
@@ -18,6 +18,8 @@ SAMPLE_RUNS, RUN_LENGTH, SAMPLE_CHARACTERS = 10, 6, 1000
 LEAST_SECOND_SHARE = 0.35
 # Some sentences are always taken for a language's neighbour.
 LEAST_IN_ONE_SCRIPT = 0.6
+# A translation that has only been begun still has this much of the language that its name gives.
+LEAST_TRANSLATED = 0.05
 # Fewer words cannot overrule a file's name within one script.
 FEWEST_WORDS = 20
 
@@ -71,14 +73,17 @@ def _languages_in(texts: list[str], languages: Sequence[str]) -> list[str]:
         return []
     labelled = list(zip(passages, *label_passages(passages, languages), strict=True))
     totals = sizes_by_language(labelled).most_common()
-    found = [label for label, size in totals if size >= _least_share(label, totals[0][0]) * totals[0][1]]
+    found = [label for label, size in totals if size >= _least_share(label, totals[0][0], languages[0]) * totals[0][1]]
     named = (_named(" ".join(text for text, own, _ in labelled if own == label), label, languages) for label in found)
     return list(dict.fromkeys(named))
 
 
-def _least_share(label: str, main: str) -> float:
-    one_script = OTHER not in (label, main) and get_language(label).script == get_language(main).script
-    return LEAST_IN_ONE_SCRIPT if one_script else LEAST_SECOND_SHARE
+def _least_share(label: str, main: str, expected: str) -> float:
+    if OTHER in (label, main):
+        return LEAST_SECOND_SHARE
+    if (script := get_language(label).script) == get_language(main).script:
+        return LEAST_IN_ONE_SCRIPT
+    return LEAST_TRANSLATED if label == expected and script != LATIN else LEAST_SECOND_SHARE
 
 
 def _named(text: str, label: str, languages: Sequence[str]) -> str:

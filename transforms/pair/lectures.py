@@ -8,18 +8,20 @@ import polars as pl
 
 from schemas.documents import Problem
 from schemas.errors import UnreadableError
-from schemas.languages import get_language
+from schemas.languages import LATIN, get_language
 from schemas.reading import Reading
 from transforms.pair.bilingual import by_language
 from transforms.pair.books import Section, agreed_sections, find_sections, without_title_lines
 from transforms.read.document import SECOND_FILE, Document, FileNotes
 from transforms.read.files import InputFile
 from transforms.read.names import OTHER
+from transforms.read.pdf.damage import seems_legacy
 from transforms.read.reader import Reader
-from transforms.read.track import cut_sentences, read_contents
+from transforms.read.track import Contents, cut_sentences, read_contents
 
 # The best claim to be a language's track comes first.
 AS_NAMED, BY_TEXT, BESIDE_ANOTHER = range(3)
+LEGACY_SAMPLE = 20
 
 
 class Lecture(NamedTuple):
@@ -84,6 +86,8 @@ class LectureReader:
         if sections := find_sections(contents.blocks, self.languages):
             contents = replace(contents, blocks=without_title_lines(contents.blocks, sections))
         parts = by_language(contents, likeliest_first)
+        if file.suffix != "pdf":
+            _refuse_legacy_font(contents, parts, self.languages)
         claims = {}
         for code in (code for code in parts if code in self.languages):
             rank = AS_NAMED if code == stated else BY_TEXT if len(parts) == 1 else BESIDE_ANOTHER
@@ -95,6 +99,14 @@ class LectureReader:
             else:
                 claims[code] = _Claim(rank, file, sentences, sections, len(parts) > 1)
         return claims, next(iter(claims or parts))
+
+
+def _refuse_legacy_font(contents: Contents, parts: dict[str, Contents], languages: Sequence[str]) -> None:
+    """Kruti Dev and its like draw Indic letters for Latin ones, so such text would pass for English."""
+    in_latin = all(code == OTHER or get_language(code).script == LATIN for code in parts)
+    wanted = any(get_language(code).script != LATIN for code in languages)
+    if in_latin and wanted and seems_legacy([block.text for block in contents.blocks[:LEGACY_SAMPLE]]):
+        raise UnreadableError("text in a legacy font: convert it to Unicode, or save it as a PDF to have it recognised")
 
 
 def _lectures(document: Document, claims: dict[str, _Claim]) -> list[Lecture]:

@@ -50,11 +50,10 @@ def most_alike(
     index_starts = np.searchsorted(index["number"].to_numpy(), np.arange(len(shared) + 1))
     query_starts = np.searchsorted(queries["track"].to_numpy(), np.arange(counts[1] + 1))
     found = Matches(np.full((counts[1], CANDIDATES), -1), np.zeros((counts[1], CANDIDATES), np.int64))
-    _search(
-        index_starts, *(index[name].to_numpy(writable=True) for name in ("track", "weight", "place")),
-        query_starts, *(queries[name].to_numpy(writable=True) for name in ("number", "weight", "place")),
-        _nearness(), *np.zeros((2, counts[0]), np.int64), *found,
-    )  # fmt: skip
+    by_term = index_starts, *(index[name].to_numpy(writable=True) for name in ("track", "weight", "place"))
+    by_track = query_starts, *(queries[name].to_numpy(writable=True) for name in ("number", "weight", "place"))
+    totals, touched = np.zeros((2, counts[0]), np.int64)
+    _search(by_term, by_track, _nearness(), totals, touched, found.tracks, found.scores)
     return found
 
 
@@ -98,11 +97,10 @@ def _nearness() -> NDArray[np.int64]:
 
 
 @compiled
-def _search(
-    index_starts: Any, tracks: Any, weights: Any, places: Any,
-    query_starts: Any, terms: Any, query_weights: Any, query_places: Any,
-    nearness: Any, totals: Any, touched: Any, best: Any, scores: Any,
-) -> None:  # fmt: skip
+def _search(index: Any, queries: Any, nearness: Any, totals: Any, touched: Any, best: Any, scores: Any) -> None:
+    """Terms are numbered from the rarest, and each query has its own in that order."""
+    index_starts, tracks, weights, places = index
+    query_starts, terms, query_weights, query_places = queries
     for query in range(len(best)):
         count = looked_at = 0
         for at in range(query_starts[query], query_starts[query + 1]):

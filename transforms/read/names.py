@@ -85,9 +85,9 @@ class NameParser:
         if document:
             document = join(dirname(stem), document)
             if target := self._translated_into(label):
-                language = self.run_language(target) or OTHER
+                translated = self.run_language(target) or OTHER
                 return FileName(
-                    document, "lecture", language, tuple(flags), suffix in SUBTITLE_FORMATS, two_languages=True
+                    document, "lecture", translated, tuple(flags), suffix in SUBTITLE_FORMATS, two_languages=True
                 )
             if language := self.run_language(label) or self._other_language(label):
                 return FileName(document, "lecture", language, tuple(flags))

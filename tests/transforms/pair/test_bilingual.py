@@ -99,3 +99,9 @@ def test_a_row_that_a_page_cuts_in_two_is_put_together():
         "en": english,
         "hi": hindi,
     }
+
+
+def test_a_translation_that_was_only_begun_gives_what_it_has():
+    blocks = list(map(Block, [TEXTS["hi"][0], *TEXTS["en"] * 2]))
+    assert parted(blocks, ("hi", "en"))["hi"] == TEXTS["hi"][:1]
+    assert list(parted(blocks, ("en", "hi"))) == ["en"]

@@ -70,8 +70,8 @@ def _rewritten(found: Any) -> str:
     if found["block"]:
         return "\n\n"
     if found["component"]:
-        shown = (re.sub(r"\\(.)", r"\1", text) for _, text in _SHOWN_PROPERTY.findall(found[0]))
-        return "".join(f"\n\n<p>{text}</p>" for text in shown) + "\n\n"
+        texts = (re.sub(r"\\(.)", r"\1", text) for _, text in _SHOWN_PROPERTY.findall(found[0]))
+        return "".join(f"\n\n<p>{text}</p>" for text in texts) + "\n\n"
     if found["loose"]:
         return f"${' '.join(found['loose'].split())}$"
     if found["tex"]:
