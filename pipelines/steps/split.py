@@ -81,7 +81,10 @@ def input_lectures(work: Work) -> Iterator[Record]:
 
 
 def _judged_rows(work: Work, part: Part) -> pl.DataFrame:
-    rows = work.get_part(part, work.one(PartScores), work.one(Verdicts))
+    keys = work.get_frame(work.one(PartScores).file, [columns.key(code) for code in work.languages])
+    origins = map(columns.origin, work.languages)
+    rows = work.get_part(part)[["id", "document", "lecture", "given", "split", "corpora", *work.languages, *origins]]
+    rows = rows.hstack(keys).hstack(work.get_frame(work.one(Verdicts).file))
     for lectures in work.all(InputLectures):
         was_split = pl.col("split").is_not_null() & ~pl.col("given")
         rows = rows.with_columns(

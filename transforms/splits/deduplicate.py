@@ -53,7 +53,8 @@ def claims(rows: pl.DataFrame, corpora: Corpora) -> pl.DataFrame:
 def _merit(code: str) -> pl.Expr:
     """Prefer people's text, and then the copy that is written as a sentence."""
     marks = pl.escape_regex(get_language(code).sentence_marks)
-    starts, ends = (pl.col(code).str.contains(form).cast(pl.UInt64) for form in (r"^\P{Ll}", rf"\S[{marks}]$"))
+    starts = pl.col(code).str.contains(r"^\P{Ll}").cast(pl.UInt64)
+    ends = pl.col(code).str.tail(2).str.contains(rf"^\S[{marks}]").cast(pl.UInt64)
     return _number(columns.origin(code), ORIGINS) * _ORIGIN + (starts + ends).fill_null(0) * _TIDY
 
 
