@@ -28,10 +28,6 @@ class Discovery(NamedTuple):
     skipped: list[Problem]
 
 
-def discover(listings: list[tuple[Listing, Source]], role: Role, languages: tuple[str, ...]) -> Discovery:
-    return find_documents(listings, role, languages)
-
-
 def find_documents(
     listings: list[tuple[Listing, Source]],
     role: Role,
