@@ -16,20 +16,23 @@ def real_rows(dataset: Path) -> pl.DataFrame:
     return rows.filter(pl.col("en").str.count_matches(" ") < LONGEST_HALF)
 
 
-def _sentences(rows: pl.DataFrame, count: int, random: np.random.Generator) -> pl.DataFrame:
+def sentences(rows: pl.DataFrame, count: int, random: np.random.Generator) -> pl.DataFrame:
     """Two real sentences joined into one, so that nearly all are distinct."""
     first, second = (rows[random.integers(len(rows), size=count)] for _ in range(2))
     return pl.DataFrame({code: first[code].str.strip_chars_end(".?!।") + ", " + second[code] for code in rows.columns})
 
 
-def write_bitext(rows: pl.DataFrame, size: int, folder: Path) -> None:
-    """One row in twenty repeats another, and one in twenty has the wrong Hindi."""
+def write_bitext(rows: pl.DataFrame, size: int, folder: Path, *, numbered: bool = False) -> None:
+    """One row in twenty repeats another, and one in twenty has the wrong Hindi. A number keeps short rows distinct."""
     random = np.random.default_rng(0)
     folder.mkdir(parents=True)
     with (folder / "corpus.en").open("wb") as english, (folder / "corpus.hi").open("wb") as hindi:
         for start in range(0, size, BATCH_ROWS):
             count = min(BATCH_ROWS, size - start)
-            batch, fate = _sentences(rows.select("en", "hi"), count, random), random.random(count)
+            batch, fate = sentences(rows.select("en", "hi"), count, random), random.random(count)
+            if numbered:
+                number = pl.lit(pl.Series(random.integers(10_000, size=count)))
+                batch = batch.select(pl.format("{}: {}", number, code).alias(code) for code in batch.columns)
             own, other = np.arange(count), random.integers(count, size=count)
             for file, code, share in ((english, "en", 0.05), (hindi, "hi", 0.1)):
                 lines = batch.select(code)[np.where(fate < share, other, own)]
@@ -41,7 +44,7 @@ def write_lectures(rows: pl.DataFrame, count: int, folder: Path) -> None:
     random = np.random.default_rng(0)
     folder.mkdir(parents=True)
     for lecture in range(count):
-        for column in _sentences(rows, LECTURE_SENTENCES, random):
+        for column in sentences(rows, LECTURE_SENTENCES, random):
             words = [
                 (word, (number + place / len(parts)) * SENTENCE_SECONDS)
                 for number, parts in enumerate(map(str.split, column))

@@ -1,6 +1,6 @@
-"""Time whole `build` commands, start-up included, and OpusFilter beside them.
+"""Time whole `build` commands, start-up included, beside OpusFilter and an earlier release.
 
-    python -m benchmarks.speed DATASET [peer] [formats] [growth] [lectures] [--opusfilter PROGRAM]
+    python -m benchmarks.speed DATASET [PART...] [--opusfilter PROGRAM] [--baseline CHECKOUT]
 
 DATASET is an earlier build of real lectures in English, Hindi and Bengali. It supplies the sentences.
 """
@@ -10,41 +10,31 @@ import json
 import shutil
 import sys
 import tempfile
-import time
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import psutil
 
-from benchmarks.inputs import real_rows, write_bitext, write_lectures
+from benchmarks import layouts, scale
+from benchmarks.inputs import LECTURE_SENTENCES, real_rows, sentences, write_bitext, write_lectures
+from benchmarks.timing import build, timed
 
 PAIRS, LECTURES = 600_000, 1000
-PARTS = ("peer", "formats", "growth", "lectures")
+# For each reader.
+DOCUMENTS, TABLE_ROWS = 200, 100_000
+PARQUET = "--formats", "parquet"
+PARTS = ("bitext", "peer", "lectures", "readers", "growth", "requests")
 
-
-def timed(label: str, *command: object) -> float:
-    """Print and return a command's seconds. Memory is the peak sum over all its processes, sampled."""
-    with tempfile.TemporaryFile("w+") as log:
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-            time.sleep(0.1)
-        seconds = time.perf_counter() - start
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"{label} failed:\n{log.read()[-2000:]}")
-    print(f"{label:<46}{seconds:7.1f} s {peak / 1e9:6.2f} GB", flush=True)
-    return seconds
-
-
-def build(label: str, source: Path, *options: str, languages: str = "en,hi", fresh: bool = True) -> float:
-    output = source.with_name("out")
-    if fresh:
-        shutil.rmtree(output, ignore_errors=True)
-    command = sys.executable, "-m", "pipelines.edu_corpus", "--input", source, "--output", output
-    return timed(label, *command, "--languages", languages, *options)
+LIBRARY_CALL = """
+import sys, edu_corpus
+class Questions(edu_corpus.Filter):
+    reason = "question"
+    def rejects(self, cells):
+        return cells["en"].str.contains("?", literal=True)
+edu_corpus.build(sys.argv[1], sys.argv[2], languages="en,hi", formats=[], filters=[Questions()])
+"""
 
 
 def opusfilter(program: str, source: Path, *, repetition: bool) -> float:
@@ -75,39 +65,71 @@ def opusfilter(program: str, source: Path, *, repetition: bool) -> float:
     return timed("OpusFilter" + ("" if repetition else ", no repetition filter"), program, "--overwrite", job)
 
 
+def beside(baseline: Path | None, label: str, source: Path, *options: str, languages: str = "en,hi") -> float:
+    if baseline:
+        build(f"{label}: baseline", source, *options, languages=languages, checkout=baseline)
+    return build(label, source, *options, languages=languages)
+
+
+def bitext(source: Path, baseline: Path | None) -> None:
+    default = beside(baseline, f"{PAIRS:,} pairs", source, *PARQUET)
+    build("  again, with nothing changed", source, *PARQUET, fresh=False)
+    print(f"  {beside(baseline, '  with Arrow and TFRecord', source) / default:.2f}x the time of Parquet alone")
+    timed("  from Python, with a filter of one's own", sys.executable, "-c", LIBRARY_CALL, source, f"{source}-out")
+
+
+def peer(source: Path, program: str) -> None:
+    default = build(f"{PAIRS:,} pairs", source, *PARQUET)
+    rules = build("  --skip adequacy", source, *PARQUET, "--skip", "adequacy")
+    for repetition in (True, False):
+        seconds = opusfilter(program, source, repetition=repetition)
+        print(f"  {seconds / rules:.1f}x the time of --skip adequacy, {seconds / default:.1f}x that of the default")
+
+
+def lectures(rows: pl.DataFrame, source: Path, baseline: Path | None) -> None:
+    write_lectures(rows, LECTURES, source)
+    for label, options in ((f"{LECTURES:,} lectures of three tracks", PARQUET), ("  with Arrow and TFRecord", ())):
+        print(f"  {LECTURES / beside(baseline, label, source, *options, languages='en,hi,bn'):.0f} lectures a second")
+
+
+def readers(rows: pl.DataFrame, source: Path) -> None:
+    pairs = sentences(rows.select("en", "hi"), TABLE_ROWS, np.random.default_rng(0))
+    for suffix in layouts.DOCUMENTS:
+        layouts.write_documents(pairs[: DOCUMENTS * LECTURE_SENTENCES], suffix, source)
+        build(f"{DOCUMENTS} documents as .{suffix}", source, *PARQUET)
+        shutil.rmtree(source)
+    for suffix, write in layouts.BITEXTS.items():
+        write(file := source.with_name(f"pairs.{suffix}"), pairs)
+        build(f"{TABLE_ROWS:,} pairs as .{suffix}", file, *PARQUET)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("dataset", type=Path)
     parser.add_argument("parts", nargs="*", default=PARTS, help=", ".join(PARTS))
     parser.add_argument("--opusfilter", default="opusfilter", help="in an environment of its own, with pycld2")
+    parser.add_argument("--baseline", type=Path, help="a checkout of another release, to time beside this one")
     arguments = parser.parse_args()
-    rows, parquet = real_rows(arguments.dataset), ("--formats", "parquet")
-    with tempfile.TemporaryDirectory() as scratch:
-        small, pairs, large, lectures = (Path(scratch, name) for name in ("small", "pairs", "large", "lectures"))
-        write_bitext(rows, 1000, small)
+    if unknown := set(arguments.parts).difference(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    rows, baseline = real_rows(arguments.dataset), arguments.baseline
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        write_bitext(rows, 1000, scratch / "small")
         # The first run after an install compiles, and is not counted.
-        build("1,000 pairs, warming up", small)
-        build("1,000 pairs", small)
-        write_bitext(rows, PAIRS, pairs)
-        default = build(f"{PAIRS:,} pairs", pairs, *parquet)
-        build("  again, with nothing changed", pairs, *parquet, fresh=False)
-        if "peer" in arguments.parts:
-            rules = build("  --skip adequacy", pairs, *parquet, "--skip", "adequacy")
-            for repetition in (True, False):
-                peer = opusfilter(arguments.opusfilter, pairs, repetition=repetition)
-                print(f"  {peer / rules:.1f}x the time of --skip adequacy, {peer / default:.1f}x that of the default")
-        if "formats" in arguments.parts:
-            print(f"  {build('  with Arrow, TFRecord, tokens and ids', pairs) / default:.1f}x the time")
-        if "growth" in arguments.parts:
-            write_bitext(rows, 10 * PAIRS, large)
-            print(f"  {build(f'{10 * PAIRS:,} pairs', large, *parquet) / default:.1f}x the time")
-        if "lectures" in arguments.parts:
-            write_lectures(rows, LECTURES, lectures)
-            for label, options in (
-                (f"{LECTURES:,} lectures of three tracks", parquet),
-                ("  with Arrow and TFRecord", ()),
-            ):
-                print(f"  {LECTURES / build(label, lectures, *options, languages='en,hi,bn'):.0f} lectures a second")
+        beside(baseline, "1,000 pairs, warming up", scratch / "small")
+        beside(baseline, "1,000 pairs", scratch / "small")
+        write_bitext(rows, PAIRS, scratch / "pairs")
+        parts = {
+            "bitext": partial(bitext, scratch / "pairs", baseline),
+            "peer": partial(peer, scratch / "pairs", arguments.opusfilter),
+            "lectures": partial(lectures, rows, scratch / "lectures", baseline),
+            "readers": partial(readers, rows, scratch / "documents"),
+            "growth": partial(scale.growth, rows, scratch),
+            "requests": partial(scale.requests, rows, scratch),
+        }
+        for part in arguments.parts:
+            parts[part]()
 
 
 if __name__ == "__main__":
