@@ -6,7 +6,7 @@ from transforms.filters.adequacy.features import Floats
 
 # What a source is taken to hold before its rows are seen, in rows: right, unrelated, and near misses.
 PRIOR_ROWS = np.array([6.0, 0.3, 0.3])
-ROUNDS = 40
+ROUNDS, SETTLED = 40, 0.01
 # Rows with lower log-odds are right, whatever the shares are.
 NEGLIGIBLE = -12.0
 # The least likely rows of a source go for as long as that costs under this share of its right ones,
@@ -24,7 +24,7 @@ def estimate_shares(log_odds: Floats) -> Floats:
     for _ in range(ROUNDS):
         expected = odds * shares[:, None]
         before, shares = shares, ((expected / expected.sum(axis=0)).sum(axis=1) + known) / (count + PRIOR_ROWS.sum())
-        if np.abs(shares / before - 1).max() < 0.003:
+        if np.abs(shares / before - 1).max() < SETTLED:
             break
     # Rounding hides the last digits, in which one processor differs from another.
     return np.round(shares, 6)

@@ -27,8 +27,6 @@ SIGNS = (
 )  # fmt: skip
 # `python -m benchmarks.cleaning fit` writes these: for each sign, its weight for each way of being wrong.
 WEIGHTS_FILE = Path(__file__).with_name("weights.toml")
-# A pair with lower log-odds of being wrong, and with equal numbers, needs no look at its surface.
-SURE = -4.0
 # A source's own ratio of lengths counts as much as the run's once it has this many rows, and stays this near it.
 STRETCH_ROWS, MOST_STRETCH = 50, 0.25
 
@@ -78,15 +76,8 @@ class AdequacyModel:
 
     def log_odds(self, first: Cells, second: Cells, stretch: Floats) -> Floats:
         """How much likelier each pair is if unrelated, and if a near miss, than if right. Shape: (2, rows)."""
-        of_signs, of_surface = np.split(fixed_weights("signs"), [len(SIGNS)], axis=1)
         signs = self.signs(first, second, stretch)
-        found = np.stack([weigh(signs, weights) for weights in of_signs])
-        doubtful = (found.max(axis=0) > SURE) | (first.numbers != second.numbers)
-        doubtful &= (first.words.counts > 0) & (second.words.counts > 0)
-        if doubtful.any():
-            surface = surface_features(first.take(doubtful), second.take(doubtful), stretch[doubtful])
-            found[:, doubtful] += [weigh(surface, weights) for weights in of_surface]
-        return found
+        return np.stack([weigh(signs, weights[: len(SIGNS)]) for weights in fixed_weights("signs")])
 
     def save(self, first: Cells, second: Cells) -> bytes:
         facts = {**asdict(self.calibration), "threshold": None, "first": first.code}
@@ -98,6 +89,12 @@ class AdequacyModel:
         # The features are symmetric but for the stretch.
         stretch = facts["stretch"] if facts["first"] == languages[0] else -facts["stretch"]
         return cls(lexicon, Calibration(facts["sample"], stretch, facts["weights"], facts["noise"]))
+
+
+def surface_log_odds(first: Cells, second: Cells, stretch: Floats) -> Floats:
+    """What a closer look adds to `AdequacyModel.log_odds`."""
+    signs = surface_features(first, second, stretch)
+    return np.stack([weigh(signs, weights[len(SIGNS) :]) for weights in fixed_weights("signs")])
 
 
 def weigh(values: Floats, weights: Floats) -> Floats:

@@ -10,7 +10,7 @@ from transforms.arrays.hashing import combine
 from transforms.filters.adequacy import second_opinion
 from transforms.filters.adequacy.chance import chances, estimate_shares
 from transforms.filters.adequacy.features import Floats
-from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel
+from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel, surface_log_odds
 from transforms.filters.adequacy.sources import Sources, among
 from transforms.filters.cells import Cells
 
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from transforms.encoder.encoder import SentenceEncoder
 
 Mask = NDArray[np.bool_]
+
+# A pair that is this likely by its words and lengths, and has equal numbers, needs no look at its surface.
+SURE = 0.999
+SAMPLED_ROWS = 1200
 
 
 class PairScores(NamedTuple):
@@ -56,7 +60,7 @@ def score_pairs(
             chance[telling] = 0
         return PairScores(chance, cosine, np.zeros((2, len(chance))), stretch)
 
-    log_odds = model.log_odds(first, second, stretch)
+    log_odds = _log_odds(model, first, second, stretch, sources, telling, distinct)
     chance = np.where(telling, _chances(log_odds, sources, distinct), np.nan)
     if encoder:
         likely = distinct & (chance > max(0.5, np.median(chance[distinct]) if distinct.any() else 0) - 1e-6)
@@ -68,6 +72,24 @@ def score_pairs(
             log_odds[:, asked] = second_opinion.with_cosines(log_odds[:, asked], cosine[asked], reference)
             chance = np.where(telling, _chances(log_odds, sources, distinct), np.nan)
     return PairScores(chance, cosine, log_odds, stretch)
+
+
+def _log_odds(
+    model: AdequacyModel, first: Cells, second: Cells, stretch: Floats, sources: Sources, telling: Mask, counted: Mask
+) -> Floats:
+    """The surface is slow to read. A sample shows how noisy a source is, and so which other rows are worth it."""
+    log_odds = model.log_odds(first, second, stretch)
+
+    def look_closely(rows: Mask) -> None:
+        if rows.any():
+            log_odds[:, rows] += surface_log_odds(first.take(rows), second.take(rows), stretch[rows])
+
+    sampled = np.zeros(len(counted), np.bool_)
+    for rows in among(sources, counted).values():
+        sampled[rows[:: len(rows) // SAMPLED_ROWS + 1]] = True
+    look_closely(sampled)
+    look_closely(telling & ~sampled & ((_chances(log_odds, sources, sampled) < SURE) | (first.numbers != second.numbers)))
+    return log_odds
 
 
 def _chances(log_odds: Floats, sources: Sources, counted: Mask) -> Floats:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from schemas.languages import ALL_SENTENCE_MARKS, Language
 from transforms.filters.adequacy.features import Floats, length_mismatch, sides
-from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel
+from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel, surface_log_odds
 from transforms.filters.adequacy.score import Mask, PairScores
 from transforms.filters.cells import Cells
 from transforms.lexicon.evidence import evidence
@@ -80,7 +80,8 @@ def _best(
     needless &= (piece.words.counts >= FEWEST_PIECE_WORDS) & (rest.words.counts + other.words.counts >= FEWEST_WORDS)
     if not needless.any():
         return TRIMS.to_frame()
-    after = -model.log_odds(*with_rest, tried["stretch"].to_numpy()).max(axis=0)
+    stretch = tried["stretch"].to_numpy()
+    after = -(model.log_odds(*with_rest, stretch) + surface_log_odds(*with_rest, stretch)).max(axis=0)
     tried = tried.with_columns(log_odds=after, chance=1 / (1 + PRIOR_ODDS * np.exp(-after)))
     tried = tried.filter(needless & (after > SURE) & (after > before + GAIN))
     return tried.sort("log_odds", maintain_order=True).unique("row", keep="last").select(*TRIMS).cast(TRIMS)
