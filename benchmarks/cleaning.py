@@ -97,11 +97,11 @@ def with_encoder(found: Measured, log_odds: Floats, encoder: SentenceEncoder) ->
     return Measured(found.labelled, found.passed, asked, encoder_signs(log_odds, cosines, reference), counts)
 
 
-def report(sets: list[Measured], log_odds: list[Floats]) -> None:
+def report(sets: list[Measured], log_odds: list[Floats], *, encoder: bool = False) -> None:
     totals = np.zeros((2, 2))
     for found, odds in zip(sets, log_odds, strict=True):
         chance = chances(odds, estimate_shares(odds[:, found.scored]))
-        threshold = choose_threshold(chance[found.scored], 1)
+        threshold = choose_threshold(chance[found.scored], 1, encoder=encoder)
         kept = found.passed & (~found.scored | (chance >= threshold))
         marks = found.labelled.rows["mark"].to_numpy()
         shares = ", ".join(f"{mark} {kept[marks == mark].mean():.1%}" for mark in np.unique(marks))
@@ -136,7 +136,7 @@ def main() -> None:
             for found, odds in zip(sets, log_odds, strict=True)
             if found.labelled.name.startswith(("paracrawl", *EMBEDDED_SETS))
         ]
-        report(embedded, held_out(embedded))
+        report(embedded, held_out(embedded), encoder=True)
         if arguments.write:
             write("encoder", ENCODER_SIGNS, fit(embedded))
 

@@ -10,9 +10,11 @@ from pipelines.job import Job
 from pipelines.steps.encoder import EncoderVersion
 from pipelines.steps.learn_adequacy import AdequacyLexicon, learning_steps
 from pipelines.steps.lexicons import load_model
+from pipelines.steps.word_lists import WordLists
 from schemas.part import counts_in
 from transforms.filters.base import Filter
 from transforms.filters.part import PartScorer
+from transforms.filters.scores import word_list
 
 
 class PartScores(Attachment):
@@ -28,7 +30,7 @@ def measure_steps(job: Job) -> list[Step]:
         partial(measure_part, [found for found in job.filters if found.scores_first()]),
         takes=Part,
         reads=(AdequacyLexicon, EncoderVersion),
-        gives=(Part, PartScores),
+        gives=(Part, PartScores, WordLists),
         settings=("pairs", "adequacy.model", "adequacy.trim"),
         wants_gpu=bool(job.settings.adequacy.model),
     )
@@ -52,4 +54,6 @@ def measure_part(filters: Sequence[Filter], work: Work, part: Part) -> Iterator[
             part, trimmed.select(name for name in rows.columns if not rows[name].equals(trimmed[name]))
         )
     yield part
-    yield PartScores(address=part.address, file=work.put_frame(scores), read=read)
+    lists = {code: word_list(code) for code in work.languages}
+    yield work.attach(WordLists, part, scores.select(**lists))
+    yield PartScores(address=part.address, file=work.put_frame(scores.drop(lists.values())), read=read)

@@ -6,15 +6,12 @@ from pipelines.core.records import Attachment
 from pipelines.core.work import Work
 from schemas import columns
 from transforms.splits.sentences import StoredWords, stored_words
-from transforms.text.words import Words, find_words
 
 
 class WordLists(Attachment):
     """For each language of a part, `transforms.splits.sentences.word_lists`."""
 
 
-def words_of(work: Work, rows: pl.DataFrame, code: str) -> StoredWords | Words:
+def words_of(work: Work, rows: pl.DataFrame, code: str) -> StoredWords:
     """The rows are the task's part with its scores."""
-    for found in work.all(WordLists):
-        return stored_words(work.get_frame(found.file, [code])[code], rows[columns.key(code)])
-    return find_words(rows[code])
+    return stored_words(work.get_frame(work.one(WordLists).file, [code])[code], rows[columns.key(code)])

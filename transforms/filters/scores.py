@@ -12,6 +12,7 @@ from schemas.errors import UserError
 from transforms.filters.base import Filter, Values
 from transforms.filters.blame import blaming
 from transforms.filters.cells import Cells
+from transforms.splits.sentences import word_lists
 
 Pair = tuple[str, str]
 
@@ -26,8 +27,13 @@ def is_source(code: str) -> str:
     return columns.measure(code, "source")
 
 
+def word_list(code: str) -> str:
+    """The column that keeps a cell's words for the search for leaks."""
+    return columns.measure(code, "word_list")
+
+
 def measure(cells: Sequence[Cells], corpora: Corpora, filters: Sequence[Filter]) -> pl.DataFrame:
-    """Each cell's duplicate key and number of words, and the filters' scores. `cells` is in the run's order."""
+    """Each cell's duplicate key and words, and the filters' scores. `cells` is in the run's order."""
     scores: dict[str, Values] = {}
     count = len(cells[0].texts)
     found_source = np.zeros(count, np.bool_)
@@ -35,6 +41,7 @@ def measure(cells: Sequence[Cells], corpora: Corpora, filters: Sequence[Filter])
         filled = (column.texts != "").fill_null(False).to_numpy()
         scores[columns.key(column.code)] = column.words.keys
         scores[columns.words(column.code)] = column.words.counts.astype(np.int32)
+        scores[word_list(column.code)] = word_lists(column.words)
         scores[is_source(column.code)] = filled & ~found_source
         found_source |= filled
     by_language, pairs = {column.code: column for column in cells}, pairs_of(corpora)

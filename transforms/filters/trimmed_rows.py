@@ -34,7 +34,10 @@ def with_trims(
         rows = _scatter(rows, found["row"], {code: found["text"], before: whole})
     trimmed = rows[trims["row"]]
     fresh = measure([Cells(code, trimmed[code]) for code in languages], corpora, filters)
-    scores = _scatter(scores, trims["row"], fresh.to_dict())
+    # Polars cannot scatter into a column of lists.
+    order = np.arange(len(rows))
+    order[trims["row"]] = len(rows) + np.arange(len(trims))
+    scores = scores.with_columns(pl.concat([scores.select(fresh.columns), fresh])[order])
     for (corpus,), found in trims.group_by("corpus"):
         values = {CHANCE: found["chance"].cast(pl.Float32), COSINE: None, USABLE: True, TRIMMED: True}
         scores = _scatter(scores, found["row"], {columns.measure(corpus, name): v for name, v in values.items()})

@@ -58,8 +58,8 @@ def test_a_filters_setting_changes_the_steps_that_decide_but_not_those_before(jo
     filters = [own.model_copy(update={name: 77}) if isinstance(own, kind) else own for own in job.filters]
     other = {step.name: step.context.key for step in plan(replace(job, filters=tuple(filters)))}
     redone = {step.name for step in steps if other[step.name] != step.context.key}
-    assert {"Find missing cells", "Learn adequacy", "Filter"} <= redone
-    assert not {"Read bitexts", "Read lectures", "Align", "Measure"} & redone
+    assert {"Find missing cells", "Learn adequacy", "Measure", "Filter"} <= redone
+    assert not {"Read bitexts", "Read lectures", "Align", "Mend shifts"} & redone
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,8 @@ NEGLIGIBLE = -12.0
 AFFORDABLE = 0.012
 # but the threshold stays between these chances.
 LOWEST, HIGHEST = 0.35, 0.85
+# An encoder leaves fewer right rows in doubt, so a higher threshold costs no more of them.
+LOWEST_WITH_ENCODER = 0.6
 
 
 def estimate_shares(log_odds: Floats) -> Floats:
@@ -35,11 +37,13 @@ def chances(log_odds: Floats, shares: Floats) -> Floats:
     return np.asarray(shares[0] / (_odds(log_odds) * shares[:, None]).sum(axis=0))
 
 
-def choose_threshold(scores: Floats, strictness: float) -> float:
+def choose_threshold(scores: Floats, strictness: float, *, encoder: bool = False) -> float:
     """A clean source can afford to lose every doubtful row. A noisy one has too many."""
     doubtful = np.sort(scores[scores < HIGHEST])
     affordable = np.searchsorted(np.cumsum(doubtful), AFFORDABLE * scores.sum())
-    threshold = max(doubtful[affordable], LOWEST) if affordable < len(doubtful) else HIGHEST
+    threshold = (
+        max(doubtful[affordable], LOWEST_WITH_ENCODER if encoder else LOWEST) if affordable < len(doubtful) else HIGHEST
+    )
     odds = strictness * threshold / (1 - threshold)
     return round(float(odds / (1 + odds)), 3)
 

@@ -30,7 +30,7 @@ def thresholds(rows: pl.DataFrame, pair: tuple[str, str], settings: Adequacy) ->
     for name, scored in among(sources, usable & ~np.isnan(chance)).items():
         threshold = settings.threshold
         if threshold is None:
-            threshold = choose_threshold(chance[scored], settings.strictness)
+            threshold = choose_threshold(chance[scored], settings.strictness, encoder=bool(settings.model))
         share = round(1 - float(chance[scored].mean()), 4)
         fits.append(SourceFit(source=name, rows=len(scored), estimated_noise=share, threshold=threshold))
         least[sources[name]] = threshold

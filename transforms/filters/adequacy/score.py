@@ -88,7 +88,9 @@ def _log_odds(
     for rows in among(sources, counted).values():
         sampled[rows[:: len(rows) // SAMPLED_ROWS + 1]] = True
     look_closely(sampled)
-    look_closely(telling & ~sampled & ((_chances(log_odds, sources, sampled) < SURE) | (first.numbers != second.numbers)))
+    look_closely(
+        telling & ~sampled & ((_chances(log_odds, sources, sampled) < SURE) | (first.numbers != second.numbers))
+    )
     return log_odds
 
 
