@@ -45,21 +45,22 @@ def as_found(
         return [document]
     texts = [file for file in document.all_files if file.suffix == "txt"]
     tables = [file for file in texts if kind_of(file, languages, columns=document.source.columns) == "table"]
-    alone = len(document.all_files) == 1
+    rest = {code: kept for code, files in document.files.items() if (kept := [f for f in files if f not in tables])}
     found = [
-        replace(
-            document,
-            name=document.name if alone else f"{document.name}#{basename(file.name)}",
-            kind="table",
-            files={"": [file]},
-        )
+        replace(document, name=_table_name(document, file, bool(rest)), kind="table", files={"": [file]})
         for file in tables
     ]
-    rest = {code: kept for code, files in document.files.items() if (kept := [f for f in files if f not in tables])}
     if not rest:
         return found
     lecture = replace(document, files=rest)
     return [*found, _line_aligned(lecture, languages, notes) or lecture]
+
+
+def _table_name(document: Document, file: InputFile, beside_lecture: bool) -> str:
+    """`hin.txt` and `ben.txt` looked like one lecture. The one that it was named after keeps the name."""
+    namesakes = [own for own in document.all_files if basename(own.name) == f"{basename(document.name)}.txt"]
+    keeps_name = len(document.all_files) == 1 or (file in namesakes[:1] and not beside_lecture)
+    return document.name if keeps_name else f"{document.name}#{file.name}"
 
 
 def _with_best_files(document: Document, notes: FileNotes) -> Document:

@@ -62,3 +62,10 @@ def test_one_line_file_in_the_wrong_language_is_left_to_the_filters(tmp_path):
 def test_a_text_file_of_pairs_is_a_table(tmp_path):
     document, _ = looked_into(tmp_path, {"hin.txt": list(map("\t".join, zip(ENGLISH, HINDI, strict=True)))})
     assert (document.name, document.kind) == ("hin", "table")
+
+
+def test_tables_that_are_named_by_their_language_stay_apart(tmp_path):
+    pairs = "\n".join(map("\t".join, zip(ENGLISH, HINDI, strict=True)))
+    write_files(tmp_path, {"eng.txt": pairs, "hin.txt": pairs})
+    [named] = find_documents([(list_files(str(tmp_path)), Source(input=str(tmp_path)))], "corpus", LANGUAGES).documents
+    assert [table.name for table in as_found(named, LANGUAGES, FileNotes())] == ["eng", "eng#hin.txt"]
