@@ -9,7 +9,7 @@ from transforms.align.frequent_words import frequent_word_scores
 from transforms.align.habits import SIGNS, length_misfit, shape_of
 from transforms.align.lattice import Floats, Lattice
 from transforms.align.model import AlignmentModel
-from transforms.align.timing import Clock, timing_scores
+from transforms.align.timing import Clock, Times, timing_scores
 from transforms.align.track import Track
 from transforms.lexicon.links import Running, span_evidence
 
@@ -27,9 +27,9 @@ def weigh(features: Features, weights: dict[str, float]) -> Floats:
 
 
 def match_features(
-    model: AlignmentModel, first: Track, second: Track, lattice: Lattice, clock: Clock | None, wanted: NDArray[np.bool_]
+    model: AlignmentModel, first: Track, second: Track, lattice: Lattice, wanted: NDArray[np.bool_]
 ) -> Features:
-    """Words, lengths and times: what is known of a bead however its tracks are cut. Edges not `wanted` have zeros."""
+    """Words and lengths: what is known of a bead however its tracks are cut. Edges not `wanted` have zeros."""
     spans = lattice.spans[wanted]
     texts = [
         Running.of(track.passages, words) for track, words in zip((first, second), model.vocabularies, strict=True)
@@ -48,17 +48,23 @@ def match_features(
         "misfit": misfit,
         "sharpness": -np.log(error),
         "frequent_words": 0.0,
-        "times": 0.0,
     }
     if (ignorance := 1 - len(model.vocabularies[0].stems) / AMPLE_VOCABULARY) > 0:
         features["frequent_words"] = ignorance * frequent_word_scores(first, second, spans)
-    if clock and second.times is not None:
-        starts = timing_scores(clock, second.times, *np.minimum(spans[:, ::2] + 1, spans[:, 1::2]).T)
-        features["times"] = starts[0] + timing_scores(clock, second.times, *spans[:, 1::2].T)[1]
     table = np.zeros((len(features), len(wanted)))
     for row, values in zip(table, features.values(), strict=True):
         row[wanted] = values
     return dict(zip(features, table, strict=True))
+
+
+def time_scores(clock: Clock | None, theirs: Times | None, lattice: Lattice) -> Floats:
+    if clock is None or theirs is None:
+        return np.zeros(len(lattice.spans))
+    starts, stops = lattice.spans[:, ::2], lattice.spans[:, 1::2]
+    together = (
+        timing_scores(clock, theirs, *np.minimum(starts + 1, stops).T)[0] + timing_scores(clock, theirs, *stops.T)[1]
+    )
+    return np.where(lattice.matched, together, 0.0)
 
 
 def letters_in(model: AlignmentModel, first: Track, second: Track, spans: Indexes) -> tuple[Floats, Floats]:

@@ -12,11 +12,12 @@ from transforms.align.timing import LEAST_ERROR
 from transforms.align.weighing import Weighing
 from transforms.text.sentences.pauses import SHORTEST_PIECE_WORDS
 
-# A bead that is less likely to be right is not published. Speech goes wrong in more ways than its lattice has.
-LEAST_PROBABILITY, LEAST_IN_SPEECH = 0.6, 0.6
+# A bead that is less likely to be right is not published.
+LEAST_PROBABILITY = 0.6
 # Short pairs are worth more than long ones: each join keeps this share of the value.
 JOIN_VALUE = 0.85
 MOST_JOINED, MOST_JOINED_WORDS = 3, 100
+# The chance that two cuts made only for length fall at the same place in what is said.
 TRUST_BY_LENGTH = 0.4
 # Further digits depend on the processor.
 DECIMALS = 3
@@ -40,15 +41,16 @@ def choose_beads(weighing: Weighing) -> Chosen:
         track.words.offsets[lattice.corners[end, side] + 1] - track.words.offsets[lattice.corners[begin, side] + 1]
         for side, track in enumerate((weighing.first, weighing.second))
     ]
-    least = LEAST_PROBABILITY if weighing.spoken is None else LEAST_IN_SPEECH
-    allowed = (chances >= least) & ((joins == 0) | (np.maximum(*words) <= MOST_JOINED_WORDS))
-    values = np.where(allowed, (chances - least + 0.01) * (words[0] + words[1]) * JOIN_VALUE**joins, -np.inf)
+    allowed = (chances >= LEAST_PROBABILITY) & ((joins == 0) | (np.maximum(*words) <= MOST_JOINED_WORDS))
+    values = np.where(
+        allowed, (chances - LEAST_PROBABILITY + 0.01) * (words[0] + words[1]) * JOIN_VALUE**joins, -np.inf
+    )
     # An edge can always stand alone, if only to be rejected.
     values[:, 0] = np.maximum(values[:, 0], 0)
     runs = _best_runs(values)
     spans = np.stack([lattice.corners[begin[runs]], lattice.corners[end[runs]]], axis=2).reshape(-1, 4)
     beads = (spans[:, 1] > spans[:, 0]) & (spans[:, 3] > spans[:, 2])
-    return Chosen(spans[beads], chances[runs][beads], chances[runs][beads] < least)
+    return Chosen(spans[beads], chances[runs][beads], chances[runs][beads] < LEAST_PROBABILITY)
 
 
 def _trust(weighing: Weighing) -> Floats:

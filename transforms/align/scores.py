@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from transforms.align.band import Band
+from transforms.align.band import Band, Indexes
 from transforms.align.lattice import IMPOSSIBLE
 from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.evidence import add_support, log_ratio, scratch_for
@@ -32,7 +32,10 @@ class Bagged(NamedTuple):
     letters: NDArray[np.float64]
 
     def blocks(self, size: int) -> "Bagged":
-        starts = np.concatenate([[0], np.arange(1, len(self.letters), size)])
+        return self.joined(np.append(0, np.arange(1, len(self.letters), size)))
+
+    def joined(self, starts: Indexes) -> "Bagged":
+        """In blocks that begin with these sentences. The first is sentence 0, alone."""
         offsets = np.append(self.bags.offsets[starts], self.bags.offsets[-1])
         return Bagged(self.bags._replace(offsets=offsets), np.add.reduceat(self.letters, starts))
 

@@ -119,7 +119,11 @@ def likely_band(lexicon: Lexicon, ours: Bagged, theirs: Bagged, weight: float = 
     rows, columns = len(ours.letters), len(theirs.letters)
     if rows * columns <= MOST_CELLS or min(rows, columns) <= 4 * MARGIN:
         return Band.full(rows, columns)
-    ours, theirs, weight = ours.blocks(BLOCK), theirs.blocks(BLOCK), weight / 2
-    band = likely_band(lexicon, ours, theirs, weight)
-    search = Search(band, bead_scores(lexicon, ours, theirs, band, weight, LENGTH_VARIANCE + BLOCK_VARIANCE))
-    return Band.around(search.path * BLOCK, MARGIN, rows, columns)
+    path = block_path(lexicon, ours.blocks(BLOCK), theirs.blocks(BLOCK), weight)
+    return Band.around(path * BLOCK, MARGIN, rows, columns)
+
+
+def block_path(lexicon: Lexicon, ours: Bagged, theirs: Bagged, weight: float = 1.0) -> Indexes:
+    """Blocks match only in part, so their words count for half as much as those of their sentences."""
+    band = likely_band(lexicon, ours, theirs, weight / 2)
+    return Search(band, bead_scores(lexicon, ours, theirs, band, weight / 2, LENGTH_VARIANCE + BLOCK_VARIANCE)).path

@@ -8,7 +8,7 @@ from transforms.align.band import Band, Indexes
 from transforms.align.lattice import IMPOSSIBLE, Floats, Lattice
 from transforms.align.model import AlignmentModel
 from transforms.align.scores import LENGTH_VARIANCE, SHORT_VARIANCE
-from transforms.align.search import Search
+from transforms.align.search import block_path
 from transforms.align.track import Track
 from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.links import Running, find_links
@@ -17,8 +17,8 @@ from transforms.lexicon.links import Running, find_links
 FEWER_STOPS = 1.6
 # and these are more than sentences have, or most of the reader's pieces end in none.
 LONGEST_MEAN_SENTENCE = 150
-# A sentence may lie this many of the reader's pieces from where they would match it.
-MARGIN = 3
+# The tracks are first matched in blocks of this many sentences. A sentence may lie this many blocks from that path.
+BLOCK, MARGIN = 2, 2
 WORDS_WEIGHT, MISFIT_WEIGHT = 0.5, 1.2
 # A spoken sentence with no match costs this, and more for each letter.
 GAP_COST, GAP_COST_PER_LETTER, SKIP_COST = 6.0, 0.01, 4.0
@@ -54,13 +54,10 @@ def spoken_side(model: AlignmentModel, first: Track, second: Track) -> int | Non
     return side if lacking and can_cut and between[side] > FEWER_STOPS * between[1 - side] else None
 
 
-def speech_lattice(
-    model: AlignmentModel, first: Track, second: Track, side: int, rough: Search, cuts: Floats
-) -> Lattice:
-    """`rough` matches the reader's pieces, and `cuts` scores each boundary between the words of track `side`."""
-    written, pieces = (first, second) if side else (second, first)
-    spoken = pieces.by_word
-    band = _word_band(rough.path if side else rough.path[:, ::-1], len(written), spoken)
+def speech_lattice(model: AlignmentModel, first: Track, second: Track, side: int, cuts: Floats) -> Lattice:
+    """Track `side` is cut by word, and `cuts` scores each of its boundaries."""
+    written, spoken = (first, second) if side else (second, first)
+    band = _word_band(model, first, second, side)
     scale = model.stretch_of(first, second) ** (1 if side else -1)
     lengths = written.words.letters.astype(np.float64)
     errors = model.habits.spread * np.sqrt(LENGTH_VARIANCE + SHORT_VARIANCE / (lengths + 3)) * (lengths + 3)
@@ -82,11 +79,19 @@ def speech_lattice(
     return Lattice(corners if side else corners[:, ::-1], *edges[:, :count])
 
 
-def _word_band(path: Indexes, sentences: int, spoken: Track) -> Band:
-    pieces = int(spoken.sentence_numbers[-1]) + 1
-    rough = Band.around(path, MARGIN, sentences + 1, pieces + 1)
-    firsts = np.searchsorted(spoken.sentence_numbers, np.arange(pieces + 1))
-    return Band.between(firsts[rough.low], firsts[rough.high - 1] + 1)
+def _word_band(model: AlignmentModel, first: Track, second: Track, side: int) -> Band:
+    """A row for each boundary of the written track, near where blocks of equal length match."""
+    texts = model.bagged(first, second)
+    written, spoken = texts[1 - side], texts[side]
+    sentences, words = len(written.letters), len(spoken.letters)
+    blocks = np.cumsum(spoken.letters) // (BLOCK * written.letters[1:].mean() + 1)
+    starts = np.arange(1, sentences, BLOCK), np.append(1, np.flatnonzero(np.diff(blocks[1:])) + 2)
+    joined = written.joined(np.append(0, starts[0])), spoken.joined(np.append(0, starts[1]))
+    path = block_path(model.lexicon, *joined) if side else block_path(model.lexicon, *joined[::-1])[:, ::-1]
+    rough = Band.around(path, MARGIN, len(starts[0]) + 1, len(starts[1]) + 1)
+    rows, boundaries = np.arange(sentences), np.append(starts[1], words) - 1
+    low, high = rough.low[rows // BLOCK], rough.high[(rows + BLOCK - 1) // BLOCK]
+    return Band.between(boundaries[low], boundaries[high - 1] + 1)
 
 
 def _word_evidence(model: AlignmentModel, written: Track, spoken: Track, side: int, band: Band) -> Floats:

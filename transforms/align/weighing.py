@@ -1,18 +1,18 @@
 """Both passes: find the likely ways to align two tracks, and weigh them by all that is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from transforms.align import weights
 from transforms.align.cuts import cut_features
-from transforms.align.features import Features, letters_in, match_features, sentence_features, weigh
+from transforms.align.features import Features, letters_in, match_features, sentence_features, time_scores, weigh
 from transforms.align.lattice import Floats, Lattice, Posterior
 from transforms.align.model import AlignmentModel
 from transforms.align.search import Search
 from transforms.align.speech import speech_lattice, spoken_side
-from transforms.align.timing import Clock
+from transforms.align.timing import LEAST_ERROR, Clock, fit_clock
 from transforms.align.track import Track
 
 # Unrelated tracks score about zero for each sentence in the first pass.
@@ -44,10 +44,11 @@ def first_pass(model: AlignmentModel, first: Track, second: Track) -> Search:
 def weigh_tracks(
     model: AlignmentModel, first: Track, second: Track, cut_speech: bool = True, shortcuts: bool = True
 ) -> Weighing:
-    side = spoken_side(model, first, second) if cut_speech else None
+    if cut_speech and (side := spoken_side(model, first, second)) is not None:
+        return _weigh_speech(model, first, second, side)
     ours, theirs = model.bagged(first, second)
     # Where words had to be held out, the run is small or hard, and the first pass too sure of what it was taught.
-    hurry = shortcuts and side is None and not model.held_out
+    hurry = shortcuts and not model.held_out
     evident = BEYOND_DOUBT * max(len(first), len(second))
     if hurry and (quick := Search.in_step(model.lexicon, ours, theirs, _progress(first, second))).total >= evident:
         quick = quick.timed(first.times, second.times)
@@ -56,9 +57,7 @@ def weigh_tracks(
     search = Search.between(model.lexicon, ours, theirs)
     clean = hurry and search.total >= evident
     search = search.timed(first.times, second.times)
-    if side is None:
-        return _weigh_sentences(model, first, second, search.lattice(clean), search.clock, evident=clean)
-    return _weigh_speech(model, first, second, search, side)
+    return _weigh_sentences(model, first, second, search.lattice(clean), search.clock, evident=clean)
 
 
 def _progress(first: Track, second: Track) -> tuple[Floats, Floats]:
@@ -75,23 +74,19 @@ def _weigh_sentences(
     model: AlignmentModel, first: Track, second: Track, lattice: Lattice, clock: Clock | None, evident: bool
 ) -> Weighing:
     wanted = lattice.matched & lattice.contested if evident else lattice.matched
-    features = match_features(model, first, second, lattice, clock, wanted)
+    features = match_features(model, first, second, lattice, wanted)
+    features["times"] = time_scores(clock, second.times, lattice)
     features |= sentence_features(model, first, second, lattice)
     return Weighing(first, second, lattice, features, weights.SENTENCES, evident=evident)
 
 
-def _weigh_speech(model: AlignmentModel, first: Track, second: Track, search: Search, side: int) -> Weighing:
+def _weigh_speech(model: AlignmentModel, first: Track, second: Track, side: int) -> Weighing:
     """Track `side` lacks punctuation."""
     tracks = (first, second.by_word) if side else (first.by_word, second)
     cuts = cut_features(model.cuts[side], tracks[side])
     cut_scores = weigh(cuts, {name: weights.SPEECH[name] for name in cuts})
-    lattice = speech_lattice(model, first, second, side, search, cut_scores)
-    clock = search.clock
-    if clock and not side and first.times is not None and tracks[0].times is not None:
-        clock = clock._replace(
-            times=tracks[0].times + np.interp(tracks[0].times, first.times[0], (clock.times - first.times)[0])
-        )
-    features = match_features(model, *tracks, lattice, clock, lattice.matched)
+    lattice = speech_lattice(model, *tracks, side, cut_scores)
+    features = match_features(model, *tracks, lattice, lattice.matched)
     sentences, words = lattice.sizes[1 - side], lattice.sizes[side]
     features |= {name: values[lattice.spans[:, 2 * side + 1]] * (words > 0) for name, values in cuts.items()}
     letters = letters_in(model, *tracks, lattice.spans)
@@ -103,5 +98,12 @@ def _weigh_speech(model: AlignmentModel, first: Track, second: Track, search: Se
         "spoken_gap": sentences == 0,
         "spoken_gap_length": letters[side] / 100 * (sentences == 0),
         "spoken_gap_shortness": np.exp(-letters[side] / 30) * (sentences == 0),
+        "times": np.zeros(len(words)),
     }
-    return Weighing(*tracks, lattice, features, weights.SPEECH, side)
+    untimed = Weighing(*tracks, lattice, features, weights.SPEECH, side)
+    if (ours := tracks[0].times) is None or (theirs := tracks[1].times) is None:
+        return untimed
+    path = untimed.posterior.path
+    clock = fit_clock(ours, theirs, lattice.spans[path[lattice.matched[path]], ::2] + 1) or Clock(ours, LEAST_ERROR)
+    timed = replace(untimed, features=features | {"times": time_scores(clock, theirs, lattice)})
+    return max(untimed, timed, key=lambda weighing: weighing.posterior.total)

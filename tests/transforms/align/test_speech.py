@@ -44,6 +44,18 @@ def test_the_punctuated_track_cuts_the_other(side):
     assert len(right) > 0.95 * len(pairs) > 0.85 * len(ROWS)
 
 
+@pytest.mark.parametrize("part", [slice(0, 100), slice(130, 240)])
+def test_speech_that_covers_only_a_part_is_found(model, part):
+    pairs = published(model, track(ROWS["en"]), spoken(ROWS["hi"][part]))
+    right = {(english, bare(hindi)) for english, hindi in ROWS[part].iter_rows()}
+    assert len(right & set(pairs)) > 0.93 * max(len(right), len(pairs))
+
+
+def test_long_pieces_of_speech_are_followed():
+    lecture = track(ROWS["en"]), spoken(ROWS["hi"], piece=90)
+    assert len(published(learn_model([lecture]), *lecture)) > 0.9 * len(ROWS)
+
+
 def test_speech_of_another_lecture_gives_no_pairs(model):
     other = parallel(60, seed=8)
     assert find_beads(model, track(ROWS["en"][:60]), spoken(other["hi"])) is None
