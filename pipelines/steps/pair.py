@@ -112,7 +112,7 @@ def _side(work: Work, search: PartnerSearch, language: str) -> Side:
         indexes.append(index)
         count += len(index)
     tracks = pl.concat(indexes, rechunk=True)
-    return Side(tracks, pl.concat(sketches), lambda at: _load(work, _stored(tracks, at)))
+    return Side(tracks, sketches, lambda at: _load(work, _stored(tracks, at)))
 
 
 def _stored(tracks: pl.DataFrame, at: int) -> StoredTrack:

@@ -32,7 +32,7 @@ class Side:
     """One language's tracks. `tracks` has a row for each, with `document` and `sentences`."""
 
     tracks: pl.DataFrame
-    sketches: pl.DataFrame
+    sketches: list[pl.DataFrame]
     load: Callable[[int], Track]
 
     @cached_property

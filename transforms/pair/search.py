@@ -36,25 +36,37 @@ class Matches(NamedTuple):
 
 
 def most_alike(
-    ours: pl.DataFrame, theirs: pl.DataFrame, counts: tuple[int, int], lexicon: Lexicon | None = None
+    ours: list[pl.DataFrame], theirs: list[pl.DataFrame], counts: tuple[int, int], lexicon: Lexicon | None = None
 ) -> Matches:
-    """For each of their tracks, the most like it among ours. `counts` are the numbers of tracks."""
-    index, queries = _terms(ours), _terms(theirs, translations(lexicon) if lexicon else None)
-    spread = [terms.group_by("term").len() for terms in (index, queries)]
-    shared = spread[0].join(spread[1], on="term", suffix="_theirs")
+    """For each of their tracks, the most like it among ours. `counts` are the numbers of tracks.
+
+    Sketches come in batches of whole tracks, and only the index is ever held for all of them.
+    """
+    translated = translations(lexicon) if lexicon else None
+    shared = _track_counts(ours, None).join(_track_counts(theirs, translated), on="term", suffix="_theirs")
     commonness = pl.max_horizontal(pl.col("len") / (counts[0] + 1), pl.col("len_theirs") / (counts[1] + 1))
     shared = shared.select("term", "len", rarity=-commonness.log()).sort("len", "term").with_row_index("number")
-    index = _weighted(index, shared).sort("number", "track")
-    queries = _weighted(queries, shared).sort("track", "number")
 
-    index_starts = np.searchsorted(index["number"].to_numpy(), np.arange(len(shared) + 1))
-    query_starts = np.searchsorted(queries["track"].to_numpy(), np.arange(counts[1] + 1))
+    entries = pl.concat(_weighted(_terms(batch), shared).sort("track") for batch in ours)
+    order = np.argsort(entries["number"].to_numpy(), kind="stable")
+    starts = np.append(0, shared["len"].to_numpy().cumsum(dtype=np.int64))
+    index = starts, *(entries[name].to_numpy()[order] for name in ("track", "weight", "place"))
+    del entries, order
+
     found = Matches(np.full((counts[1], CANDIDATES), -1), np.zeros((counts[1], CANDIDATES), np.int64))
-    by_term = index_starts, *(index[name].to_numpy(writable=True) for name in ("track", "weight", "place"))
-    by_track = query_starts, *(queries[name].to_numpy(writable=True) for name in ("number", "weight", "place"))
     totals, touched = np.zeros((2, counts[0]), np.int64)
-    _search(by_term, by_track, _nearness(), totals, touched, found.tracks, found.scores)
+    for batch in theirs:
+        terms = _weighted(_terms(batch, translated), shared).sort("track", "number")
+        tracks, firsts = np.unique(terms["track"].to_numpy(), return_index=True)
+        columns = (terms[name].to_numpy(writable=True) for name in ("number", "weight", "place"))
+        queries = tracks, np.append(firsts, len(terms)), *columns
+        _search(index, queries, _nearness(), totals, touched, found.tracks, found.scores)
     return found
+
+
+def _track_counts(batches: list[pl.DataFrame], translated: pl.DataFrame | None) -> pl.DataFrame:
+    """How many tracks have each term."""
+    return pl.concat(_terms(batch, translated).group_by("term").len() for batch in batches).group_by("term").sum()
 
 
 def translations(lexicon: Lexicon) -> pl.DataFrame:
@@ -88,7 +100,7 @@ def _weighted(terms: pl.DataFrame, shared: pl.DataFrame) -> pl.DataFrame:
         "track", "number", "place", weight=(pl.col("count") * pl.col("rarity") * 256).round().cast(pl.Int64) + 1
     )
     length = (pl.col("weight") ** 2).sum().over("track").sqrt()
-    return weights.with_columns((pl.col("weight") * _UNIT / length).ceil().cast(pl.Int32))
+    return weights.with_columns((pl.col("weight") * _UNIT / length).ceil().cast(pl.Int16))
 
 
 def _nearness() -> NDArray[np.int64]:
@@ -100,10 +112,11 @@ def _nearness() -> NDArray[np.int64]:
 def _search(index: Any, queries: Any, nearness: Any, totals: Any, touched: Any, best: Any, scores: Any) -> None:
     """Terms are numbered from the rarest, and each query has its own in that order."""
     index_starts, tracks, weights, places = index
-    query_starts, terms, query_weights, query_places = queries
-    for query in range(len(best)):
+    query_tracks, query_starts, terms, query_weights, query_places = queries
+    for number in range(len(query_tracks)):
+        query = query_tracks[number]
         count = looked_at = 0
-        for at in range(query_starts[query], query_starts[query + 1]):
+        for at in range(query_starts[number], query_starts[number + 1]):
             start, stop = index_starts[terms[at]], index_starts[terms[at] + 1]
             looked_at += stop - start
             if looked_at > MOST_ENTRIES:
