@@ -31,11 +31,11 @@ def labelled_sets(data: Path) -> Iterator[LabelledSet]:
         cells = [found for line in _lines(table) if len(found := line.split("\t")) >= 8]
         rows = [(row[2], row[3], _PARACRAWL.get(row[7].strip(), UNLABELLED), row[7].strip()) for row in cells]
         yield _normalised(f"paracrawl-{table.stem[3:]}", table.stem[3:], rows)
-    for name, language, english, translated in _translations(data):
+    for name, language, english, translated in translations(data):
         yield _normalised(f"{name}-{language}", language, _spoilt(english, translated))
 
 
-def _translations(data: Path) -> Iterator[tuple[str, str, list[str], list[str]]]:
+def translations(data: Path) -> Iterator[tuple[str, str, list[str], list[str]]]:
     english = _lines(data / "test-flores200/eng_Latn.devtest")
     for number, (language, file) in enumerate(_FLORES.items()):
         translated = _lines(data / f"test-flores200/{file}.devtest")

@@ -11,13 +11,11 @@ from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.steps.filter import Verdicts
-from pipelines.steps.select_like import LikenessModel, like_steps
+from pipelines.steps.select_like import LikenessModel, like_steps, likeness_by_language
 from schemas import columns
 from schemas.errors import UserError
-from transforms.select.likeness import likeness
 from transforms.select.ranking import LEVELS, find_cut, left_out, likeness_levels, score_levels
 from transforms.splits.verdicts import reject
-from transforms.text.words import find_words
 
 
 class Ranks(Attachment):
@@ -53,10 +51,7 @@ def select_steps(job: Job) -> list[Step]:
 
 def rank(work: Work, part: Part) -> Iterator[Record]:
     rows = work.get_part(part, work.one(Verdicts))
-    alike = {
-        model.language: likeness(np.frombuffer(work.get(model.file), np.int16), find_words(rows[model.language]))
-        for model in work.all(LikenessModel)
-    }
+    alike = likeness_by_language(work, rows)
     ranks = {}
     for corpus, members in work.settings.corpora.items():
         competing = pl.col(columns.kept(corpus)) & (pl.col("split") == "train") & ~pl.col("lecture").fill_null(False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -17,7 +18,7 @@ from transforms.arrays.hashing import fractions
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
 from transforms.read.reader import Reader
-from transforms.select.likeness import SLOTS, count_grams, learn_weights
+from transforms.select.likeness import SLOTS, count_grams, learn_weights, likeness
 from transforms.select.wanted import is_wanted, read_wanted
 from transforms.text.words import find_words
 
@@ -39,7 +40,8 @@ class GeneralSample(Record):
 
 class GramCounts(Record):
     language: str
-    wanted: bool
+    # That of --like, the corpus's, or the part of the corpus that a first model found alike.
+    text: Literal["wanted", "general", "alike"]
     file: str
 
 
@@ -68,6 +70,8 @@ def like_steps(job: Job) -> list[Step]:
         ),
         Map("Count the corpus's words", count_general, takes=GeneralSample, gives=(GramCounts,)),
         Gather("Learn likeness", learn, reads=(GramCounts,), gives=(LikenessModel,)),
+        Map("Count alike rows' words", count_alike, takes=GeneralSample, reads=(LikenessModel,), gives=(GramCounts,)),
+        Gather("Learn likeness again", learn, reads=(GramCounts, LikenessModel), gives=(LikenessModel,)),
     ]
 
 
@@ -96,30 +100,49 @@ def count_wanted(readers: Sequence[Reader], work: Work, wanted: WantedFiles) -> 
     for code, frames in counts.items():
         if frames:
             file_name = work.put_frame(pl.concat(frames).group_by("slot").sum().sort("slot"))
-            yield GramCounts(language=code, wanted=True, file=file_name)
+            yield GramCounts(language=code, text="wanted", file=file_name)
 
 
 def count_general(work: Work, sample: GeneralSample) -> Iterator[Record]:
+    rows = _sampled(work, sample)
+    for code in work.languages:
+        yield GramCounts(language=code, text="general", file=work.put_frame(count_grams(find_words(rows[code]))))
+
+
+def count_alike(work: Work, sample: GeneralSample) -> Iterator[Record]:
+    rows = _sampled(work, sample)
+    found = likeness_by_language(work, rows)
+    rows = rows.filter(np.sum(list(found.values()), axis=0) > 0)
+    for code in found:
+        yield GramCounts(language=code, text="alike", file=work.put_frame(count_grams(find_words(rows[code]))))
+
+
+def likeness_by_language(work: Work, rows: pl.DataFrame) -> dict[str, NDArray[np.float64]]:
+    return {
+        model.language: likeness(np.frombuffer(work.get(model.file), np.int16), find_words(rows[model.language]))
+        for model in work.all(LikenessModel)
+    }
+
+
+def _sampled(work: Work, sample: GeneralSample) -> pl.DataFrame:
     rows = work.get_part(sample.part)
     rows = rows.filter(~pl.col("lecture").fill_null(False) & pl.Series(fractions(rows["id"].to_numpy()) < sample.share))
-    for code in work.languages:
-        file = work.put_frame(count_grams(find_words(rows[code].drop_nulls().unique())))
-        yield GramCounts(language=code, wanted=False, file=file)
+    return rows.select(work.languages).unique(maintain_order=True)
 
 
 def learn(work: Work) -> Iterator[Record]:
-    def total(code: str, wanted: bool) -> NDArray[np.int64]:
+    def total(code: str, text: str) -> NDArray[np.int64]:
         counts = np.zeros(SLOTS, np.int64)
         for record in work.all(GramCounts):
-            if (record.language, record.wanted) == (code, wanted):
+            if (record.language, record.text) == (code, text):
                 found = work.get_frame(record.file)
                 counts[found["slot"].to_numpy()] += found["count"].to_numpy()
         return counts
 
-    sizes = {code: total(code, wanted=True).sum() for code in work.languages}
+    sizes = {code: total(code, "wanted").sum() for code in work.languages}
     if not (most := max(sizes.values())):
         raise UserError(f"--like has no text in {' or '.join(work.languages)}")
     for code, size in sizes.items():
         if size >= LEAST_SHARE * most:
-            weights = learn_weights(total(code, wanted=True), total(code, wanted=False))
+            weights = learn_weights(total(code, "wanted"), total(code, "general"), total(code, "alike"))
             yield LikenessModel(language=code, file=work.put(weights.tobytes(), "weights"))

@@ -4,6 +4,8 @@ The wanted text's model is mixed with the corpus's own, so a word that neither h
 sample cannot rule a word out.
 """
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -14,12 +16,15 @@ from transforms.text.words import Words
 SLOTS = 1 << 20
 # The wanted text's share in the mixture, and what is added to each count of the corpus.
 WANTED_SHARE, PRIOR_COUNT = 0.8, 1.0
+# Where less of the corpus than this seems alike, most of that only seems so, and learning from it would mislead.
+LEAST_ALIKE = 0.2
 # A row counts as if it had this many more words that say nothing, so a short one needs more to rank high.
 SHORTNESS = 3
 # Weights are whole numbers of this, so that their sums are exact.
 _STEP = 1 / 256
 
 Weights = NDArray[np.int16]
+Counts = NDArray[Any]
 
 
 def _slots(words: Words) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
@@ -37,8 +42,13 @@ def count_grams(words: Words) -> pl.DataFrame:
     return pl.DataFrame({"slot": slots, "count": counts}, {"slot": pl.UInt32, "count": pl.Int64})
 
 
-def learn_weights(wanted: NDArray[np.int64], general: NDArray[np.int64]) -> Weights:
-    """From two tables of counts, how much likelier each slot is in the wanted text, in logarithms."""
+def learn_weights(wanted: Counts, general: Counts, alike: Counts) -> Weights:
+    """How much likelier each slot is in the wanted text than in the corpus, in logarithms.
+
+    `alike` counts the corpus's rows that an earlier model chose. They weigh as much as the wanted text at most.
+    """
+    if alike.sum() > LEAST_ALIKE * general.sum():
+        wanted = wanted + alike * min(1, wanted.sum() / alike.sum())
     scale = general.sum() / max(wanted.sum(), 1)
     # The count that a slot would have in the wanted text, were that as long as the corpus's sample.
     prior = PRIOR_COUNT * max(scale, 1)
