@@ -47,7 +47,7 @@ class Measured:
 
 def measured(labelled: LabelledSet) -> Measured:
     texts = {"en": labelled.rows["en"], labelled.language: labelled.rows["text"]}
-    passed = ~np.any([filter_.rejects(texts) for filter_ in choose_filters()], axis=0)
+    passed = ~np.any([np.asarray(filter_.rejects(texts)) for filter_ in choose_filters()], axis=0)
     first, second = (Cells(*item) for item in texts.items())
     scored = passed & (first.words.counts + second.words.counts >= FEWEST_WORDS)
     model = fit_adequacy(first.take(scored), second.take(scored), {"": np.arange(scored.sum(), dtype=np.uint32)})

@@ -7,46 +7,66 @@ LECTURES is a dataset built from English and Hindi lectures. `benchmarks/cleanin
 
 import argparse
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from itertools import pairwise
-from math import exp, log
 from pathlib import Path
+from statistics import fmean, geometric_mean
 
 import polars as pl
 
 import edu_corpus
 from benchmarks.cleaning_sets import translations
-from transforms.filters.adequacy.features import sides
-from transforms.filters.cells import Cells
-from transforms.lexicon.evidence import evidence
-from transforms.lexicon.learn import learn_lexicon
 
 NEWS = "flores-hi", "wmt-hi"
-DISCOUNT, VOCABULARY = 0.75, 50_000
+DISCOUNT, VOCABULARY, ROUNDS = 0.75, 50_000, 4
 
 
-def perplexity(training: pl.DataFrame, test: pl.DataFrame) -> float:
-    """Of the Hindi, by a bigram model with absolute discounting and one vocabulary for all training sets."""
-    taught, asked = (
-        [pair for text in rows["hi"] for pair in pairwise(["", *text.split(), ""])] for rows in (training, test)
+def _word_chances(training: pl.DataFrame) -> Callable[[str], float]:
+    """Smoothed over one vocabulary, so that models of different rows can be compared."""
+    words = Counter(word for text in training["hi"] for word in (*text.split(), ""))
+    total = words.total()
+    return lambda word: (max(words[word] - DISCOUNT, 0) + DISCOUNT * len(words) / VOCABULARY) / total
+
+
+def _bigrams(rows: pl.DataFrame) -> list[tuple[str, str]]:
+    return [pair for text in rows["hi"] for pair in pairwise(["", *text.split(), ""])]
+
+
+def bigram_perplexity(training: pl.DataFrame, test: pl.DataFrame) -> float:
+    """Of the Hindi, with absolute discounting."""
+    pairs, alone = Counter(_bigrams(training)), _word_chances(training)
+    before, followers = Counter(a for a, _ in pairs.elements()), Counter(a for a, _ in pairs)
+    return 1 / geometric_mean(
+        (max(pairs[a, b] - DISCOUNT, 0) + DISCOUNT * followers[a] * alone(b)) / before[a] if before[a] else alone(b)
+        for a, b in _bigrams(test)
     )
-    pairs, before, words = Counter(taught), Counter(a for a, _ in taught), Counter(b for _, b in taught)
-    followers = Counter(a for a, _ in pairs)
-    total = 0.0
-    for a, b in asked:
-        chance = (max(words[b] - DISCOUNT, 0) + DISCOUNT * len(words) / VOCABULARY) / len(taught)
-        if before[a]:
-            chance = (max(pairs[a, b] - DISCOUNT, 0) + DISCOUNT * followers[a] * chance) / before[a]
-        total += log(chance)
-    return exp(-total / len(asked))
 
 
-def lexicon_gain(training: pl.DataFrame, test: pl.DataFrame) -> float:
-    """The bits for each Hindi word that a word-translation model saves by seeing the English."""
-    lexicon = learn_lexicon(Cells("en", training["en"]).words, Cells("hi", training["hi"]).words)
-    ours, theirs = sides(lexicon, Cells("en", test["en"]), Cells("hi", test["hi"]))
-    saved = evidence(lexicon.tables[0], ours.bags, theirs.bags, ours.spans, theirs.spans).sum()
-    return float(saved / log(2) / len(theirs.bags.ids))
+def _word_pairs(rows: pl.DataFrame) -> list[tuple[list[str], str]]:
+    """Each Hindi word, with its sentence's English words."""
+    return [
+        (english.lower().split(), word) for english, hindi in rows.select("en", "hi").rows() for word in hindi.split()
+    ]
+
+
+def translation_perplexity(training: pl.DataFrame, test: pl.DataFrame) -> float:
+    """Of the Hindi given the English, by IBM model 1 mixed evenly with the words' own chances."""
+    table: dict[tuple[str, str], float] = defaultdict(lambda: 1.0)
+    for _ in range(ROUNDS):
+        counts: dict[tuple[str, str], float] = defaultdict(float)
+        totals: dict[str, float] = defaultdict(float)
+        for sources, word in _word_pairs(training):
+            whole = sum(table[source, word] for source in sources)
+            for source in sources:
+                counts[source, word] += table[source, word] / whole
+                totals[source] += table[source, word] / whole
+        table = {pair: count / totals[pair[0]] for pair, count in counts.items()}
+    alone = _word_chances(training)
+    return 1 / geometric_mean(
+        (fmean(table.get((source, word), 0) for source in sources) + alone(word)) / 2
+        for sources, word in _word_pairs(test)
+    )
 
 
 def main() -> None:
@@ -79,10 +99,9 @@ def main() -> None:
         chosen = dataset.rows("en-hi", "train").collect()
     print(f"A pool of {len(pooled):,} rows of lectures and {len(pool) - len(pooled):,} of news")
     for name, rows in (("chosen", chosen), ("random", pool.head(len(chosen)))):
-        print(
-            f"{len(rows):,} {name}: {rows['en'].is_in(pooled['en'].implode()).sum() / len(rows):.1%} from lectures; on other "
-            f"lectures, perplexity {perplexity(rows, test):.0f} and {lexicon_gain(rows, test):.2f} bits saved a word"
-        )
+        from_lectures = len(rows.join(pooled, on="en", how="semi")) / len(rows)
+        print(f"{len(rows):,} {name} rows, {from_lectures:.1%} from lectures. Perplexity on other lectures:")
+        print(f"  bigrams {bigram_perplexity(rows, test):.0f}, IBM model 1 {translation_perplexity(rows, test):.0f}")
 
 
 if __name__ == "__main__":

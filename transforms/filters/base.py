@@ -19,7 +19,7 @@ Values = NDArray[Any] | pl.Series
 
 
 class Fault(NamedTuple):
-    """Which rows fail, and the words that tell the user why."""
+    """Which rows fail, and the words that tell the user why. A plain pair does as well."""
 
     fails: pl.Expr
     detail: pl.Expr
@@ -60,7 +60,7 @@ class Filter(Section):
         """True for each row to drop. `cells` has a column of text for each language of one corpus."""
         found = {code: Cells(code, texts) for code, texts in cells.items()}
         scores = pl.DataFrame({**cells, **self.score_all(found, combinations(cells, 2))})
-        failures = [fault.fails for _, fault in self.faults(tuple(cells))]
+        failures = [fails for _, (fails, _) in self.faults(tuple(cells))]
         return scores.with_columns(rejected=pl.any_horizontal(False, *failures).fill_null(False))["rejected"]
 
     def score_cell(self, cells: Cells) -> dict[str, Values]:

@@ -51,5 +51,15 @@ def measure(cells: Sequence[Cells], corpora: Corpora, filters: Sequence[Filter])
                 found = filter_.score_all(by_language, pairs)
                 if wrong := [len(values) for values in found.values() if len(values) != count]:
                     raise UserError(f"the filter {type(filter_).__name__} gave {wrong[0]} scores for {count} rows")
+                if not filter_.is_built_in():
+                    _try_decisions(filter_, found, corpora)
             scores |= found
     return pl.DataFrame(scores)
+
+
+def _try_decisions(filter_: Filter, scores: dict[str, Values], corpora: Corpora) -> None:
+    """Polars would otherwise find a fault in a user's expression later, among those of all the filters."""
+    rows = pl.DataFrame(scores).head(1)
+    for members in corpora.values():
+        for _, (fails, detail) in filter_.faults(members):
+            rows.select(pl.when(fails).then(detail))

@@ -20,7 +20,8 @@ def mend_shifts(rows: pl.DataFrame, pairs: list[Pair]) -> tuple[pl.DataFrame, li
 
     The cells of a document's first language stay where they are, and with them each row's position and id.
     """
-    mended, stretches, changed = rows, [], {}
+    mended, stretches = rows, []
+    changed: dict[str, None] = {}
     runs = rows["document"].rle().struct.field("len").to_numpy()
     for start, count in zip((np.cumsum(runs) - runs).tolist(), runs.tolist(), strict=True):
         if count < FEWEST_ROWS or rows["given"][start] or rows["lecture"][start]:

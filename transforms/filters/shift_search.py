@@ -144,8 +144,9 @@ def _best_offsets(fits: Fits) -> Offsets:
     reach = fits.shape[1] // 2
     path = np.empty(len(fits), np.int64)
     # Rounding hides the last digits, in which one processor differs from another.
-    _viterbi(np.round(fits, 2), *np.empty((2, fits.shape[1])), np.empty(fits.shape, np.uint8), path)
-    return path - reach
+    totals, previous = np.empty((2, fits.shape[1]))
+    _viterbi(np.round(fits, 2), totals, previous, np.empty(fits.shape, np.uint8), path)
+    return np.asarray(path - reach)
 
 
 @compiled

@@ -53,7 +53,7 @@ def learn_weights(wanted: Counts, general: Counts, alike: Counts) -> Weights:
     # The count that a slot would have in the wanted text, were that as long as the corpus's sample.
     prior = PRIOR_COUNT * max(scale, 1)
     ratio = (wanted * scale + prior) / (general + prior)
-    return np.round(np.log(WANTED_SHARE * ratio + 1 - WANTED_SHARE) / _STEP).astype(np.int16)
+    return np.asarray(np.round(np.log(WANTED_SHARE * ratio + 1 - WANTED_SHARE) / _STEP), np.int16)
 
 
 def likeness(weights: Weights, words: Words) -> NDArray[np.float64]:

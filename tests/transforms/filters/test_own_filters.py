@@ -109,6 +109,20 @@ def test_a_filter_may_score_first():
     assert judged(choose_filters([Short()]))["en-hi"] == ["short", "short", None]
 
 
+def test_a_decision_on_a_score_that_does_not_exist_names_the_filter():
+    class Short(Filter):
+        reason = "short"
+
+        def score_cell(self, cells):
+            return {"letters": cells.words.letters}
+
+        def decide_cell(self, scores):
+            yield scores["leters"] < 8, pl.lit("short")
+
+    with pytest.raises(UserError, match=r"Short raised ColumnNotFoundError.*leters"):
+        judged(choose_filters([Short()]))
+
+
 def test_our_filters_answer_rejects_too():
     cells = {"en": pl.Series(["Yes.", "Yes."]), "hi": pl.Series(["हाँ।", "हाँ, यह बात बिल्कुल सही है और हम इसे मानते हैं।"])}
     assert RatioFilter().rejects(cells).to_list() == [False, True]

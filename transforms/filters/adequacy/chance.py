@@ -29,7 +29,7 @@ def estimate_shares(log_odds: Floats) -> Floats:
         if np.abs(shares / before - 1).max() < SETTLED:
             break
     # Rounding hides the last digits, in which one processor differs from another.
-    return np.round(shares, 6)
+    return np.asarray(np.round(shares, 6))
 
 
 def chances(log_odds: Floats, shares: Floats) -> Floats:

@@ -58,20 +58,19 @@ def adequacy_checks(pair: tuple[str, str], members: tuple[str, ...], settings: A
     )
     by_encoder = cosine.is_not_null() & (chance.is_null() | (settings.model_threshold is not None))
     least_cosine = LEAST_COSINE if settings.model_threshold is None else settings.model_threshold
+    hopeless = (noise > MOSTLY_WRONG) & (chance.is_null() | (chance == 0))
     faults = [
-        (by_encoder & (cosine < least_cosine), pl.lit(f"{settings.model} gives "), _figure(cosine, 2), least_cosine),
-        (~by_encoder & (chance < least), pl.lit("score "), _figure(chance, 3), _figure(least, 3)),
+        (
+            by_encoder & (cosine < least_cosine),
+            pl.format("{} gives {}, below {}", pl.lit(settings.model), _figure(cosine, 2), pl.lit(least_cosine)),
+        ),
+        (~by_encoder & hopeless, pl.format("{}% of its source looks wrong", _figure(100 * noise, 0))),
+        (~by_encoder & (chance < least), pl.format("score {}, below {}", _figure(chance, 3), _figure(least, 3))),
     ]
-    details = [
-        (fails, pl.concat_str(measure, value, pl.lit(", below "), pl.lit(bound) if isinstance(bound, float) else bound))
-        for fails, measure, value, bound in faults
-    ]
-    hopeless = ~by_encoder & (noise > MOSTLY_WRONG) & (chance.is_null() | (chance == 0))
-    details.insert(0, (hopeless, pl.format("{}% of its source looks wrong", (100 * noise).round().cast(pl.Int32))))
     # A person's verdict outranks a learnt filter.
     open_to_doubt = ~pl.col("given") & ~approved(pair, members)
     label = pl.lit(f"{'-'.join(pair)}: ")
-    return [Check(pl.lit("adequacy"), open_to_doubt & fails, label + detail) for fails, detail in details]
+    return [Check(pl.lit("adequacy"), open_to_doubt & fails, label + detail) for fails, detail in faults]
 
 
 def _figure(value: pl.Expr, decimals: int) -> pl.Expr:

@@ -28,7 +28,7 @@ class Side(NamedTuple):
     numbers: NDArray[np.uint32]
     asks: NDArray[np.bool_]
 
-    def take(self, rows: NDArray[np.int64]) -> "Side":
+    def take(self, rows: NDArray[np.integer]) -> "Side":
         columns: list[Any] = [values[rows] for values in self[1:]]
         return Side(self.bags, *columns)
 

@@ -59,7 +59,7 @@ def _without_format_numbers(cells: Cells) -> Cells:
 def _of_punctuation(first: pl.Series, second: pl.Series, mismatch: Floats) -> list[NDArray[np.float64]]:
     def surplus(pattern: str) -> NDArray[np.int64]:
         ours, theirs = (texts.str.count_matches(pattern).cast(pl.Int64).to_numpy() for texts in (first, second))
-        return theirs - ours
+        return np.asarray(theirs - ours)
 
     stopped = [texts.str.contains(rf"""{_STOP}[)"”’'」 ]{{0,3}}$""").to_numpy() for texts in (first, second)]
     fewer, more = sorted(np.count_nonzero(side) for side in stopped)
