@@ -33,7 +33,8 @@ RUNNERS = {"local": "DirectRunner", "dataflow": "apache_beam.runners.dataflow.da
 def crawl() -> None:
     if not (config := settings_of("crawl")):
         raise AirflowSkipException("there is no crawl.toml")
-    edu_corpus("crawl", config=config, output=f"{deployment.store.rstrip('/')}/lectures")
+    # YouTube blocks most cloud addresses. The build goes on with what there is, and its manifest names the rest.
+    edu_corpus("crawl", "--partial", config=config, output=f"{deployment.store.rstrip('/')}/lectures")
 
 
 @task(trigger_rule="none_failed", multiple_outputs=True)
@@ -67,13 +68,14 @@ def build_on_spark(inputs: Any) -> BaseOperator:
     defaults: dict[str, Any] = {
         "name": "edu-corpus",
         "spark_binary": str(interpreter.with_name("spark-submit")),
-        "env_vars": {"PYSPARK_PYTHON": str(interpreter)},
     }
+    # Spark starts Python itself, so this stands for -P.
+    variables = {"PYSPARK_PYTHON": str(interpreter), "PYTHONSAFEPATH": "1"} | deployment.spark.get("env_vars", {})
     return SparkSubmitOperator(
         task_id="build",
         application=inputs["program"],
         application_args=inputs["arguments"],
-        **defaults | deployment.spark,
+        **defaults | deployment.spark | {"env_vars": variables},
     )
 
 

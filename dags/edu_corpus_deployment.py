@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 
 # Holds `airflow.toml`, and the settings of each command.
 SETTINGS = Path(os.environ.get("EDU_CORPUS_DAGS") or Path(__file__).with_name("example")).absolute()
-PAIR = r"^[a-z]{2,3}-[a-z]{2,3}$"
+PAIR = r"^[a-z]{2,3}(_[A-Za-z0-9]+)*-[a-z]{2,3}(_[A-Za-z0-9]+)*$"
 Pair = Annotated[str, Field(pattern=PAIR)]
 
 DATASET = Asset("edu_corpus_dataset")

@@ -3,19 +3,24 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
+from schemas.errors import UserError
 from schemas.options import Section
+from schemas.secrets import Secret, reveal
 
 BaseUrl = Annotated[str, Field(pattern=r"^https?://[^/@\s]+(/\S*)?$"), AfterValidator(lambda url: url.rstrip("/"))]
 _PROXY = re.compile(r"(?:https?|socks5h?)://(?:[^@/?#]+@)?(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d+)?/?")
+# It must not repeat the value, which may hold a password.
+_PROXY_FORM = "must be like http://user:password@host:port, with any of @/?# in the password %-encoded"
+PROXY_VARIABLE, API_KEY_VARIABLE = "EDU_CORPUS_PROXY", "EDU_CORPUS_YOUTUBE_API_KEY"
 
 
 class CrawlSettings(Section):
     auto_captions: bool = False
     """Take YouTube's auto-generated track where no track was uploaded in that language."""
     unverified_transcripts: bool = False
-    """Take NPTEL transcripts that are not marked Verified."""
+    """Take NPTEL's English transcripts that are not marked Verified."""
     nptel_videos: bool = True
     """Look for captions on the YouTube videos of an NPTEL course."""
     ask_again: bool = False
@@ -31,10 +36,12 @@ class CrawlSettings(Section):
     """Seconds before the second try. The wait doubles after each."""
     longest_wait: float = Field(300.0, ge=0)
     """A host whose `Retry-After` asks for more seconds than this is left alone until the next crawl."""
-    proxy: SecretStr | None = None
-    """Such as `http://user:password@host:port`. Without it, `HTTPS_PROXY` applies."""
-    youtube_api_key: SecretStr | None = None
-    """Lists playlists and channels through YouTube's Data API in place of yt-dlp."""
+    proxy: Secret | None = None
+    """Such as `http://user:password@host:port`. By default `EDU_CORPUS_PROXY`, or else `HTTPS_PROXY`."""
+    proxy_attempts: int = Field(10, ge=1)
+    """Tries, each on a new connection, when YouTube blocks the proxy. Use 1 if its address never changes."""
+    youtube_api_key: Secret | None = None
+    """Lists playlists through YouTube's Data API in place of yt-dlp. By default `EDU_CORPUS_YOUTUBE_API_KEY`."""
     other_hosts: tuple[str, ...] = ()
     """Hosts, as `name` or `name:port`, that a reply may send the crawl to, besides the services' own."""
 
@@ -53,8 +60,20 @@ class CrawlSettings(Section):
 
     @field_validator("proxy")
     @classmethod
-    def _proxy_is_an_address(cls, proxy: SecretStr | None) -> SecretStr | None:
-        # The message must not repeat the value, which may hold a password.
+    def _proxy_is_an_address(cls, proxy: Secret | None) -> Secret | None:
         if proxy and not _PROXY.fullmatch(proxy.get_secret_value()):
-            raise ValueError("must be like http://user:password@host:port, with any of @/?# in the password %-encoded")
+            raise ValueError(_PROXY_FORM)
         return proxy
+
+    def proxy_url(self) -> str | None:
+        if (url := reveal(self.proxy, PROXY_VARIABLE)) and not _PROXY.fullmatch(url):
+            raise UserError(f"{PROXY_VARIABLE} {_PROXY_FORM}")
+        return url
+
+    def api_key(self) -> str | None:
+        return reveal(self.youtube_api_key, API_KEY_VARIABLE)
+
+    def secret_variables(self) -> dict[str, str]:
+        """The environment that gives a child process this one's secrets. An empty value stands for none."""
+        secrets = {PROXY_VARIABLE: self.proxy, API_KEY_VARIABLE: self.youtube_api_key}
+        return {variable: reveal(secret, variable) or "" for variable, secret in secrets.items()}

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from schemas.errors import UserError
 from schemas.options import Section
+from schemas.versions import check_format_version
 
 RELEASE_FORMAT = 1
 
@@ -34,8 +35,7 @@ class Versioned(BaseModel):
     def parse(cls, data: bytes, where: str) -> Self:
         try:
             values = json.loads(data)
-            if values["format_version"] > RELEASE_FORMAT:
-                raise UserError(f"{where} was written by a newer release of edu-corpus: upgrade to use it")
+            check_format_version(values["format_version"], RELEASE_FORMAT, where)
             return cls.model_validate(values)
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{where} is damaged, or was not written by `edu-corpus release`") from None

@@ -33,7 +33,10 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--output", metavar="DIR", help="a local, gs:// or s3:// folder")
     parser.add_argument("--languages", metavar="en,hi,bn", help="the languages to fetch")
     parser.add_argument("--limit", metavar="N", help="try only the first N lectures")
-    parser.add_argument("--check", action="store_true", help="try each service with one request, and stop")
+    parser.add_argument("--check", action="store_true", help="try each service, and stop")
+    parser.add_argument(
+        "--partial", action="store_true", help="succeed if the folder has any lecture, even when a service blocks us"
+    )
     parser.add_argument("--config", metavar="FILE", help="settings, as build takes them")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="such as crawl.proxy=URL")
     options = parser.parse_args(argv)
@@ -42,7 +45,7 @@ def main(argv: Sequence[str]) -> None:
     if options.check:
         _check(settings)
     elif options.output:
-        _summarise(_crawl(settings, options.output), options.output)
+        _summarise(_crawl(settings, options.output), options.output, options.partial)
     else:
         # The settings' `output` is the dataset's folder, which is no place for lectures.
         parser.error("--output is required")
@@ -92,8 +95,8 @@ def _crawl(settings: Settings, folder: str) -> dict[str, "CourseReport"]:
         return crawl(sources, job.output, settings.crawl, settings.languages, settings.limit, progress)
 
 
-def _summarise(reports: Mapping[str, "CourseReport"], folder: str) -> None:
-    from transforms.crawl.folder import INDEX
+def _summarise(reports: Mapping[str, "CourseReport"], folder: str, partial: bool) -> None:
+    from transforms.crawl.index import INDEX
 
     for input, report in reports.items():
         statuses = Counter(lecture.status for lecture in report.lectures.values())
@@ -109,7 +112,11 @@ def _summarise(reports: Mapping[str, "CourseReport"], folder: str) -> None:
             print(f"  {first}{f' and {len(others)} more' if others else ''}: {cause}")
         if len(names) > CAUSES_SHOWN:
             print(f"  The other causes are in {folder.rstrip('/')}/{report.name}/{INDEX}")
+    has_files = any(report.has_files for report in reports.values())
     if unfinished := [input for input, report in reports.items() if report.unfinished]:
-        raise UserError(f"could not finish {', '.join(unfinished)}. The same command fetches only what is missing")
-    if not any(report.has_files for report in reports.values()):
+        message = f"could not finish {', '.join(unfinished)}. The same command fetches only what is missing"
+        if not (partial and has_files):
+            raise UserError(message)
+        print(f"edu-corpus crawl: {message}", file=sys.stderr)
+    if not has_files:
         raise UserError("no lecture was fetched")

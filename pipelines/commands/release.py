@@ -13,20 +13,20 @@ from schemas.release import ReleaseSettings
 from schemas.training import required_pair
 
 if TYPE_CHECKING:
-    from pipelines.release.store import Series, Store
+    from pipelines.release.store import DatasetSeries, ReleaseStore
 
 Result = dict[str, Any]
-Action = Callable[["Store", argparse.Namespace, ReleaseSettings], Result]
+Action = Callable[["ReleaseStore", argparse.Namespace, ReleaseSettings], Result]
 
 
 def main(argv: Sequence[str]) -> None:
     options = _parser().parse_args(argv)
     settings = load_settings(ReleaseSettings, options.config, options.set)
-    from pipelines.release.store import Store
+    from pipelines.release.store import ReleaseStore
 
     # Whatever is said to people must stay out of what a scheduler parses.
     with redirect_stdout(sys.stderr):
-        result = options.action(Store(options.store), options, settings)
+        result = options.action(ReleaseStore(options.store), options, settings)
     print(json.dumps(result, indent=1))
 
 
@@ -71,25 +71,27 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _inputs(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _inputs(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     from pipelines.release.grow import build_inputs, earlier_datasets
 
     inputs, remember = build_inputs(store, options.build_config), earlier_datasets(store, options.build_config)
     return {"input": inputs, "output": store.staging, "remember": remember}
 
 
-def _check(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _check(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     from pipelines.release.check import check
 
     manifest = check(store.staging, store.datasets, settings)
     return {"kept": {name: corpus.kept for name, corpus in manifest.corpora.items()}}
 
 
-def _publish(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _publish(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     return _published(store.staging, store.datasets, settings, options.run, options.note)
 
 
-def _published(folder: str, series: "Series", settings: ReleaseSettings, run: str | None, note: str | None) -> Result:
+def _published(
+    folder: str, series: "DatasetSeries", settings: ReleaseSettings, run: str | None, note: str | None
+) -> Result:
     from pipelines.release.publish import publish
 
     release, new = publish(folder, series, settings, run, note)
@@ -97,20 +99,20 @@ def _published(folder: str, series: "Series", settings: ReleaseSettings, run: st
     return {"new": new, "reason": reason, "dataset": release.name, "path": series.folder(release)}
 
 
-def _hold(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _hold(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     from pipelines.release.prune import hold
 
     release = hold(store.datasets, options.dataset, options.by)
     return {"dataset": release.name, "path": store.datasets.folder(release)}
 
 
-def _unhold(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _unhold(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     from pipelines.release.prune import unhold
 
     return {"datasets": [release.name for release in unhold(store.datasets, options.by)]}
 
 
-def _promote(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _promote(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     with needs_extra("train"):
         from pipelines.release.promote import find_candidates, promote
         from training.evaluation.table import score_table
@@ -125,7 +127,7 @@ def _promote(store: "Store", options: argparse.Namespace, settings: ReleaseSetti
     return {"new": bool(path), "reason": decision.reason, "pair": pair, "path": path}
 
 
-def _back_translate(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _back_translate(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     from pipelines.release.grow import back_translate
 
     pair = "-".join(required_pair(options.pair))
@@ -134,7 +136,7 @@ def _back_translate(store: "Store", options: argparse.Namespace, settings: Relea
     return _published(folder, store.back_translations(pair), settings, options.run, None)
 
 
-def _prune(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _prune(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     from pipelines.release.prune import prune
 
     fates = prune(store, settings, dry_run=options.dry_run)
@@ -144,7 +146,7 @@ def _prune(store: "Store", options: argparse.Namespace, settings: ReleaseSetting
     }
 
 
-def _status(store: "Store", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
+def _status(store: "ReleaseStore", options: argparse.Namespace, settings: ReleaseSettings) -> Result:
     return {
         "datasets": [
             {"path": store.datasets.folder(release), "holds": release.holds, "note": release.note}

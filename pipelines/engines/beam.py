@@ -20,7 +20,9 @@ from schemas.errors import UserError
 from schemas.options import restricted
 from transforms.arrays.row_ids import format_ids
 
-GPU = "type:nvidia-l4;count:1;install-nvidia-driver"
+# An L4 comes only with a G2 machine. The smallest has 16 GB, for four processes that each hold the model.
+GPU = "type:nvidia-l4;count:1;machine_type:g2-standard-4;install-nvidia-driver"
+GPU_MACHINE_MEMORY = "15GB"
 
 
 class RunPlan(beam.PTransform[Any, Any]):
@@ -38,7 +40,7 @@ class RunPlan(beam.PTransform[Any, Any]):
         collections = {found: [given[tag]] for found, tag in tags.items()}
         for step in self.plan:
             used = {tags[found]: tuple(collections[found]) for found in step.uses}
-            made = (used or self.pipeline) | step.name >> _StepTransform(step)
+            made = (used or records.pipeline) | step.name >> _StepTransform(step)
             for found in (*step.gives, Used):
                 collections[found] = [*([] if found in step.replaces else collections[found]), made[tags[found]]]
         return (given["_"], *(piece for own in collections.values() for piece in own)) | "All records" >> beam.Flatten()
@@ -102,7 +104,7 @@ class _StepTransform(beam.PTransform[Any, Any]):
             tasks = self.pipeline | "Once" >> beam.Impulse() | "Tasks" >> beam.Map(_gathering_task)
         run = beam.FlatMap(_run, step, AsList(whole("Side inputs", step.reads)) if step.reads else ())
         if step.wants_gpu:
-            run = run.with_resource_hints(accelerator=GPU)
+            run = run.with_resource_hints(accelerator=GPU, min_ram=GPU_MACHINE_MEMORY)
         tags = [found.__name__ for found in (*step.gives, Used)]
         outputs = tasks | "Run" >> run.with_outputs(*tags)
         made = {tag: outputs[tag] for tag in tags}

@@ -26,7 +26,7 @@ def launch(job: Job, arguments: Sequence[str] = ()) -> list[Record] | None:
         from pipelines.engines.spark import run_on_spark
 
         return run_on_spark(job, engine)
-    with _quiet_beam():
+    with quiet_beam():
         from pipelines.engines.submit import submit
 
         return submit(job, engine)
@@ -34,9 +34,9 @@ def launch(job: Job, arguments: Sequence[str] = ()) -> list[Record] | None:
 
 def _run_here(job: Job, engine: Engine) -> list[Record] | None:
     # The workers start first, to load their libraries while the plan is being made.
-    with progress() as report, Pool(engine.workers, report) as pool:
+    with progress() as report, Pool(engine.workers, report, job.settings.crawl.secret_variables()) as pool:
         if engine.beam_arguments:
-            with _quiet_beam():
+            with quiet_beam():
                 beam_options(engine.beam_arguments)
         from pipelines.engines.local import run_locally
 
@@ -44,7 +44,7 @@ def _run_here(job: Job, engine: Engine) -> list[Record] | None:
 
 
 @contextmanager
-def _quiet_beam() -> Iterator[None]:
+def quiet_beam() -> Iterator[None]:
     """Beam warns about much that is as it should be, and logs the traceback of the user's own mistakes."""
     root, beam = logging.getLogger(), logging.getLogger("apache_beam")
     handlers, root_level, beam_level, disabled = root.handlers[:], root.level, beam.level, root.manager.disable

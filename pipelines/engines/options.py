@@ -27,6 +27,8 @@ class Engine:
     master: str | None
     conf: dict[str, str]
     beam_arguments: list[str]
+    # Each is `VARIABLE=projects/PROJECT/secrets/NAME`.
+    secrets: tuple[str, ...] = ()
 
 
 def choose_engine(arguments: list[str]) -> Engine:
@@ -36,6 +38,7 @@ def choose_engine(arguments: list[str]) -> Engine:
     parser.add_argument("--master")
     parser.add_argument("--conf", action="append", default=[])
     parser.add_argument("--runner")
+    parser.add_argument("--secret", action="append", default=[])
     parser.add_argument("--direct_num_workers", type=int, default=0)
     # Beam takes any value for true, "False" included.
     parser.add_argument("--dry_run", choices=("true", "false"), type=str.lower, nargs="?", const="true")
@@ -44,6 +47,9 @@ def choose_engine(arguments: list[str]) -> Engine:
         raise UserError("--direct_num_workers takes a number of processes, or 0 for one on each core")
     if malformed := [pair for pair in given.conf if "=" not in pair]:
         raise UserError(f"--conf takes KEY=VALUE, not {malformed[0]!r}")
+    runner = (given.runner or "direct").rpartition(".")[2].lower().removesuffix("runner")
+    if given.secret and runner in _LOCAL_RUNNERS:
+        raise UserError("--secret is for Dataflow: elsewhere, set the variable in the workers' environment")
     workers, dry_run = given.direct_num_workers or available_cores(), given.dry_run == "true"
 
     # `spark-submit` starts this program with a gateway to its JVM.
@@ -54,13 +60,13 @@ def choose_engine(arguments: list[str]) -> Engine:
         return Engine("spark", workers, dry_run, given.master, dict(pair.split("=", 1) for pair in given.conf), [])
     if given.master or given.conf:
         raise UserError("--master and --conf need --engine spark")
-    runner = (given.runner or "direct").rpartition(".")[2].lower().removesuffix("runner")
     if runner in _LOCAL_RUNNERS:
         return Engine("local", workers, dry_run, None, {}, rest)
     if runner == "dask":
         raise UserError("DaskRunner gives wrong results for this plan: choose another --runner")
     rest += [f"--runner={given.runner}", *["--dry_run=True"] * dry_run]
-    return Engine("dataflow" if runner == "dataflow" else "other runner", workers, dry_run, None, {}, rest)
+    secrets = tuple(given.secret)
+    return Engine("dataflow" if runner == "dataflow" else "other runner", workers, dry_run, None, {}, rest, secrets)
 
 
 def beam_options(arguments: list[str]) -> "PipelineOptions":
@@ -85,7 +91,7 @@ def _refuse_unknown(words: list[str], known: Iterable[str]) -> None:
         raise UserError(f"unexpected argument {words[0]!r}")
     option = words[0].partition("=")[0]
     ours = ("input", "output", "languages", "exclude", "limit", "estimate", "translator", "formats", "skip", "config")
-    names = [*ours, "engine", "master", "conf", *known]
+    names = [*ours, "engine", "master", "conf", "secret", *known]
     hint = "".join(f" (did you mean --{name}?)" for name in get_close_matches(option.lstrip("-"), names, 1, 0.75))
     if not hint and option.lstrip("-") in Settings.model_fields:
         hint = f" (a setting is given as --set {option.lstrip('-')}=VALUE)"

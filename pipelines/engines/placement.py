@@ -1,6 +1,6 @@
 """Where a job's files must lie when its workers are other processes, or other machines."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from ipaddress import ip_address
 from operator import attrgetter
@@ -35,11 +35,11 @@ def paths(job: Job) -> Iterator[tuple[str, str]]:
     yield from _files_in_settings(job)
 
 
-def in_buckets(job: Job, workers: str, remedy: str = "") -> Job:
-    """The job for workers that share no disk."""
+def in_buckets(job: Job, workers: str, remedy: str = "", staged: Collection[str] = ()) -> Job:
+    """The job for workers that share no disk. The caller copies the files of the `staged` settings to the cache."""
     job = with_shared_cache(job)
     for name, path in paths(job):
-        if storage.is_local(path):
+        if storage.is_local(path) and name not in staged:
             raise UserError(
                 f"{name} {path} is on this machine, which {workers} cannot read: use gs:// or s3://{remedy}"
             )
@@ -82,7 +82,22 @@ def is_this_machine(master: str) -> bool:
         return host == "localhost"
 
 
+def has_local_translator(job: Job) -> bool:
+    """Whether the translator is a model that workers load, and not a service or the user's own class."""
+    if job.translator or not job.settings.translator:
+        return False
+    from transforms.translate.load import spec_kind
+
+    return spec_kind(job.settings.translator) in ("folder", "hub")
+
+
 def _files_in_settings(job: Job) -> Iterator[tuple[str, str]]:
+    """A user's filters, readers, translators and language files are not among them: they travel with the steps."""
+    if prompt := job.settings.translate.prompt:
+        from transforms.translate.chat.prompt import is_preset
+
+        if not is_preset(prompt):
+            yield "translate.prompt", prompt
     for key in (*FILE_SETTINGS, *MODEL_SETTINGS):
         given = attrgetter(key)(job.settings)
         for path in [given] if isinstance(given, str) else given or ():

@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
 from typing import Any, Self, cast
 
@@ -38,8 +38,9 @@ Report = Callable[[str, int, int], None]
 
 
 class Pool:
-    def __init__(self, workers: int, report: Report) -> None:
-        self._most, self._report = workers, report
+    def __init__(self, workers: int, report: Report, secrets: Mapping[str, str] | None = None) -> None:
+        """`secrets` are variables for the workers alone."""
+        self._most, self._report, self._secrets = workers, report, secrets or {}
         self._processes: list[subprocess.Popen[bytes]] = []
         self._starting: list[Connection] = []
         self._idle: list[Connection] = []
@@ -97,7 +98,7 @@ class Pool:
                 [sys.executable, "-P", "-c", _WORKER, str(ROOT), str(theirs.fileno()), *sys.path],
                 stdin=subprocess.PIPE,
                 pass_fds=[theirs.fileno()],
-                env={**WORKER_ENVIRONMENT, **os.environ, "EDU_CORPUS_WORKERS": str(self._most)},
+                env={**WORKER_ENVIRONMENT, **os.environ, **self._secrets, "EDU_CORPUS_WORKERS": str(self._most)},
                 # Ctrl-C is the parent's to handle, so it must not reach this process.
                 process_group=0,
             )

@@ -30,7 +30,7 @@ SHARED_DISK = "spark.eduCorpus.sharedDisk"
 
 def run_on_spark(job: Job, engine: Engine) -> list[Record] | None:
     conf = _configuration(engine)
-    job = _placed(job, str(conf.get("spark.master")), conf.get(SHARED_DISK))
+    job = placed(job, str(conf.get("spark.master")), conf.get(SHARED_DISK))
     steps = plan(job)
     if engine.dry_run:
         return None
@@ -39,7 +39,7 @@ def run_on_spark(job: Job, engine: Engine) -> list[Record] | None:
         return SparkDriver(spark, report).run_plan(steps, [*job.inputs, claim])
 
 
-def _placed(job: Job, master: str, shared_disk: str | None) -> Job:
+def placed(job: Job, master: str, shared_disk: str | None) -> Job:
     if is_this_machine(master):
         return on_one_disk(job)
     if shared_disk == "true":

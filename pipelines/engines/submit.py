@@ -3,11 +3,13 @@
 import re
 import sys
 import tempfile
+from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 import apache_beam as beam
-import xxhash
 from apache_beam.options.pipeline_options import (
     GoogleCloudOptions,
     PipelineOptions,
@@ -16,19 +18,22 @@ from apache_beam.options.pipeline_options import (
     StandardOptions,
     WorkerOptions,
 )
-from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.runners.runner import create_runner
 
+from pipelines.core.driver import Driver
 from pipelines.core.records import Record
+from pipelines.engines import dataflow
 from pipelines.engines.beam import RunPlan
+from pipelines.engines.dataflow_secrets import check_chat_key, crawls_here, parse_secrets, with_secrets
 from pipelines.engines.options import Engine, beam_options
-from pipelines.engines.placement import in_buckets, on_one_disk
+from pipelines.engines.placement import has_local_translator, in_buckets, on_one_disk
 from pipelines.engines.wheel import extras_for, pinned_requirements, write_wheel
 from pipelines.job import Job
 from pipelines.output.ledger import own_files
 from pipelines.output.lock import locked, take_over
 from pipelines.plan import plan
-from schemas.errors import UserError, needs_extra
+from pipelines.steps.crawl import CRAWL
+from schemas.errors import UserError
 from transforms import storage
 
 # How a worker's traceback ends, once Beam has added the step's name.
@@ -36,26 +41,21 @@ _USER_ERROR = re.compile(r"UserError: (.*?) \[while running ", re.DOTALL)
 
 
 def submit(job: Job, engine: Engine) -> list[Record] | None:
-    options = beam_options(engine.beam_arguments)
+    options, secrets = beam_options(engine.beam_arguments), parse_secrets(engine.secrets)
     cloud, on_dataflow = options.view_as(GoogleCloudOptions), engine.name == "dataflow"
+    job, in_process = placed(job, engine, options, secrets), _is_in_process(engine, options)
+    runner = make_runner(options)
     if on_dataflow:
-        _check_options(cloud)
-        # Dataflow refuses a name that a running job has, so a job that lost its driver is not paid for twice.
-        cloud.job_name = cloud.job_name or f"edu-corpus-{xxhash.xxh3_64_hexdigest(job.output.encode())}"
-    try:
-        runner = create_runner(options.view_as(StandardOptions).runner)
-    except (ValueError, ImportError, AttributeError) as error:
-        raise UserError(f"--runner: {error}") from None
-    # These workers are threads of this process.
-    in_process = not on_dataflow and options.view_as(PortableOptions).environment_type == "LOOPBACK"
-    job = on_one_disk(job) if in_process else in_buckets(job, "the runner's workers")
-    steps = plan(job)
-    if on_dataflow and not (engine.dry_run or cloud.no_auth):
-        _check_credentials()
+        dataflow.set_defaults(job, options)
+        if not (engine.dry_run or cloud.no_auth):
+            dataflow.check_credentials()
+    if has_local_translator(job) and not (in_process or engine.dry_run):
+        job = _with_staged_translator(job)
+    steps = with_secrets(plan(job), secrets)
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if not in_process:
-            _ship_package(job, options, folder, on_dataflow)
+            _ship_package(job, options, folder, on_dataflow or bool(secrets))
         try:
             pipeline = beam.Pipeline(runner, options)
         except ValueError as error:
@@ -65,6 +65,10 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
         if starts:
             own_files(job.place, [])
             inputs.append(stack.enter_context(locked(job.place, taking_over=not on_dataflow)))
+        if starts and not in_process and crawls_here(job, secrets):
+            print("Crawling from this machine, since workers lack its proxy or key", file=sys.stderr, flush=True)
+            inputs = Driver().run_plan([step for step in steps if step.name == CRAWL], inputs)
+            steps = [step for step in steps if step.name != CRAWL]
         _ = pipeline | "Inputs" >> beam.Create(inputs) | RunPlan(steps)
         # Only Dataflow's runner knows a dry run.
         result = _start(pipeline) if on_dataflow or not engine.dry_run else None
@@ -74,42 +78,58 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
         if on_dataflow:
             # Only now, since a refused submission must leave that running job its right to publish.
             take_over(job.place)
-            print(f"Submitted {_console(result, cloud)}", file=sys.stderr, flush=True)
+            print(f"Submitted {dataflow.console_address(options, result.job_id())}", file=sys.stderr, flush=True)
+            stack.enter_context(dataflow.showing_service_warnings())
         if options.view_as(StandardOptions).no_wait_until_finish:
             return None
         _wait(result)
     return []
 
 
-def _check_options(cloud: GoogleCloudOptions) -> None:
-    with needs_extra("gcp"):
-        import apache_beam.runners.dataflow.internal.apiclient  # noqa: F401
-    # Left to itself, Beam would guess a region and create a bucket.
-    if missing := [f"--{name}" for name in ("project", "region", "temp_location") if not getattr(cloud, name)]:
-        raise UserError(f"Dataflow needs {', '.join(missing)}")
-    for name in ("temp_location", "staging_location"):
-        if (url := getattr(cloud, name)) and PipelineOptionsValidator(cloud, None).validate_gcs_path(cloud, name):
-            raise UserError(f"--{name} must be a gs:// folder, such as gs://my-bucket/tmp, not {url}")
+def placed(job: Job, engine: Engine, options: PipelineOptions, secrets: Mapping[str, str]) -> Job:
+    """The job as the runner's workers must see it, or an error that says why they cannot. It contacts nothing."""
+    if _is_in_process(engine, options):
+        return on_one_disk(job)
+    if engine.name == "dataflow":
+        dataflow.check_options(options)
+        # An image may bring a key of its own.
+        if not options.view_as(WorkerOptions).sdk_container_image:
+            check_chat_key(job, secrets)
+    if options.view_as(GoogleCloudOptions).template_location and crawls_here(job, secrets):
+        raise UserError("a template cannot hold the crawl's proxy or key: name it with --secret")
+    return in_buckets(job, "the runner's workers", staged=("translator",))
 
 
-def _check_credentials() -> None:
-    """Beam would retry for half a minute, and then go on without any."""
-    import google.auth
-
+def make_runner(options: PipelineOptions) -> Any:
     try:
-        google.auth.default()
-    except google.auth.exceptions.GoogleAuthError:
-        raise UserError(
-            "no usable Google credentials: run `gcloud auth application-default login`, "
-            "or set GOOGLE_APPLICATION_CREDENTIALS to a key file"
-        ) from None
+        return create_runner(options.view_as(StandardOptions).runner)
+    except (ValueError, ImportError, AttributeError) as error:
+        raise UserError(f"--runner: {error}") from None
 
 
-def _ship_package(job: Job, options: PipelineOptions, folder: str, on_dataflow: bool) -> None:
+def _is_in_process(engine: Engine, options: PipelineOptions) -> bool:
+    """Whether the workers are threads of this process."""
+    return engine.name != "dataflow" and options.view_as(PortableOptions).environment_type == "LOOPBACK"
+
+
+def _with_staged_translator(job: Job) -> Job:
+    """A gated model fails here, before anything is crawled or paid for. Workers then need no token."""
+    from transforms.translate.needs import stage_translator, translator_needs
+
+    spec, pairs = str(job.settings.translator), list(permutations(job.languages, 2))
+    for need in translator_needs(spec, job.settings.translate, job.cache, pairs):
+        if need.lack:
+            raise UserError(f"{spec} is prepared on this machine, which lacks {need.what}: {need.lack}")
+    print(f"Staging {spec} in {job.cache}", file=sys.stderr, flush=True)
+    staged = stage_translator(spec, job.settings.translate, job.cache, pairs)
+    return replace(job, settings=job.settings.model_copy(update={"translator": staged}))
+
+
+def _ship_package(job: Job, options: PipelineOptions, folder: str, uses_google: bool) -> None:
     setup = options.view_as(SetupOptions)
     # An image of the user's own has the libraries already, and its workers may have no way to an index.
     has_image = options.view_as(WorkerOptions).sdk_container_image
-    requirements = [] if has_image else pinned_requirements({*extras_for(job), *["gcp"] * on_dataflow})
+    requirements = [] if has_image else pinned_requirements({*extras_for(job), *["gcp"] * uses_google})
     setup.extra_packages = [*(setup.extra_packages or ()), write_wheel(folder, requirements)]
     # Every function lives in the package, so nothing in `__main__` is needed.
     setup.save_main_session = False
@@ -145,7 +165,3 @@ def _explained(what: str, error: Exception) -> UserError:
     """The message of a worker's `UserError`, or else all that the runner said."""
     found = _USER_ERROR.search(f"{type(error).__name__}: {error}".rpartition("Traceback (most")[2])
     return UserError(found[1] if found else f"{what}: {error}")
-
-
-def _console(result: Any, cloud: GoogleCloudOptions) -> str:
-    return f"https://console.cloud.google.com/dataflow/jobs/{cloud.region}/{result.job_id()}?project={cloud.project}"

@@ -2,11 +2,13 @@
 
 import base64
 import hashlib
+import re
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from importlib import metadata
 
+from packaging.markers import Marker
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
@@ -17,41 +19,59 @@ from pipelines.packages import PACKAGES, ROOT
 from schemas.errors import UserError
 from transforms import storage
 from transforms.crawl.addresses import needs_crawl
-from transforms.postedit.editor import Editor
-from transforms.translate import google
 
 NAME = "edu-corpus"
+_OF_AN_EXTRA = re.compile(r"(?P<name>[^;]+); *(?:(?P<platform>.+) and )?extra == ['\"](?P<extra>[\w-]+)['\"]")
 
 
 def extras_for(job: Job) -> set[str]:
-    extras = {storage.EXTRAS.get(path.partition("://")[0], "") for _, path in paths(job)}
+    """Those that workers need. A model reaches them converted, so `inference` spares them PyTorch's gigabytes."""
+    extras = {storage.EXTRAS.get(path.partition("://")[0]) for _, path in paths(job)}
     if any(needs_crawl(listed.source.input) for listed in job.inputs):
         extras.add("crawl")
     settings = job.settings
     if settings.translator:
-        extras.add("google" if settings.translator.startswith(google.PREFIX) else "translate")
-    # A dry run reads no bucket. A gated editor is spared PyTorch and its gigabytes.
-    if any(job.dry_run or Editor(url, cache=job.cache).record.objective != "gated" for url in settings.postedit):
-        extras.add("translate")
+        from transforms.translate.needs import translator_extra
+
+        extra = translator_extra(settings.translator)
+        extras.add("inference" if extra == "translate" else extra)
+    for url in settings.postedit:
+        # A dry run reads no bucket.
+        extras |= {"inference", "chat"} if job.dry_run else editor_extras(url, job.cache)
     if settings.adequacy.model:
         extras.add("labse")
-    return extras - {""}
+    return set(filter(None, extras))
+
+
+def editor_extras(url: str, cache: str) -> set[str]:
+    from transforms.postedit.editor import Editor
+
+    record = Editor(url, cache=cache).record
+    return {extra for extra, needed in (("inference", record.has_network), ("chat", record.chat_model)) if needed}
+
+
+def requirements_of(extras: Collection[str]) -> Iterator[Requirement]:
+    """Of these extras; the empty name is the base. A marker for the platform stays, for the installer to judge."""
+    for line in _distribution().requires or ():
+        found = _OF_AN_EXTRA.fullmatch(line)
+        if (found["extra"] if found else "") not in extras:
+            continue
+        requirement = Requirement(found["name"] if found else line)
+        if found and found["platform"]:
+            requirement.marker = Marker(found["platform"])
+        yield from requirements_of(requirement.extras) if requirement.name == NAME else [requirement]
 
 
 def pinned_requirements(extras: Collection[str]) -> list[str]:
     """Workers get the versions that are installed here, since another release may judge a row differently."""
-    requirements: set[str] = set()
-    for requirement in map(Requirement, _distribution().requires or ()):
-        marker, requirement.marker = requirement.marker, None
-        if marker and not any(marker.evaluate({"extra": extra}) for extra in ("", *extras)):
-            continue
-        if requirement.name == NAME:
-            requirements.update(pinned_requirements(requirement.extras))
-            continue
-        with suppress(metadata.PackageNotFoundError):
-            requirement.specifier = SpecifierSet(f"=={Version(metadata.version(requirement.name)).public}")
-        requirements.add(str(requirement))
-    return sorted(requirements)
+    pinned = set()
+    for requirement in requirements_of({"", *extras}):
+        # A Mac has xgboost where Linux has xgboost-cpu.
+        for name in (requirement.name.removesuffix("-cpu"), requirement.name):
+            with suppress(metadata.PackageNotFoundError):
+                requirement.specifier = SpecifierSet(f"=={Version(metadata.version(name)).public}")
+        pinned.add(str(requirement))
+    return sorted(pinned)
 
 
 def write_wheel(folder: str, requirements: list[str]) -> str:

@@ -6,7 +6,7 @@ from functools import partial
 import pyarrow.parquet as pq
 
 from pipelines.output.ledger import checksum
-from pipelines.release.store import Series, require_inside
+from pipelines.release.store import DatasetSeries, require_inside
 from schemas.errors import UserError
 from schemas.manifest import Corpus, DatasetFile, Manifest
 from schemas.release import ReleaseSettings
@@ -16,14 +16,14 @@ from transforms.storage.dataset import read_manifest
 FAULTS_SHOWN = 10
 
 
-def check(folder: str, series: Series, settings: ReleaseSettings) -> Manifest:
+def check(folder: str, series: DatasetSeries, settings: ReleaseSettings) -> Manifest:
     manifest = read_manifest(folder)
     check_counts(folder, manifest, series, settings)
     check_files(folder, manifest)
     return manifest
 
 
-def check_counts(folder: str, manifest: Manifest, series: Series, settings: ReleaseSettings) -> None:
+def check_counts(folder: str, manifest: Manifest, series: DatasetSeries, settings: ReleaseSettings) -> None:
     """Reads nothing but manifests."""
     require_inside([file.path for file in manifest.all_files()], folder)
     faults = list(_miscounts(manifest))

@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from pipelines.release.store import Store, copy
+from pipelines.release.store import ReleaseStore, copy
 from schemas.errors import UserError
 from schemas.release import Decision, ReleaseSettings
 from schemas.training import RECORD_FILE, read_record, required_pair
@@ -33,7 +33,7 @@ def find_candidates(folders: Sequence[str], recipes: Sequence[str]) -> list[Path
 
 
 def promote(
-    store: Store, pair: str, candidates: Sequence[Path], dataset_name: str | None, settings: ReleaseSettings
+    store: ReleaseStore, pair: str, candidates: Sequence[Path], dataset_name: str | None, settings: ReleaseSettings
 ) -> Decision:
     """A retry gets the same answer: a model that has just won is not set against itself."""
     release = store.datasets.find(dataset_name)

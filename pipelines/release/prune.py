@@ -3,11 +3,11 @@
 from datetime import UTC, datetime, timedelta
 from posixpath import basename
 
-from pipelines.release.store import Series, Store
+from pipelines.release.store import DatasetSeries, ReleaseStore
 from schemas.release import Release, ReleaseSettings
 
 
-def hold(series: Series, name: str | None, holder: str) -> Release:
+def hold(series: DatasetSeries, name: str | None, holder: str) -> Release:
     """Keep a dataset from being pruned. A holder that names none gets the one it has, or else the newest."""
     with series.locked():
         held = [release for release in series.releases() if holder in release.holds]
@@ -17,7 +17,7 @@ def hold(series: Series, name: str | None, holder: str) -> Release:
     return release
 
 
-def unhold(series: Series, holder: str) -> list[Release]:
+def unhold(series: DatasetSeries, holder: str) -> list[Release]:
     with series.locked():
         held = [release for release in series.releases() if holder in release.holds]
         for release in held:
@@ -26,7 +26,7 @@ def unhold(series: Series, holder: str) -> list[Release]:
     return held
 
 
-def prune(store: Store, settings: ReleaseSettings, *, dry_run: bool = False) -> dict[str, str | None]:
+def prune(store: ReleaseStore, settings: ReleaseSettings, *, dry_run: bool = False) -> dict[str, str | None]:
     """Return every dataset's folder, with the reason why it stays, or None if it goes."""
     fates = {}
     for series in (store.datasets, *store.all_back_translations()):
@@ -43,7 +43,7 @@ def prune(store: Store, settings: ReleaseSettings, *, dry_run: bool = False) -> 
     return fates
 
 
-def _behind_models(store: Store) -> dict[str, str]:
+def _behind_models(store: ReleaseStore) -> dict[str, str]:
     """By name and not by path, so that a store can be moved."""
     return {
         basename(dataset): f"the promoted {pair} model was trained or tested on it"

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import xxhash
 
 from pipelines.release.check import check_counts, check_files
-from pipelines.release.store import Series, copy
+from pipelines.release.store import DatasetSeries, copy
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST, Manifest
 from schemas.release import Release, ReleaseSettings
@@ -17,7 +17,7 @@ NAME_FORMAT = "%Y-%m-%dT%H%M%SZ"
 
 
 def publish(
-    folder: str, series: Series, settings: ReleaseSettings, run: str | None = None, note: str | None = None
+    folder: str, series: DatasetSeries, settings: ReleaseSettings, run: str | None = None, note: str | None = None
 ) -> tuple[Release, bool]:
     """Return the dataset that has these rows, and whether it is the work of this `run`, in this try or an earlier."""
     manifest = read_manifest(folder)

@@ -18,7 +18,7 @@ RELEASE_FILE = ".release.json"
 
 
 @dataclass(frozen=True)
-class Series:
+class DatasetSeries:
     """The dated copies of one build, each in a folder named for its time."""
 
     url: str
@@ -67,19 +67,19 @@ class Series:
                     Path(folder, name).rmdir()
 
 
-class Store:
+class ReleaseStore:
     def __init__(self, url: str) -> None:
         self.url = storage.absolute(url)
-        self.datasets = Series(f"{self.url}/datasets")
+        self.datasets = DatasetSeries(f"{self.url}/datasets")
         self.lectures = f"{self.url}/lectures"
         # Every build goes to the same folder, which is what lets it reuse the last one's work.
         self.staging = f"{self.url}/staging/corpus"
 
-    def back_translations(self, pair: str) -> Series:
-        return Series(f"{self.url}/back-translations/{pair}")
+    def back_translations(self, pair: str) -> DatasetSeries:
+        return DatasetSeries(f"{self.url}/back-translations/{pair}")
 
-    def all_back_translations(self) -> list[Series]:
-        return [Series(url) for url in sorted(storage.glob(f"{escape(self.url)}/back-translations/*-*"))]
+    def all_back_translations(self) -> list[DatasetSeries]:
+        return [DatasetSeries(url) for url in sorted(storage.glob(f"{escape(self.url)}/back-translations/*-*"))]
 
     def model(self, name: str) -> str:
         return f"{self.url}/models/{name}"

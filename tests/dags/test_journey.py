@@ -11,7 +11,7 @@ import psutil
 import pytest
 import requests
 
-from pipelines.release.store import Store
+from pipelines.release.store import ReleaseStore
 from schemas.training import read_record
 from tests.building import ROOT, Built
 from tests.fakes import youtube
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.xdist_group("airflow-scheduler")
 # Only ends a test that would otherwise hang.
 PATIENCE = 1500
 # Stands in for the interpreter, and fails once at the worst moment: when a dataset is published, but not announced.
-UNLUCKY = """#!/bin/sh
+FAILS_ONCE = """#!/bin/sh
 "{python}" "$@" || exit
 [ "$4" = publish ] && mkdir "$0.failed" && exit 1
 exit 0
@@ -86,9 +86,9 @@ def test_from_a_crawl_to_a_corpus_grown_by_its_own_model(deploy, tmp_path, monke
     monkeypatch.setenv("EDU_CORPUS_AIRFLOW_HOME", str(home := tmp_path / "airflow"))
     monkeypatch.setenv("AIRFLOW__CORE__PARALLELISM", "1")
     monkeypatch.setenv("AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL", str(PATIENCE))
-    (python := tmp_path / "python").write_text(UNLUCKY.format(python=sys.executable))
+    (python := tmp_path / "python").write_text(FAILS_ONCE.format(python=sys.executable))
     python.chmod(0o755)
-    store = Store(str(tmp_path / "store"))
+    store = ReleaseStore(str(tmp_path / "store"))
 
     with fake_services() as services:
         video = services.youtube.add_video({"en": ["The moon has no air."], "hi": ["चाँद पर हवा नहीं है।"]})

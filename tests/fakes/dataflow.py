@@ -20,6 +20,8 @@ from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 import pipelines
 
 assert pipelines.__file__.startswith(sys.argv[1]), pipelines.__file__
+# A worker has no library that only converts models.
+sys.modules.update(torch=None, transformers=None)
 job = beam_runner_api_pb2.Pipeline.FromString(sys.stdin.buffer.read())
 for environment in job.components.environments.values():
     environment.CopyFrom(beam_runner_api_pb2.Environment(urn="beam:env:embedded_python:v1"))
@@ -32,13 +34,26 @@ class FakeDataflow(FakeServer):
         super().__init__()
         # Beam speaks plain REST only to this name.
         self.endpoint = self.url.replace("127.0.0.1", "localhost")
-        self.folder, self.jobs, self.errors = folder, [], []
+        self.folder, self.jobs, self.errors, self.warnings = folder, [], [], []
         self.state, self.starts_jobs = "JOB_STATE_RUNNING", True
+        self.worker_variables = {}
+
+    def options_for(self, bucket):
+        return [
+            *("--runner=DataflowRunner", "--project=lectures", "--region=asia-south1", f"--temp_location={bucket}/tmp"),
+            f"--dataflow_endpoint={self.endpoint}",
+            # Listing this environment's packages for the job's log takes longer than all the rest.
+            "--experiments=disable_logging_submission_environment",
+        ]
 
     def answer(self, request):
         if request.path.endswith("/messages"):
-            error = {"time": "2030-01-01T00:00:00Z", "messageImportance": "JOB_MESSAGE_ERROR"}
-            return Reply({"jobMessages": [{**error, "messageText": text} for text in self.errors]})
+            messages = [
+                {"time": "2030-01-01T00:00:00Z", "messageImportance": f"JOB_MESSAGE_{importance}", "messageText": text}
+                for importance, texts in (("WARNING", self.warnings), ("ERROR", self.errors))
+                for text in texts
+            ]
+            return Reply({"jobMessages": messages})
         if request.path.endswith("/jobs"):
             self.jobs.append(json.loads(request.body))
             self.state = "JOB_STATE_RUNNING"
@@ -61,6 +76,7 @@ class FakeDataflow(FakeServer):
         _reuse_compiled_code(site)
         pipeline = storage.read_bytes(job["environment"]["sdkPipelineOptions"]["options"]["pipelineUrl"])
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.getenv("PYTHONPATH")]))}
+        environment |= self.worker_variables
         command = [sys.executable, "-c", WORKER, str(site)]
         worker = subprocess.run(command, input=pipeline, cwd=self.folder, env=environment, stderr=subprocess.PIPE)
         if worker.returncode:

@@ -1,8 +1,20 @@
 """NPTEL's course data, and the Google Drive that holds its files."""
 
+import io
+
 from tests.fakes.server import NOT_FOUND, FakeServer, Reply
 
 LANGUAGE_NAMES = ("English", "Hindi", "Bengali", "Tamil")
+
+
+def docx(*paragraphs):
+    from docx import Document
+
+    document = Document()
+    for text in paragraphs:
+        document.add_paragraph(text)
+    document.save(file := io.BytesIO())
+    return file.getvalue()
 
 
 def devalue(root):

@@ -16,13 +16,13 @@ from schemas.errors import needs_extra
 from schemas.languages import any_language
 from schemas.languages.cldr import tag_code
 from transforms.crawl.client import Client, succeeded
-from transforms.crawl.faults import Fault, Hiccup, Missing, unknown_shape
+from transforms.crawl.faults import BlockedError, FetchError, NotFoundError, TransientError, unknown_shape
 from transforms.crawl.replies import Reply, json_of, shaped
 from transforms.crawl.store import Caption
 
 BLOCKED = (
     "YouTube is blocking this address, as it does most cloud addresses and any that asks too often. "
-    "Crawl later, from another network, or through crawl.proxy"
+    "Crawl later, from another network, or through a rotating residential proxy (crawl.proxy)"
 )
 _STYLE_TAG = re.compile(r"<(/?)(i|b|u|font)(?: [a-z]+=[^<>]{1,200})?>", re.IGNORECASE)
 # YouTube rewords its refusals, and the library knows only one wording of each.
@@ -34,13 +34,13 @@ class _Playability(Reply):
     status: str
 
 
-class _Details(Reply):
+class _VideoDetails(Reply):
     title: str
 
 
 class _Player(Reply):
     playabilityStatus: _Playability
-    videoDetails: _Details | None = None
+    videoDetails: _VideoDetails | None = None
     captions: dict[str, Any] | None = None
 
 
@@ -104,20 +104,20 @@ class YouTube:
         try:
             yield
         except library.RequestBlocked:
-            raise Fault(BLOCKED, "blocked") from None
+            raise BlockedError(BLOCKED) from None
         except library.AgeRestricted:
-            raise Fault("age-restricted, so it needs a login", "private", lasting=True) from None
+            raise FetchError("age-restricted, so it needs a login", "private", lasting=True) from None
         except library.VideoUnavailable:
-            raise Missing("the video is unavailable") from None
+            raise NotFoundError("the video is unavailable") from None
         except library.VideoUnplayable as error:
             status = self._session.last.json()["playabilityStatus"]["status"]
             raise _refusal(status, ". ".join(filter(None, (error.reason, *error.sub_reasons)))) from None
         except library.PoTokenRequired:
-            raise Fault("YouTube wants a PO token for these captions, which the library cannot give") from None
+            raise FetchError("YouTube wants a PO token for these captions, which the library cannot give") from None
         except (library.YouTubeDataUnparsable, library.FailedToCreateConsentCookie):
-            raise Hiccup(f"{url} sent a reply of an unknown shape (not a video's page)") from None
+            raise TransientError(f"{url} sent a reply of an unknown shape (not a video's page)") from None
         except (ElementTree.ParseError, requests.JSONDecodeError):
-            raise Hiccup("YouTube sent an empty or unfinished reply") from None
+            raise TransientError("YouTube sent an empty or unfinished reply") from None
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             raise unknown_shape(self._session.last.url, f"{type(error).__name__}: {error}") from None
 
@@ -138,22 +138,22 @@ class _Recorder(requests.Session):
         page, self._watch_page = self._watch_page, None
         response = self._client.request(method, url, headers={"Accept-Language": "en-US"}, **options)
         if response.status_code == 403:
-            raise Fault(BLOCKED, "blocked")
+            raise BlockedError(BLOCKED)
         if response.status_code == 404:
             # A video that is gone is reported inside a reply, so this is no verdict on the video.
-            raise Fault(f"YouTube has no {urlsplit(response.url).path} (HTTP 404)")
+            raise FetchError(f"YouTube has no {urlsplit(response.url).path} (HTTP 404)")
         self.last = succeeded(response)
         self._watch_page = response if wants_page and b'"INNERTUBE_API_KEY"' in response.content else page
         return response
 
 
-def _refusal(status: str, reason: str) -> Fault:
+def _refusal(status: str, reason: str) -> FetchError:
     if _BLOCK_WORDS.search(reason):
-        return Fault(BLOCKED, "blocked")
+        return BlockedError(BLOCKED)
     if _PRIVATE_WORDS.search(reason):
-        return Fault(reason, "private", lasting=True)
+        return FetchError(reason, "private", lasting=True)
     # A login that is asked for with no reason that we know may be a block, and a stream may not have begun.
-    return Fault(f"YouTube says: {reason or status}", lasting=status in ("ERROR", "UNPLAYABLE"))
+    return FetchError(f"YouTube says: {reason or status}", lasting=status in ("ERROR", "UNPLAYABLE"))
 
 
 def _as_json3(response: requests.Response) -> bytes | None:

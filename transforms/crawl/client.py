@@ -1,8 +1,9 @@
 """A polite HTTP client for one service. The YouTube libraries send their requests through it too."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -14,8 +15,8 @@ from urllib3.util import Retry
 
 from schemas.crawl import CrawlSettings
 from schemas.limits import MEGABYTE
-from transforms.crawl.course import Problem
-from transforms.crawl.faults import Fault, Hiccup, Missing, shown
+from transforms.crawl.course import YOUTUBE, FetchProblem
+from transforms.crawl.faults import BlockedError, FetchError, NotFoundError, TransientError, shown
 from transforms.crawl.hosts import check_destination, relocated
 
 T = TypeVar("T")
@@ -37,35 +38,46 @@ _NETWORK_FAULTS: dict[type[Exception], str] = {
 
 
 class Client(requests.Session):
-    def __init__(self, settings: CrawlSettings, stopped: Problem | None = None) -> None:
+    def __init__(self, settings: CrawlSettings, stopped: FetchProblem | None = None) -> None:
         super().__init__()
         self.settings = settings
         # Why the service is asked nothing more.
         self.stopped = stopped
         self._failures = 0
+        # Whether the last request went to YouTube through a proxy, whose next connection may have another address.
+        self._rotates = False
         self._adapter = _Adapter(settings)
         self.mount("http://", self._adapter)
         self.mount("https://", self._adapter)
 
-    def run(self, errand: Callable[[], T], *, failed_before: bool = False) -> T:
-        """Do one errand, such as fetching a video's captions, unless the service has been given up.
+    def run(self, fetch: Callable[[], T], *, failed_before: bool = False) -> T:
+        """Fetch one thing, such as a video's captions, unless the service has been given up.
 
-        An errand that `failed_before` says little about the service by failing again.
+        A thing that `failed_before` says little about the service by failing again.
         """
         if self.stopped:
-            raise Fault(self.stopped.cause, self.stopped.status, stop=True)
+            raise FetchError(self.stopped.cause, self.stopped.status, stop=True)
         try:
-            result = self.persist(errand)
-        except Fault as fault:
+            result = self._until_unblocked(fetch)
+        except FetchError as fault:
             self._failures = 0 if fault.lasting else self._failures + (not failed_before)
             if fault.stop:
-                self.stopped = Problem.of(fault)
+                self.stopped = FetchProblem.of(fault)
             elif self._failures >= FAILURES_IN_A_ROW:
                 cause = f"gave up after {FAILURES_IN_A_ROW} failures in a row. The last: {fault}"
-                self.stopped = Problem(status="failed", cause=cause, stop=True)
+                self.stopped = FetchProblem(status="failed", cause=cause, stop=True)
             raise
         self._failures = 0
         return result
+
+    def _until_unblocked(self, fetch: Callable[[], T]) -> T:
+        for _ in range(self.settings.proxy_attempts - 1):
+            try:
+                return self.retrying(fetch)
+            except FetchError as fault:
+                if not (self._rotates and isinstance(fault, BlockedError)):
+                    raise
+        return self.retrying(fetch)
 
     def fetch(self, url: str, read: Callable[[requests.Response], T]) -> T:
         """Get a page that is open to all, so that a refusal is aimed at us."""
@@ -74,9 +86,13 @@ class Client(requests.Session):
     def request(self, method: str | bytes, url: str | bytes, *args: Any, **options: Any) -> requests.Response:
         address = relocated(str(url), self.settings)
         options["headers"] = {**(options.get("headers") or {}), "User-Agent": USER_AGENT}
-        if self.settings.proxy:
-            options["proxies"] = dict.fromkeys(("http", "https"), self.settings.proxy.get_secret_value())
-        return self.persist(lambda: self._request_once(str(method), address, options))
+        if proxy := self.settings.proxy_url():
+            options["proxies"] = dict.fromkeys(("http", "https"), proxy)
+        self._rotates = bool(proxy) and str(url).startswith(YOUTUBE)
+        if self._rotates:
+            # As youtube-transcript-api does: a rotating proxy keeps its address while the connection is open.
+            options["headers"]["Connection"] = "close"
+        return self.retrying(lambda: self._request_once(str(method), address, options))
 
     def _request_once(self, method: str, url: str, options: dict[str, Any]) -> requests.Response:
         try:
@@ -84,27 +100,28 @@ class Client(requests.Session):
         except (requests.RequestException, HTTPError, ValueError) as error:
             for kind, cause in _NETWORK_FAULTS.items():
                 if isinstance(error, kind):
-                    raise Hiccup(f"{shown(url)}: {cause}") from None
-            raise Fault(f"{shown(url)}: cannot be asked for ({type(error).__name__})") from None
+                    raise TransientError(f"{shown(url)}: {cause}") from None
+            raise FetchError(f"{shown(url)}: cannot be asked for ({type(error).__name__})") from None
         if response.status_code == 429:
             cause = f"{urlsplit(response.url).netloc} is blocking this address (HTTP 429, too many requests)"
-            raise Hiccup(cause, "blocked", wait=_retry_after(response))
+            wait = _retry_after(response)
+            raise BlockedError(cause) if self._rotates and not wait else TransientError(cause, "blocked", wait=wait)
         if response.status_code >= 500 or response.status_code == 408:
-            raise Hiccup(f"{shown(url)}: HTTP {response.status_code}", wait=_retry_after(response))
+            raise TransientError(f"{shown(url)}: HTTP {response.status_code}", wait=_retry_after(response))
         return response
 
-    def persist(self, action: Callable[[], T]) -> T:
-        """Try again after a hiccup. The last is raised as a plain fault, so that nested calls do not multiply tries."""
+    def retrying(self, action: Callable[[], T]) -> T:
+        """The last transient error is raised as a plain one, so that nested calls do not multiply tries."""
         attempt = 0
         while True:
             try:
                 return action()
-            except Hiccup as hiccup:
-                if hiccup.wait > self.settings.longest_wait:
-                    raise Fault(f"{hiccup}; it asks us to wait {hiccup.wait:.0f} seconds", "blocked") from None
-                self._adapter.hold(hiccup.wait)
+            except TransientError as error:
+                if error.wait > self.settings.longest_wait:
+                    raise FetchError(f"{error}; it asks us to wait {error.wait:.0f} seconds", "blocked") from None
+                self._adapter.hold(error.wait)
                 if attempt + 1 == self.settings.attempts:
-                    raise Fault(str(hiccup), hiccup.status) from None
+                    raise FetchError(str(error), error.status) from None
                 self._adapter.hold(min(self.settings.backoff * 2**attempt, self.settings.longest_wait))
                 attempt += 1
 
@@ -128,20 +145,22 @@ class _Adapter(HTTPAdapter):
         self.hold(self._settings.interval)
         options["timeout"] = self._settings.timeout
         response = super().send(request, **options)
-        with response:
-            response._content = _bounded_body(response)
+        # requests reads every body through this method, a redirect's too.
+        response.iter_content = partial(_bounded, response, response.iter_content)  # type: ignore[method-assign]
         return response
 
 
-def _bounded_body(response: requests.Response) -> bytes:
-    body = bytearray()
-    promised = response.raw.length_remaining or 0
-    for chunk in response.iter_content(MEGABYTE // 16):
-        body += chunk
-        if max(promised, len(body)) > DOWNLOAD_BYTES:
+def _bounded(
+    response: requests.Response, read: Callable[..., Iterator[Any]], *args: Any, **options: Any
+) -> Iterator[Any]:
+    size, promised = 0, response.raw.length_remaining or 0
+    for chunk in read(*args, **options):
+        size += len(chunk)
+        if max(promised, size) > DOWNLOAD_BYTES:
+            response.close()
             limit = DOWNLOAD_BYTES // MEGABYTE
-            raise Fault(f"{shown(response.url)}: larger than the limit of {limit} MB", lasting=True)
-    return bytes(body)
+            raise FetchError(f"{shown(response.url)}: larger than the limit of {limit} MB", lasting=True)
+        yield chunk
 
 
 def _retry_after(response: requests.Response) -> float:
@@ -155,10 +174,10 @@ def succeeded(response: requests.Response, *, forbidden_is_block: bool = False) 
         return response
     cause = f"{shown(response.url)}: HTTP {response.status_code}"
     if response.status_code in (404, 410):
-        raise Missing(f"{cause}, not found")
+        raise NotFoundError(f"{cause}, not found")
     if response.status_code == 401:
-        raise Fault(f"{cause}, needs a login", "private", lasting=True)
+        raise FetchError(f"{cause}, needs a login", "private", lasting=True)
     if response.status_code == 403:
         # For a single file this may be its owner's choice or a spent quota, so it is asked for again next time.
-        raise Fault(f"{cause}, refused", "blocked" if forbidden_is_block else "private")
-    raise Fault(cause)
+        raise FetchError(f"{cause}, refused", "blocked" if forbidden_is_block else "private")
+    raise FetchError(cause)

@@ -7,11 +7,12 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from schemas.lecture import Provenance
-from transforms.crawl.faults import Fault, Status
+from transforms.crawl.faults import FetchError, Status
 from transforms.read.files import InputFile
 
 YOUTUBE = "https://www.youtube.com"
 NPTEL = "https://nptel.ac.in"
+NPTEL_TOOLS = "https://tools.nptel.ac.in"
 OCW = "https://ocw.mit.edu"
 DRIVE = "https://drive.google.com"
 STORAGE = "https://storage.googleapis.com"
@@ -24,8 +25,8 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
-class Problem(Frozen):
-    """A `Fault` as plain data, which can be stored and sent between workers."""
+class FetchProblem(Frozen):
+    """A `FetchError` as plain data, which can be stored and sent between workers."""
 
     status: Status
     cause: str
@@ -33,7 +34,7 @@ class Problem(Frozen):
     stop: bool = False
 
     @classmethod
-    def of(cls, fault: Fault) -> Self:
+    def of(cls, fault: FetchError) -> Self:
         return cls(status=fault.status, cause=str(fault), lasting=fault.lasting, stop=fault.stop)
 
 
@@ -54,20 +55,22 @@ class Link(Frozen):
         return digest(self.url + version, 32)
 
 
-class Lecture(Frozen):
+class ListedLecture(Frozen):
     name: str
     provenance: Provenance
     # Where two give a file of one language and format, the earlier is used.
     links: tuple[Link, ...] = ()
     # Why the listing found no links, or not all of them.
-    problem: Problem | None = None
+    problem: FetchProblem | None = None
+    # By language: why a file was left out. It is named unless the language comes from elsewhere.
+    passed_over: dict[str, FetchProblem] = {}
 
 
 class Course(Frozen):
     name: str
-    lectures: tuple[Lecture, ...] = ()
+    lectures: tuple[ListedLecture, ...] = ()
     # Why the list is empty or incomplete.
-    problem: Problem | None = None
+    problem: FetchProblem | None = None
 
 
 def video_link(video_id: str) -> Link:

@@ -1,7 +1,8 @@
 """The first two stages of a crawl: list the courses, then download their links host by host."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from pathlib import PurePosixPath
 
 from schemas.crawl import CrawlSettings
@@ -10,38 +11,38 @@ from transforms.crawl import playlists
 from transforms.crawl.addresses import Address, needs_crawl, parse_address
 from transforms.crawl.bundle import open_bundle
 from transforms.crawl.client import Client
-from transforms.crawl.course import NPTEL, OCW, YOUTUBE, Course, Link, Problem, safe_name
+from transforms.crawl.course import NPTEL, OCW, YOUTUBE, Course, FetchProblem, Link, safe_name
 from transforms.crawl.download import Downloader
-from transforms.crawl.faults import Fault
+from transforms.crawl.faults import FetchError
 from transforms.crawl.hosts import host_of
 from transforms.crawl.nptel import list_nptel
 from transforms.crawl.ocw import list_ocw
 from transforms.crawl.offline import list_bundle
-from transforms.crawl.store import Receipt, Store
+from transforms.crawl.store import DownloadStore, LinkRecord
 
 # Called with a stage's name, and how many of how many things it has done.
 Progress = Callable[[str, int, int], None]
 
 
-def unseen(stage: str, done: int, total: int) -> None:
+def no_progress(stage: str, done: int, total: int) -> None:
     """Progress that nobody watches."""
 
 
 @dataclass(frozen=True)
-class Listing:
+class CourseListing:
     # By input. One that names the same course as an earlier one, or lies beyond the limit, has none.
     courses: dict[str, Course]
     # By host: why it is asked nothing more.
-    stopped: dict[str, Problem]
+    stopped: dict[str, FetchProblem]
 
 
 @dataclass(frozen=True)
 class Crawler:
     settings: CrawlSettings
     languages: tuple[str, ...]
-    store: Store
+    store: DownloadStore
 
-    def list_courses(self, inputs: Sequence[str], limit: int | None, progress: Progress = unseen) -> Listing:
+    def list_courses(self, inputs: Sequence[str], limit: int | None, progress: Progress = no_progress) -> CourseListing:
         """List addresses and OCW downloads in order, until `limit` lectures are found."""
         addresses = {input: parse_address(input) for input in inputs if needs_crawl(input)}
         clients: dict[str, Client] = {}
@@ -55,10 +56,10 @@ class Crawler:
                 continue
             try:
                 course = self._list_address(address, name, clients, limit) if address else self._list_file(input, limit)
-            except Fault as fault:
-                course = Course(name=name, problem=Problem.of(fault))
+            except FetchError as fault:
+                course = Course(name=name, problem=FetchProblem.of(fault))
             if not course.lectures and not course.problem:
-                course = Course(name=name, problem=Problem(status="failed", cause="it lists no video lectures"))
+                course = Course(name=name, problem=FetchProblem(status="failed", cause="it lists no video lectures"))
             if course.name not in names:
                 names.add(course.name)
                 # A playlist may hold a video twice.
@@ -68,7 +69,7 @@ class Crawler:
         progress("listing", len(inputs), len(inputs))
         for client in clients.values():
             client.close()
-        return Listing(courses, {host: client.stopped for host, client in clients.items() if client.stopped})
+        return CourseListing(courses, {host: client.stopped for host, client in clients.items() if client.stopped})
 
     def links_by_host(self, courses: Iterable[Course]) -> dict[str, list[Link]]:
         """Each link once, however many lectures share it. Files in a download have the empty host."""
@@ -78,22 +79,39 @@ class Crawler:
             hosts.setdefault(host_of(link.url, self.settings), []).append(link)
         return hosts
 
-    def download(self, links: Sequence[Link], stopped: Problem | None = None) -> Iterator[tuple[str, Receipt]]:
-        """Fetch what is still missing of one host's links, and yield each link's key and receipt."""
+    def download_all(
+        self, courses: Iterable[Course], stopped: Mapping[str, FetchProblem], progress: Progress = no_progress
+    ) -> dict[str, LinkRecord]:
+        """By each link's key. One thread makes all of a host's requests, so the interval between them holds."""
+        hosts = self.links_by_host(courses)
+        records: dict[str, LinkRecord] = {}
+
+        def download(host: str) -> None:
+            for done, (key, record) in enumerate(self.download(hosts[host], stopped.get(host)), 1):
+                records[key] = record
+                progress(host or "files", done, len(hosts[host]))
+
+        # Unlike an executor's, this pool's threads do not outlive a Ctrl-C.
+        with ThreadPool(len(hosts) or 1) as pool:
+            list(pool.imap_unordered(download, hosts))
+        return records
+
+    def download(self, links: Sequence[Link], stopped: FetchProblem | None = None) -> Iterator[tuple[str, LinkRecord]]:
+        """Fetch what is still missing of one host's links, and yield each link's key and record."""
         # In the order of their hashes, one course's bad links are spread out and do not pass for a dead host.
         links = sorted(links, key=lambda link: link.key)
-        earlier = storage.each(self.store.receipt, (link.key for link in links))
+        earlier = storage.each(self.store.read_record, (link.key for link in links))
         # Links that have failed before go last.
         queue = sorted(zip(links, earlier, strict=True), key=lambda pair: pair[1].failures if pair[1] else 0)
         with Client(self.settings, stopped) as client:
             downloader = Downloader(client, self.store, self.languages)
-            for link, receipt in queue:
-                yield link.key, downloader.complete(link, receipt)
+            for link, record in queue:
+                yield link.key, downloader.complete(link, record)
 
     def _list_file(self, input: str, limit: int | None) -> Course:
         with open_bundle(input) as bundle:
             if bundle is None:
-                raise Fault("neither a web address nor an OCW course download")
+                raise FetchError("neither a web address nor an OCW course download")
             return list_bundle(bundle, self.languages, limit)
 
     def _list_address(self, address: Address, name: str, clients: dict[str, Client], limit: int | None) -> Course:
@@ -109,7 +127,7 @@ class Crawler:
             return list_nptel(client(NPTEL), address.key, name, self.languages)
         if address.kind == "ocw":
             return list_ocw(client(OCW), self.store, address.key, self.languages, limit)
-        if self.settings.youtube_api_key and playlists.api_can_list(address):
+        if self.settings.api_key() and playlists.api_can_list(address):
             return playlists.list_with_api(client(self.settings.youtube_api_url), address, name, limit)
         return playlists.list_with_ytdlp(client(YOUTUBE), address, name, limit)
 

@@ -8,7 +8,7 @@ from lxml.etree import ParserError
 
 from transforms.crawl.client import Client, succeeded
 from transforms.crawl.course import DRIVE, Link
-from transforms.crawl.faults import Fault
+from transforms.crawl.faults import FetchError
 from transforms.crawl.replies import is_web_page
 
 _FILE_ID = re.compile(
@@ -30,9 +30,9 @@ def download_from_drive(client: Client, url: str) -> bytes:
         fields = {field.get("name"): field.get("value") for field in form.xpath(".//input[@type='hidden']")}
         response = succeeded(client.get(urljoin(response.url, form.get("action", "")), params=fields))
     for refusal in _found(response.content, "//p[contains(@class, 'uc-error-subcaption')]")[:1]:
-        raise Fault(f"Google Drive refuses: {' '.join(refusal.text_content().split())[:200]}")
+        raise FetchError(f"Google Drive refuses: {' '.join(refusal.text_content().split())[:200]}")
     if is_web_page(response.content):
-        raise Fault("Google Drive gave a web page in place of the file, which is private or throttled")
+        raise FetchError("Google Drive gave a web page in place of the file, which is private or throttled")
     return response.content
 
 

@@ -7,7 +7,7 @@ from schemas.errors import UserError
 Status = Literal["fetched", "no uploaded track", "private", "blocked", "failed"]
 
 
-class Fault(UserError):
+class FetchError(UserError):
     """Something was not fetched. A `lasting` cause will be there next time too, so it is not asked for again."""
 
     def __init__(self, cause: str, status: Status = "failed", *, lasting: bool = False, stop: bool = False) -> None:
@@ -18,7 +18,7 @@ class Fault(UserError):
         self.stop = stop or status == "blocked"
 
 
-class Hiccup(Fault):
+class TransientError(FetchError):
     """Worth another try in a moment: not before `wait` seconds, if the host named a time."""
 
     def __init__(self, cause: str, status: Status = "failed", *, wait: float = 0) -> None:
@@ -26,13 +26,20 @@ class Hiccup(Fault):
         self.wait = wait
 
 
-class Missing(Fault):
+class BlockedError(FetchError):
+    """The service refuses this network address, and might accept another."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause, "blocked")
+
+
+class NotFoundError(FetchError):
     def __init__(self, cause: str) -> None:
         super().__init__(cause, lasting=True)
 
 
-def unknown_shape(url: str, detail: str) -> Fault:
-    return Fault(f"{shown(url)} sent a reply of an unknown shape ({detail})")
+def unknown_shape(url: str, detail: str) -> FetchError:
+    return FetchError(f"{shown(url)} sent a reply of an unknown shape ({detail})")
 
 
 def shown(url: str) -> str:

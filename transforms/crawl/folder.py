@@ -8,40 +8,23 @@ from pathlib import PurePosixPath
 from schemas.lecture import SIDECAR_SUFFIX, Provenance
 from transforms import storage
 from transforms.crawl.captions import best_captions
-from transforms.crawl.course import Course, Frozen, Lecture, Problem
+from transforms.crawl.course import Course, FetchProblem, ListedLecture
 from transforms.crawl.crawler import Crawler
 from transforms.crawl.faults import Status
-from transforms.crawl.store import Download, Receipt, Stored, read_state, write_state
+from transforms.crawl.index import INDEX, CrawlIndex, LectureOutcome
+from transforms.crawl.store import Download, LinkRecord, read_state, write_state
 
-INDEX = ".crawl.json"
 AUTO_CAPTIONS = "YouTube automatic captions"
 # Of the reasons why a lecture has no track, the one to name is the one that the user can do most about.
 _PRECEDENCE: tuple[Status, ...] = ("blocked", "failed", "private", "no uploaded track")
-
-
-class Outcome(Frozen):
-    status: Status
-    # Why it was not fetched or, if it was, what of it is still missing.
-    cause: str | None
-    # One of its services was left before it had been asked. It may have files from another.
-    stopped: bool
-    provenance: Provenance
-    # By what follows the lecture's name, such as `en.vtt`.
-    files: dict[str, Download]
-
-
-class Index(Stored):
-    """What crawls have written into a course's folder, and what became of every lecture."""
-
-    lectures: dict[str, Outcome]
 
 
 @dataclass(frozen=True)
 class CourseReport:
     name: str
     # Why its list of lectures is empty or incomplete.
-    problem: Problem | None
-    lectures: dict[str, Outcome]
+    problem: FetchProblem | None
+    lectures: dict[str, LectureOutcome]
     # Earlier crawls count too.
     has_files: bool
 
@@ -63,14 +46,14 @@ class CourseFolder:
     # Take out lectures that the course no longer lists, so that a build does not depend on earlier ones.
     only_listed: bool = False
 
-    def fill(self, receipts: Mapping[str, Receipt]) -> CourseReport:
+    def fill(self, records: Mapping[str, LinkRecord]) -> CourseReport:
         """Files from earlier crawls stay, unless this one has others in their language."""
-        index = read_state(Index, self._url(INDEX))
+        index = read_state(CrawlIndex, self._url(INDEX))
         earlier = index.lectures if index else {}
         present = {PurePosixPath(path).name for path in storage.find(self._url("").rstrip("/"))}
 
-        def place(lecture: Lecture) -> tuple[str, Outcome]:
-            outcome = self._outcome(lecture, receipts, earlier.get(lecture.name))
+        def place(lecture: ListedLecture) -> tuple[str, LectureOutcome]:
+            outcome = self._outcome(lecture, records, earlier.get(lecture.name))
             self._write(lecture.name, outcome, earlier.get(lecture.name), present)
             return lecture.name, outcome
 
@@ -80,25 +63,26 @@ class CourseFolder:
             for name in earlier.keys() - outcomes.keys():
                 for ending in (SIDECAR_SUFFIX, *(f".{ending}" for ending in everything.pop(name).files)):
                     storage.remove(self._url(name + ending))
-        if everything != earlier:
-            write_state(Index(lectures=everything), self._url(INDEX))
+        if (everything, self.course.problem) != (earlier, index and index.problem):
+            write_state(CrawlIndex(lectures=everything, problem=self.course.problem), self._url(INDEX))
         has_files = any(outcome.files for outcome in everything.values())
         return CourseReport(self.course.name, self.course.problem, outcomes, has_files)
 
     def _url(self, name: str) -> str:
         return f"{self.parent.rstrip('/')}/{self.course.name}/{name}"
 
-    def _outcome(self, lecture: Lecture, receipts: Mapping[str, Receipt], earlier: Outcome | None) -> Outcome:
-        own = [receipts[link.key] for link in lecture.links]
+    def _outcome(
+        self, lecture: ListedLecture, records: Mapping[str, LinkRecord], earlier: LectureOutcome | None
+    ) -> LectureOutcome:
+        own = [records[link.key] for link in lecture.links]
         new = self._files(lecture, own)
         old = earlier.files if earlier else {}
         files = new | {ending: old[ending] for ending in old if _language(ending) not in map(_language, new)}
-        problems = [problem for problem in (lecture.problem, *(receipt.problem for receipt in own)) if problem]
-        if files:
-            problems = [problem for problem in problems if problem.status != "no uploaded track"]
-        elif not problems:
+        problems = [problem for problem in (lecture.problem, *(record.problem for record in own)) if problem]
+        problems += [problem for code, problem in lecture.passed_over.items() if code not in map(_language, files)]
+        if not (files or problems):
             problems = [self._no_track(own)]
-        return Outcome(
+        return LectureOutcome(
             status="fetched" if files else min((problem.status for problem in problems), key=_PRECEDENCE.index),
             cause="; ".join(dict.fromkeys(problem.cause for problem in problems)) or None,
             stopped=any(problem.stop for problem in problems),
@@ -107,21 +91,21 @@ class CourseFolder:
             files=files,
         )
 
-    def _provenance(self, lecture: Lecture, receipts: list[Receipt], files: dict[str, Download]) -> Provenance:
+    def _provenance(self, lecture: ListedLecture, records: list[LinkRecord], files: dict[str, Download]) -> Provenance:
         generated = [_language(ending) for ending, download in files.items() if download.generated]
-        title = lecture.provenance.title or next((receipt.title for receipt in receipts if receipt.title), None)
+        title = lecture.provenance.title or next((record.title for record in records if record.title), None)
         given = self.given.model_dump(include=set(Provenance.model_fields), exclude_none=True)
         given["origin"] |= dict.fromkeys(generated, "machine")
         given["translator"] |= dict.fromkeys(generated, AUTO_CAPTIONS)
         return lecture.provenance.model_copy(update={"title": title} | given)
 
-    def _files(self, lecture: Lecture, receipts: list[Receipt]) -> dict[str, Download]:
+    def _files(self, lecture: ListedLecture, records: list[LinkRecord]) -> dict[str, Download]:
         files: dict[str, Download] = {}
-        for link, receipt in zip(lecture.links, receipts, strict=True):
+        for link, record in zip(lecture.links, records, strict=True):
             if link.language:
-                tracks = {link.language: receipt.downloads[0]} if receipt.downloads else {}
+                tracks = {link.language: record.downloads[0]} if record.downloads else {}
             else:
-                kept = {download.caption: download for download in receipt.downloads}
+                kept = {download.caption: download for download in record.downloads}
                 best = best_captions(filter(None, kept), self.crawler.languages, self.crawler.settings.auto_captions)
                 tracks = {language: kept[caption] for language, caption in best.items()}
             for language, download in tracks.items():
@@ -130,13 +114,13 @@ class CourseFolder:
                     files.setdefault(f"{language}.{download.suffix}", download)
         return files
 
-    def _no_track(self, receipts: list[Receipt]) -> Problem:
+    def _no_track(self, records: list[LinkRecord]) -> FetchProblem:
         languages = self.crawler.languages
-        generated = any(best_captions(receipt.captions, languages, generated=True) for receipt in receipts)
+        generated = any(best_captions(record.captions, languages, generated=True) for record in records)
         hint = "; it has auto-generated captions (see crawl.auto_captions)" if generated else ""
-        return Problem(status="no uploaded track", cause=f"nothing in {', '.join(languages)}{hint}")
+        return FetchProblem(status="no uploaded track", cause=f"nothing in {', '.join(languages)}{hint}")
 
-    def _write(self, name: str, outcome: Outcome, earlier: Outcome | None, present: set[str]) -> None:
+    def _write(self, name: str, outcome: LectureOutcome, earlier: LectureOutcome | None, present: set[str]) -> None:
         before = earlier.files if earlier else {}
         # The sidecar comes first, so that a kill leaves no track without its licence.
         sidecar = name + SIDECAR_SUFFIX

@@ -4,7 +4,8 @@ import re
 from urllib.parse import urlsplit
 
 from schemas.crawl import CrawlSettings
-from transforms.crawl.faults import Fault
+from transforms.crawl.course import NPTEL, NPTEL_TOOLS
+from transforms.crawl.faults import FetchError
 
 # Replies hold addresses. These domains are the services' own; any other could lie in the user's private network.
 _SERVICE_HOST = re.compile(
@@ -18,6 +19,8 @@ def _bases(settings: CrawlSettings) -> dict[str, str]:
     return {
         "www.youtube.com": settings.youtube_url,
         "nptel.ac.in": settings.nptel_url,
+        # A stand-in for NPTEL answers for both of its hosts.
+        "tools.nptel.ac.in": NPTEL_TOOLS if settings.nptel_url == NPTEL else settings.nptel_url,
         "ocw.mit.edu": settings.ocw_url,
         "drive.google.com": settings.drive_url,
         "storage.googleapis.com": settings.storage_url,
@@ -44,7 +47,7 @@ def check_destination(url: str, settings: CrawlSettings) -> None:
     if _SERVICE_HOST.fullmatch(host) or host in map(str.lower, (*named, *settings.other_hosts)):
         return
     if host == "accounts.google.com":
-        raise Fault("Google asks for a login", "private", lasting=True)
+        raise FetchError("Google asks for a login", "private", lasting=True)
     if host == "www.google.com" and parts.path.startswith("/sorry"):
-        raise Fault("Google is blocking this address (it asks for a captcha)", "blocked")
-    raise Fault(f"a reply points to {host}, which is not one of the services' hosts (see crawl.other_hosts)")
+        raise FetchError("Google is blocking this address (it asks for a captcha)", "blocked")
+    raise FetchError(f"a reply points to {host}, which is not one of the services' hosts (see crawl.other_hosts)")

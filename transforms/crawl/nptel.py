@@ -1,7 +1,7 @@
 """List an NPTEL course. NPTEL documents no API: these are the replies that its own pages load."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 from urllib.parse import urljoin
@@ -9,13 +9,14 @@ from urllib.parse import urljoin
 import requests
 from pydantic import Field
 
-from schemas.languages import language_code
+from schemas.languages import BUILT_IN_LANGUAGES, language_code
 from schemas.lecture import Provenance
 from transforms.crawl.addresses import VIDEO_ID
 from transforms.crawl.client import Client
-from transforms.crawl.course import NPTEL, STORAGE, Course, Lecture, Link, Problem, safe_name, video_link
+from transforms.crawl.course import NPTEL, STORAGE, Course, FetchProblem, Link, ListedLecture, safe_name, video_link
 from transforms.crawl.drive import drive_link
-from transforms.crawl.faults import Fault, Missing, unknown_shape
+from transforms.crawl.faults import NotFoundError, unknown_shape
+from transforms.crawl.nptel_transcripts import Transcript, list_transcripts
 from transforms.crawl.replies import Reply, json_of, shaped
 
 # NPTEL's own statement of it names no version.
@@ -28,8 +29,8 @@ DISCIPLINES = {
     "111": "Mathematics", "112": "Mechanical Engineering", "113": "Metallurgy and Materials", "115": "Physics",
     "124": "Architecture", "129": "Law",
 }  # fmt: skip
-_ONLY_UNVERIFIED = Problem(
-    status="no uploaded track", cause="its transcript is not marked Verified (see crawl.unverified_transcripts)"
+_UNVERIFIED = FetchProblem(
+    status="no uploaded track", cause="its English transcript is not marked Verified (see crawl.unverified_transcripts)"
 )
 
 
@@ -50,31 +51,6 @@ class Outline(Reply):
     units: list[_Unit]
 
 
-class _Transcript(Reply):
-    # Such as `english-Verified`.
-    language: str
-    url: str | None
-
-    @property
-    def verified(self) -> bool:
-        return self.language.partition("-")[2].strip().casefold() == "verified"
-
-
-class _LessonTranscripts(Reply):
-    lesson_id: str
-    downloads: list[_Transcript] | None
-
-
-class _Downloads(Reply):
-    transcripts: list[_LessonTranscripts] | None = None
-    course_downloads: Any = None
-    assignments: Any = None
-
-
-class _DownloadsReply(Reply):
-    data: _Downloads
-
-
 class _Node(Reply):
     data: list[Any] = Field(default_factory=list)
     error: dict[str, Any] | None = None
@@ -86,12 +62,8 @@ class _PageData(Reply):
 
 def list_nptel(client: Client, course_id: str, name: str, languages: Sequence[str]) -> Course:
     outline = fetch_outline(client, course_id)
-    problem = None
-    try:
-        transcripts = client.fetch(f"{NPTEL}/api/downloads/{course_id}", _read_transcripts)
-    except Fault as fault:
-        transcripts = {}
-        problem = Problem(status=fault.status, cause=f"its transcripts were not listed: {fault}", lasting=fault.lasting)
+    listed_transcripts, problem = list_transcripts(client, course_id)
+    transcripts = {_name(lesson): own for lesson, own in listed_transcripts.items()}
 
     listed = [(unit, lesson) for unit in outline.units for lesson in unit.lessons or ()]
     uses = Counter(lesson.id for _, lesson in listed)
@@ -123,33 +95,43 @@ def _lecture(
     client: Client,
     name: str,
     lesson: _Lesson,
-    transcripts: list[_Transcript],
+    transcripts: list[Transcript],
     shared: Provenance,
     languages: Sequence[str],
-) -> Lecture:
-    def links(files: dict[str, str | None]) -> dict[str, Link]:
-        coded = {
-            language_code(label.partition("-")[0], languages): (value or "").strip() for label, value in files.items()
-        }
-        return {language: _link(coded[language], language) for language in languages if coded.get(language)}
+) -> ListedLecture:
+    def links(files: Mapping[str, str | None]) -> dict[str, Link]:
+        coded = {language_code(name, languages): url.strip() for name, url in files.items() if url and url.strip()}
+        return {language: _link(coded[language], language) for language in languages if language in coded}
 
-    verified = links({file.language: file.url for file in transcripts if file.verified and file.url})
-    others = links({file.language: file.url for file in transcripts if not file.verified and file.url})
-    unverified = [link for language, link in others.items() if language not in verified]
+    verified = links({file.language_name: file.url for file in transcripts if file.verified})
+    others = links({file.language_name: file.url for file in transcripts if not file.verified})
+    unmarked = {language: link for language, link in others.items() if language not in verified}
+    # The mark tells checked English from raw speech recognition. Translations are not known to carry it.
+    passed_over = {}
+    if not client.settings.unverified_transcripts and unmarked.pop("en", None):
+        passed_over["en"] = _UNVERIFIED
     own = links(lesson.vtt_url if isinstance(lesson.vtt_url, dict) else {"English": lesson.vtt_url})
     video_id = (lesson.youtube_id or "").strip()
     video = [video_link(video_id)] if VIDEO_ID.fullmatch(video_id) else []
-    return Lecture(
+    return ListedLecture(
         name=name,
         provenance=shared.model_copy(update={"title": lesson.name, "url": video[0].url if video else shared.url}),
         links=(
             *verified.values(),
             *own.values(),
-            *(unverified if client.settings.unverified_transcripts else ()),
+            *unmarked.values(),
             *(video if client.settings.nptel_videos else ()),
         ),
-        problem=_ONLY_UNVERIFIED if unverified and not client.settings.unverified_transcripts else None,
+        problem=_unknown_tags(transcripts, languages),
+        passed_over=passed_over,
     )
+
+
+def _unknown_tags(transcripts: list[Transcript], languages: Sequence[str]) -> FetchProblem | None:
+    known = (*languages, *BUILT_IN_LANGUAGES)
+    tags = [file.language for file in transcripts if file.url and not language_code(file.language_name, known)]
+    cause = f"a transcript was left out, as its tag names no language: {', '.join(tags)[:100]}"
+    return FetchProblem(status="failed", cause=cause, lasting=True) if tags else None
 
 
 def _link(value: str, language: str) -> Link:
@@ -157,18 +139,6 @@ def _link(value: str, language: str) -> Link:
         return Link(via="web", url=f"{STORAGE}/{value.removeprefix('gs://')}", language=language)
     url = value if "://" in value else urljoin(NPTEL, "/" + value.lstrip("/"))
     return drive_link(value, language) or Link(via="web", url=url, language=language)
-
-
-def _read_transcripts(response: requests.Response) -> dict[str, list[_Transcript]]:
-    """By the name of their lecture."""
-    downloads = shaped(_DownloadsReply, json_of(response.content, response.url), response.url).data
-    if not downloads.model_fields_set:
-        raise unknown_shape(response.url, "no list of downloads")
-    transcripts = defaultdict(list)
-    for lesson in downloads.transcripts or ():
-        for transcript in lesson.downloads or ():
-            transcripts[_name(lesson.lesson_id)].append(transcript)
-    return transcripts
 
 
 def fetch_outline(client: Client, course_id: str) -> Outline:
@@ -179,7 +149,7 @@ def _read_outline(response: requests.Response) -> Outline:
     url = response.url
     for node in filter(None, shaped(_PageData, json_of(response.content, url), url).nodes):
         if node.error:
-            raise Missing(f"{url} says: {node.error.get('message')}")
+            raise NotFoundError(f"{url} says: {node.error.get('message')}")
         root = node.data[0] if node.data else None
         if isinstance(root, dict) and "courseOutline" in root:
             try:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import requests
 from pydantic import AliasChoices, Field
@@ -10,10 +11,10 @@ from pydantic import AliasChoices, Field
 from schemas.lecture import Provenance
 from transforms.crawl.captions import caption_language
 from transforms.crawl.client import Client
-from transforms.crawl.course import OCW, Course, Lecture, Link, Problem, digest, safe_name
-from transforms.crawl.faults import Fault, Missing, unknown_shape
+from transforms.crawl.course import OCW, Course, FetchProblem, Link, ListedLecture, digest, safe_name
+from transforms.crawl.faults import FetchError, NotFoundError, unknown_shape
 from transforms.crawl.replies import Reply, json_of, shaped
-from transforms.crawl.store import Page, Store, read_state, write_state
+from transforms.crawl.store import DownloadStore, ResourcePage, read_state, write_state
 
 SOURCE = "MIT OCW"
 LICENCE = "CC BY-NC-SA 4.0"
@@ -35,9 +36,15 @@ class _File(Reply):
     language: str | None = None
 
 
+class _Relation(Reply):
+    """Older pages have `{content, website}` in place of the list when no file is linked. OCW's theme skips it too."""
+
+    content: Any = Field(validation_alias=AliasChoices("content", "website"))
+
+
 class _VideoFiles(Reply):
-    video_captions_resources: list[_File] | str | None = None
-    video_transcript_resources: list[_File] | str | None = None
+    video_captions_resources: list[_File] | _Relation | str | None = None
+    video_transcript_resources: list[_File] | _Relation | str | None = None
     video_captions_file: str | None = None
     video_transcript_file: str | None = None
 
@@ -96,7 +103,7 @@ def video_lectures(
     resource: Callable[[str], Resource | None],
     link: Callable[[str, str], Link],
     languages: Sequence[str],
-) -> Iterator[Lecture]:
+) -> Iterator[ListedLecture]:
     """Read the named resources one by one. `link` takes a file's path on the site and its language."""
     # Topics run from broad to narrow: Engineering, Computer Science, Artificial Intelligence.
     topic = course.topics[0][:2] if course.topics else []
@@ -109,25 +116,25 @@ def video_lectures(
         provenance = shared.model_copy(update={"url": f"{OCW}/courses/{slug}/resources/{name}/"})
         try:
             found = None if _NOT_A_VIDEO.search(name) else resource(name)
-        except Fault as fault:
-            yield Lecture(name=safe_name(name), provenance=provenance, problem=Problem.of(fault))
+        except FetchError as fault:
+            yield ListedLecture(name=safe_name(name), provenance=provenance, problem=FetchProblem.of(fault))
             continue
         if found and found.kind == "Video":
             # Captions, or else the transcript. A few more than those would only be their regional variants.
             choices = ([link(path, language) for path in found.paths(language)[:4]] for language in languages)
-            yield Lecture(
+            yield ListedLecture(
                 name=safe_name(name),
                 provenance=provenance.model_copy(update={"title": found.title, "licence": licence_name(found.license)}),
                 links=tuple(first for links in choices for first in chained(links)),
             )
 
 
-def list_ocw(client: Client, store: Store, slug: str, languages: Sequence[str], limit: int | None) -> Course:
+def list_ocw(client: Client, store: DownloadStore, slug: str, languages: Sequence[str], limit: int | None) -> Course:
     root = f"{OCW}/courses/{slug}"
     course = fetch_course_data(client, slug)
     try:
         pages = client.fetch(f"{root}/content_map.json", _read_content_map)
-    except Missing:
+    except NotFoundError:
         pages = client.fetch(f"{root}/sitemap.xml", _read_sitemap)
 
     def link(path: str, language: str) -> Link:
@@ -163,17 +170,17 @@ def _read_sitemap(response: requests.Response) -> str:
     return response.text
 
 
-def _remembered_resource(client: Client, store: Store, url: str) -> Resource | None:
-    def checked(response: requests.Response) -> Page:
+def _remembered_resource(client: Client, store: DownloadStore, url: str) -> Resource | None:
+    def checked(response: requests.Response) -> ResourcePage:
         read_resource(response.content, url)
-        return Page(text=response.content.decode(errors="replace"))
+        return ResourcePage(text=response.content.decode(errors="replace"))
 
     kept_at = store.url(f"{digest(url, 32)}.page.json")
-    page = None if client.settings.ask_again else read_state(Page, kept_at)
+    page = None if client.settings.ask_again else read_state(ResourcePage, kept_at)
     if page is None:
         try:
             page = client.fetch(url, checked)
-        except Missing:  # Lists of resources share the prefix, and have no data.
-            page = Page(text=None)
+        except NotFoundError:  # Lists of resources share the prefix, and have no data.
+            page = ResourcePage(text=None)
         write_state(page, kept_at)
     return read_resource(page.text.encode(), url) if page.text else None

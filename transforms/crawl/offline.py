@@ -11,8 +11,8 @@ import lxml.html
 
 from schemas.lecture import Provenance
 from transforms.crawl.bundle import READ_ERRORS, Bundle
-from transforms.crawl.course import Course, Lecture, Link, safe_name
-from transforms.crawl.faults import Fault
+from transforms.crawl.course import Course, Link, ListedLecture, safe_name
+from transforms.crawl.faults import FetchError
 from transforms.crawl.ocw import (
     SOURCE,
     CourseData,
@@ -36,7 +36,7 @@ def list_bundle(bundle: Bundle, languages: Sequence[str], limit: int | None) -> 
         lectures = _legacy(bundle, files, languages) if bundle.legacy else _present(bundle, files, slug, languages)
         return Course(name=safe_name(slug), lectures=tuple(islice(lectures, limit)))
     except READ_ERRORS as error:
-        raise Fault(f"cannot be read: {error}") from None
+        raise FetchError(f"cannot be read: {error}") from None
 
 
 def _slug(bundle: Bundle, files: dict[str, InputFile]) -> str:
@@ -52,7 +52,9 @@ def _link(bundle: Bundle, files: dict[str, InputFile], name: str, language: str)
     return Link(via="offline", url=f"{bundle.input.rstrip('/')}/{name}", language=language, file=files.get(name))
 
 
-def _present(bundle: Bundle, files: dict[str, InputFile], slug: str, languages: Sequence[str]) -> Iterator[Lecture]:
+def _present(
+    bundle: Bundle, files: dict[str, InputFile], slug: str, languages: Sequence[str]
+) -> Iterator[ListedLecture]:
     return video_lectures(
         slug,
         shaped(CourseData, json_of(bundle.page("data.json"), "data.json"), "data.json"),
@@ -64,7 +66,7 @@ def _present(bundle: Bundle, files: dict[str, InputFile], slug: str, languages: 
     )
 
 
-def _legacy(bundle: Bundle, files: dict[str, InputFile], languages: Sequence[str]) -> Iterator[Lecture]:
+def _legacy(bundle: Bundle, files: dict[str, InputFile], languages: Sequence[str]) -> Iterator[ListedLecture]:
     """A video's captions and transcript lie beside its page, named by its YouTube id. Other PDFs there are slides."""
     folders: dict[PurePosixPath, list[PurePosixPath]] = defaultdict(list)
     for path in map(PurePosixPath, files):
@@ -78,7 +80,7 @@ def _legacy(bundle: Bundle, files: dict[str, InputFile], languages: Sequence[str
             own = [path for path in folders[folder] if path.stem.lstrip("-_") == video]
             names = [str(path) for suffix in (".srt", ".pdf") for path in own if path.suffix == suffix]
             parts = [part for part in folder.parts if part != "contents"] + ([video] if len(videos) > 1 else [])
-            yield Lecture(
+            yield ListedLecture(
                 name=safe_name("-".join(parts)),
                 provenance=_legacy_provenance(page),
                 links=chained([_link(bundle, files, name, "en") for name in names if "en" in languages]),

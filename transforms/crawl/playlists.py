@@ -14,8 +14,8 @@ from schemas.lecture import Provenance
 from transforms.crawl.addresses import VIDEO_ID, Address
 from transforms.crawl.captions import BLOCKED
 from transforms.crawl.client import Client, succeeded
-from transforms.crawl.course import YOUTUBE, Course, Lecture, Problem, video_link
-from transforms.crawl.faults import Fault, Missing, unknown_shape
+from transforms.crawl.course import YOUTUBE, Course, FetchProblem, ListedLecture, video_link
+from transforms.crawl.faults import BlockedError, FetchError, NotFoundError, unknown_shape
 from transforms.crawl.replies import Reply, json_of, shaped, storable
 
 # YouTube's default. No reply that we read says whether the uploader chose another.
@@ -24,7 +24,7 @@ LICENCE = "Standard YouTube License"
 _SILENT = logging.Logger("yt-dlp", logging.CRITICAL)
 
 
-def video_lecture(video_id: str, title: str | None = None, course: str | None = None) -> Lecture:
+def video_lecture(video_id: str, title: str | None = None, course: str | None = None) -> ListedLecture:
     if not VIDEO_ID.fullmatch(video_id):
         raise unknown_shape(YOUTUBE, f"{video_id[:40]!r} in place of a video's id")
     link = video_link(video_id)
@@ -32,7 +32,7 @@ def video_lecture(video_id: str, title: str | None = None, course: str | None = 
         source="YouTube", url=link.url, course=storable(course), title=storable(title), licence=LICENCE
     )
     # An id may start with a dash, which shells take for an option.
-    return Lecture(name=f"video-{video_id}", provenance=provenance, links=(link,))
+    return ListedLecture(name=f"video-{video_id}", provenance=provenance, links=(link,))
 
 
 def list_with_ytdlp(client: Client, address: Address, name: str, limit: int | None) -> Course:
@@ -49,7 +49,7 @@ def list_with_ytdlp(client: Client, address: Address, name: str, limit: int | No
                 entries = list(islice(_videos(info), limit))
         except YoutubeDLError as error:
             said = str(error).removeprefix("ERROR: ").partition("; please report")[0]
-            raise Fault(f"yt-dlp cannot list it: {said}", lasting=True) from None
+            raise FetchError(f"yt-dlp cannot list it: {said}", lasting=True) from None
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise unknown_shape(f"{YOUTUBE}/{path}", f"{type(error).__name__}: {error}") from None
         title = (address.kind == "channel" and info.get("channel")) or info.get("title")
@@ -58,7 +58,7 @@ def list_with_ytdlp(client: Client, address: Address, name: str, limit: int | No
         if len(lectures) >= min(counted, limit or counted):
             return Course(name=name, lectures=lectures)
         cause = f"YouTube counts {counted} videos but lists {len(lectures)}"
-        return Course(name=name, lectures=lectures, problem=Problem(status="private", cause=cause, lasting=True))
+        return Course(name=name, lectures=lectures, problem=FetchProblem(status="private", cause=cause, lasting=True))
 
     return client.run(listing)
 
@@ -82,7 +82,7 @@ def _youtube_dl(client: Client) -> Any:
             request.method, request.url, data=request.data, headers=dict(request.headers), cookies=downloader.cookiejar
         )
         if reply.status_code == 403 or b'class="g-recaptcha"' in reply.content:
-            raise Fault(BLOCKED, "blocked")
+            raise BlockedError(BLOCKED)
         body = succeeded(reply).content
         if request.data or not body:
             json_of(body, request.url)  # yt-dlp would not try again after an unfinished reply.
@@ -93,7 +93,7 @@ def _youtube_dl(client: Client) -> Any:
     options = {"logger": _SILENT, "color": "never", "cachedir": False, "extractor_args": strict}
     downloader = YoutubeDL(options, auto_init=False)
     downloader.add_info_extractor(YoutubeTabIE())
-    downloader.urlopen = lambda request: client.persist(lambda: send(request))
+    downloader.urlopen = lambda request: client.retrying(lambda: send(request))
     return downloader
 
 
@@ -101,14 +101,14 @@ class _Snippet(Reply):
     title: str
 
 
-class _Details(Reply):
+class _ContentDetails(Reply):
     videoId: str = ""
     relatedPlaylists: dict[str, str] = Field(default_factory=dict)
 
 
 class _Item(Reply):
     snippet: _Snippet
-    contentDetails: _Details
+    contentDetails: _ContentDetails
 
 
 class _Items(Reply):
@@ -131,7 +131,7 @@ def list_with_api(client: Client, address: Address, name: str, limit: int | None
             client, "channels", {{"channel": "id", "user": "forUsername"}.get(prefix, "forHandle"): channel}
         ).items
     if not found:
-        raise Missing(f"YouTube has no such {address.kind}, or it is private")
+        raise NotFoundError(f"YouTube has no such {address.kind}, or it is private")
     items = _playlist_items(client, found[0].contentDetails.relatedPlaylists.get("uploads", address.key))
     course = found[0].snippet.title
     lectures = (video_lecture(item.contentDetails.videoId, item.snippet.title, course) for item in items)
@@ -152,17 +152,16 @@ def _playlist_items(client: Client, playlist: str) -> Iterable[_Item]:
 
 def ask_api(client: Client, resource: str, query: dict[str, str]) -> _Items:
     url = f"{client.settings.youtube_api_url}/{resource}"
-    key = client.settings.youtube_api_key
     # In a header, the key stays out of every address that a message or a log may show.
-    headers = {"X-Goog-Api-Key": key.get_secret_value() if key else ""}
+    headers = {"X-Goog-Api-Key": client.settings.api_key() or ""}
     params = {"part": "snippet,contentDetails"} | {name: value for name, value in query.items() if value}
 
     def ask() -> _Items:
         response = client.get(url, params=params, headers=headers)
         if response.status_code == 403 and b"quotaExceeded" in response.content:
-            raise Fault("today's quota of crawl.youtube_api_key is spent", "blocked")
+            raise FetchError("today's quota of crawl.youtube_api_key is spent", "blocked")
         if response.status_code in (400, 403) and b"playlistItemsNotAccessible" not in response.content:
-            raise Fault(f"the Data API does not accept crawl.youtube_api_key (HTTP {response.status_code})")
+            raise FetchError(f"the Data API does not accept crawl.youtube_api_key (HTTP {response.status_code})")
         return shaped(_Items, json_of(succeeded(response).content, url), url)
 
     return client.run(ask)

@@ -1,12 +1,14 @@
 """Check that a reply is what was asked for."""
 
+import io
 import json
 import re
+import zipfile
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
-from transforms.crawl.faults import Fault, Hiccup, shown, unknown_shape
+from transforms.crawl.faults import FetchError, TransientError, shown, unknown_shape
 
 T = TypeVar("T")
 
@@ -28,7 +30,7 @@ def json_of(data: bytes, url: str) -> Any:
         return storable(json.JSONDecoder().raw_decode(text)[0])
     except (ValueError, RecursionError):
         if text[:1] in ("", "{", "["):
-            raise Hiccup(f"{shown(url)} sent an empty or unfinished reply") from None
+            raise TransientError(f"{shown(url)} sent an empty or unfinished reply") from None
         raise unknown_shape(url, "not JSON") from None
 
 
@@ -53,18 +55,30 @@ def track_format(data: bytes, url: str) -> str:
     """Tell a file's suffix from its bytes: the services' names and content types are often wrong or missing."""
     head = _head(data)
     if not head:
-        raise Hiccup(f"{shown(url)} is empty")
+        raise TransientError(f"{shown(url)} is empty")
     if is_web_page(data):
-        raise Fault(f"{shown(url)} gave a web page in place of the file")
+        raise FetchError(f"{shown(url)} gave a web page in place of the file")
     if head.startswith(b"WEBVTT"):
         return "vtt"
+    if data.startswith(b"PK") and _is_word_document(data, url):
+        return "docx"
     if b"%PDF-" in head:
         if b"%%EOF" not in data.rstrip(b"\0")[-_MARGIN:]:
-            raise Hiccup(f"{shown(url)}: the PDF was cut short")
+            raise TransientError(f"{shown(url)}: the PDF was cut short")
         return "pdf"
     if _CUE_TIMES.search(head):
         return "srt"
-    raise Fault(f"{shown(url)} holds neither captions nor a PDF", lasting=True)
+    raise FetchError(f"{shown(url)} holds no captions, PDF or DOCX", lasting=True)
+
+
+def _is_word_document(data: bytes, url: str) -> bool:
+    try:
+        return any(name.startswith("word/") for name in zipfile.ZipFile(io.BytesIO(data)).namelist())
+    # A zip's list of files is at its end.
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        if b"word/" in data or b"[Content_Types].xml" in data:
+            raise TransientError(f"{shown(url)}: the DOCX was cut short") from None
+        return False
 
 
 def _head(data: bytes) -> bytes:

@@ -76,18 +76,18 @@ def test_an_empty_result_is_a_failure(crawl, input, message):
 
 
 def test_check_asks_each_service_once(services, capsys):
-    services.nptel.add_course([{}], check.NPTEL_COURSE)
+    services.nptel.add_course([{"transcripts": {"english-Verified": "x"}}], check.NPTEL_COURSE)
     services.ocw.add_course([], check.OCW_COURSE)
     services.drive.fail(check.DRIVE_FILE, Reply(vtt("Hello.")))
     main(["crawl", "--check", *services.arguments(youtube_api_key=youtube.API_KEY)])
-    assert capsys.readouterr().out.count(": works") == len(services.take_requests()) == 5
+    assert capsys.readouterr().out.count(": works") == len(services.take_requests()) == 6
 
     services.youtube.fail("/watch", Reply(youtube.CAPTCHA_PAGE))
     services.nptel.fail("", Reply(status=503))
-    with pytest.raises(SystemExit, match=r"cannot use YouTube, NPTEL$"):
+    with pytest.raises(SystemExit, match=r"cannot use YouTube, NPTEL, NPTEL's transcripts$"):
         main(["crawl", "--check", *services.arguments()])
     assert "YouTube: YouTube is blocking this address" in capsys.readouterr().out
-    assert len(services.take_requests()) == 4
+    assert len(services.take_requests()) == 6
 
 
 def test_the_example_names_courses_in_two_domains():

@@ -12,18 +12,25 @@ from types import SimpleNamespace
 import pytest
 from apache_beam.options.pipeline_options_validator import PipelineOptionsValidator
 from apache_beam.portability.api import beam_runner_api_pb2
+from packaging.requirements import Requirement
 
+from pipelines.engines.dataflow import set_defaults
 from pipelines.engines.launch import launch
-from pipelines.engines.placement import in_buckets
+from pipelines.engines.options import beam_options
+from pipelines.engines.placement import in_buckets, on_one_disk
 from pipelines.engines.wheel import extras_for, pinned_requirements, write_wheel
 from pipelines.plan import plan
 from schemas.errors import UserError
 from tests.building import EXAMPLES, build, make_job, run_build
+from tests.fakes import tiny_models
 from tests.fakes.buckets import gcs_bucket, upload
 from tests.fakes.dataflow import FakeDataflow
 from tests.fakes.server import FakeServer, Reply
+from tests.fakes.texts import vtt
 from tests.running import finish, listing, started, wait_for, whole
 from transforms import storage
+from transforms.storage.dataset import Dataset
+from transforms.translate.hub import HubFile
 
 
 @pytest.fixture
@@ -35,12 +42,7 @@ def bucket():
 @pytest.fixture
 def service(bucket, tmp_path):
     with closing(FakeDataflow(tmp_path)) as service:
-        service.options = [
-            *("--runner=DataflowRunner", "--project=lectures", "--region=asia-south1", f"--temp_location={bucket}/tmp"),
-            f"--dataflow_endpoint={service.endpoint}",
-            # Listing this environment's packages for the job's log takes longer than all the rest.
-            "--experiments=disable_logging_submission_environment",
-        ]
+        service.options = service.options_for(bucket)
         service.arguments = [
             "--input",
             f"{bucket}/lectures",
@@ -66,27 +68,54 @@ def test_one_job_builds_the_same_files_from_the_staged_package(service, bucket, 
         assert f"Requires-Dist: {name}=={metadata.version(name)}\n" in described.decode()
 
 
-def test_a_workers_user_error_is_shown_as_its_message(service, bucket):
+def test_a_workers_user_error_is_shown_as_its_message_after_the_services_warnings(service, bucket):
+    service.warnings.append("Quota 'CPUS' exceeded.")
     run = run_build(*service.arguments)
     assert run.returncode == 1
-    assert run.stderr.splitlines()[1:] == [f"edu-corpus build: {bucket}/lectures: no such file or folder"]
+    assert run.stderr.splitlines()[1:] == [
+        "Dataflow: Quota 'CPUS' exceeded.",
+        f"edu-corpus build: {bucket}/lectures: no such file or folder",
+    ]
 
 
-def test_ctrl_c_cancels_a_job_whose_translation_alone_asks_for_a_gpu(service, bucket):
+def test_ctrl_c_cancels_the_job(service, bucket):
     service.starts_jobs = False
-    with started(*service.arguments, "--translator", "nllb") as run:
+    with started(*service.arguments) as run:
         wait_for(lambda: service.asked("/jobs/job-1") or run.poll() is not None)
         os.killpg(run.pid, signal.SIGINT)
         status, messages = finish(run)
     assert (status, service.state) == (130, "JOB_STATE_CANCELLED"), messages
     assert listing(f"{bucket}/out") == [".work/owner"]
 
+
+def test_a_gated_model_stops_the_launch_before_any_crawl(service, bucket, services, monkeypatch):
+    def refuse(file):
+        raise UserError("accept the terms and set HF_TOKEN")
+
+    monkeypatch.setattr(HubFile, "require_access", refuse)
+    job = make_job("youtu.be/vid00000000", f"{bucket}/out", *services.arguments()[1::2], translator="indictrans2")
+    with pytest.raises(UserError, match=r"lacks access to .*HF_TOKEN"):
+        launch(job, [*service.options, "--no_auth"])
+    assert not service.requests + services.take_requests() + listing(bucket)
+
+
+def test_a_model_is_staged_for_workers_without_torch_and_alone_asks_for_a_gpu(service, bucket, tmp_path):
+    tiny_models.build("marian", tmp_path)
+    sentence = tiny_models.SENTENCES[0]
+    storage.write_bytes(f"{bucket}/lectures/one.en.vtt", vtt(sentence["en"]).encode())
+    service.worker_variables = {"EDU_CORPUS_CACHE": str(tmp_path / "the worker's cache")}
+    launch(
+        make_job(f"{bucket}/lectures", f"{bucket}/out", translator=tmp_path / "model"), [*service.options, "--no_auth"]
+    )
+    assert Dataset(f"{bucket}/out").rows("en-hi").collect()["hi"].to_list() == [sentence["hi"]]
+    assert service.jobs[0]["environment"]["workerPools"][0]["diskSizeGb"] == 50
+
     staged = storage.read_bytes(service.jobs[0]["environment"]["sdkPipelineOptions"]["options"]["pipelineUrl"])
     graph = beam_runner_api_pb2.Pipeline.FromString(staged).components
     gpus = {
         name
         for name, found in graph.environments.items()
-        if any("accelerator" in hint for hint in found.resource_hints)
+        if any(b"machine_type:g2-" in hint for hint in found.resource_hints.values())
     }
     names = {transform.unique_name: transform.environment_id for transform in graph.transforms.values()}
     assert [name for name, environment in names.items() if environment in gpus] == ["RunPlan/Translate/Run"]
@@ -155,6 +184,8 @@ def test_missing_options_and_credentials_stop_it_before_any_work(left_out, added
         ("postedit=editor", "postedit"),
         ("subwords.model=pieces", "subwords.model"),
         ("translate.glossary=terms.tsv", "translate.glossary"),
+        ("remember=earlier", "remember"),
+        ("translate.prompt=mine.toml", "translate.prompt"),
         (f"translator={EXAMPLES}", "translator"),
     ],
 )
@@ -175,9 +206,30 @@ def test_the_cache_lies_where_every_worker_reaches_it(output, assignments, cache
     assert in_buckets(make_job("gs://a/in", output, *assignments, translator="nllb"), "workers").cache == cache
 
 
+def test_a_preset_is_no_file():
+    job = make_job("gs://b/in", "gs://b/out", "translate.prompt=translategemma")
+    assert in_buckets(job, "workers").settings == on_one_disk(job).settings == job.settings
+
+
+@pytest.mark.parametrize(
+    ("assignment", "given", "disk", "hints"),
+    [
+        ("pivot=true", [], None, []),
+        ("translator=nllb", ["--disk_size_gb=200"], 200, []),
+        ("adequacy.model=labse", [], 50, ["min_ram=8GB"]),
+        ("adequacy.model=labse", ["--machine_type=n2-highmem-2"], 50, []),
+    ],
+)
+def test_workers_with_a_model_get_room_for_it(assignment, given, disk, hints):
+    set_defaults(make_job("gs://b/in", "gs://b/out", assignment), options := beam_options(given))
+    chosen = options.get_all_options()
+    assert (chosen["disk_size_gb"], chosen["resource_hints"]) == (disk, hints)
+
+
 def test_workers_get_the_extras_that_the_job_needs():
     job = make_job(["s3://b/in", "https://nptel.ac.in/courses/106106184"], "gs://b/out", translator="nllb")
-    assert extras_for(job) == {"gcp", "s3", "crawl", "translate"}
+    assert extras_for(job) == {"gcp", "s3", "crawl", "inference"}
+    assert extras_for(make_job("gs://b/in", "gs://b/out", translator="chat:test")) == {"gcp", "chat"}
 
 
 def test_requirements_are_pinned_to_what_is_installed(monkeypatch):
@@ -186,6 +238,22 @@ def test_requirements_are_pinned_to_what_is_installed(monkeypatch):
     monkeypatch.setattr("pipelines.engines.wheel._distribution", lambda: SimpleNamespace(requires=requires))
     pinned = [f"{name}=={metadata.version(name)}" for name in ("polars", "s3fs")]
     assert pinned_requirements({"both"}) == ["not-installed>=2", *pinned]
+
+
+def test_workers_judge_platform_markers_themselves(monkeypatch):
+    requires = [
+        'cublas; (sys_platform == "linux" or os_name == "nt") and extra == "gpu"',
+        'mac; sys_platform == "darwin"',
+    ]
+    monkeypatch.setattr("pipelines.engines.wheel._distribution", lambda: SimpleNamespace(requires=requires))
+    cublas, mac = map(Requirement, pinned_requirements({"gpu"}))
+    for platform, wanted in {"linux": (True, False), "darwin": (False, True)}.items():
+        assert tuple(found.marker.evaluate({"sys_platform": platform}) for found in (cublas, mac)) == wanted
+
+
+def test_workers_that_translate_get_cublas_and_no_torch():
+    names = {Requirement(line).name for line in pinned_requirements({"inference"})}
+    assert {"ctranslate2", "nvidia-cublas-cu12"} <= names and not {"torch", "transformers"} & names
 
 
 def test_the_wheel_installs_and_can_ship_itself_again(tmp_path):

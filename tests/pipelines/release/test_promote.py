@@ -67,6 +67,11 @@ def test_of_several_candidates_the_best_stands(promote, shop):
     assert (path / "model.json").read_bytes() == (shop / "good" / "model.json").read_bytes()
 
 
+def test_a_pair_that_the_dataset_lacks_is_named(release, dataset, shop):
+    with pytest.raises(SystemExit, match="has no en-bn corpus, only en-hi"):
+        release("promote", "--pair", "en-bn", "--model", shop / "good")
+
+
 def test_nonsense_is_not_promoted_even_when_there_is_no_model(promote, release, shop):
     assert "below min_score" in promote(shop / "poor", options=LENIENT[2:])["reason"]
     assert release("status")["models"] == {}
@@ -119,9 +124,10 @@ def test_the_promoted_model_grows_the_train_split_and_no_other(promote, release,
     model = Path(promote(shop / "good")["path"]).name
     made = release(*arguments)
     plan = release("inputs", "--build-config", config)
-    assert plan["input"] == [f"{shop}/rows.tsv", made["path"]]
+    assert (plan["input"], plan["remember"]) == ([f"{shop}/rows.tsv", made["path"]], [str(dataset.folder)])
 
-    grown = build(plan["input"], tmp_path / "grown", *SPLITS, skip="adequacy,numbers").kept("en-hi")
+    options = {"skip": "adequacy,numbers", "remember": plan["remember"]}
+    grown = build(plan["input"], tmp_path / "grown", *SPLITS, **options).kept("en-hi")
     added = [row for row in grown if row["hi_origin"] == "machine"]
     assert len(added) > 20 and len(grown) == len(added) + len(dataset.kept("en-hi"))
     assert {(row["split"], row["en_origin"], row["hi_translator"]) for row in added} == {("train", "original", model)}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from pipelines.release import publish
-from tests.building import EXAMPLES, build
+from tests.building import EXAMPLES, Built, build
 from tests.fakes.buckets import BUCKETS, upload
 from tests.running import listing, whole
 
@@ -48,6 +48,33 @@ def test_a_published_dataset_outlives_later_builds_which_stay_incremental(releas
     build(EXAMPLES / "physics", plan["output"], languages="hi,bn")
     assert release("publish", *ANY_FALL)["dataset"] > first["dataset"]
     assert whole(first["path"]) == before
+
+
+def test_splits_hold_when_the_staging_folder_is_lost(release):
+    def splits(folder):
+        return {row["id"]: row["split"] for row in Built(folder).kept("en-hi")}
+
+    plan = release("inputs")
+    assert plan["remember"] == []
+    # The next build would not choose these splits by itself.
+    build(EXAMPLES, plan["output"], "split.test=0.5")
+    published = release("publish")["path"]
+    shutil.rmtree(plan["output"])
+    build(EXAMPLES, plan["output"], remember=release("inputs")["remember"])
+    assert splits(plan["output"]) == splits(published)
+    shutil.rmtree(plan["output"])
+    assert splits(build(EXAMPLES, plan["output"]).folder) != splits(published)
+
+
+def test_a_corpus_with_no_input_is_no_loss_and_a_build_with_no_row_is_refused(release, tmp_path):
+    (rows := tmp_path / "rows.tsv").write_text("en\thi\nThe same words.\tThe same words.\n")
+    staging = release("inputs")["output"]
+    build(rows, staging, languages="en,hi,bn")
+    with pytest.raises(SystemExit, match="no row was kept"):
+        release("publish")
+    rows.write_text("en\thi\nThe moon has no air.\tचाँद पर हवा नहीं है।\n")
+    build(rows, staging, languages="en,hi,bn")
+    assert release("publish")["new"] and release("check") == {"kept": {"en-hi": 1}}
 
 
 @pytest.mark.parametrize("action", ["check", "publish"])
@@ -121,7 +148,7 @@ def test_a_killed_publication_is_no_dataset_and_the_retry_clears_it(release, sta
 def test_a_record_of_a_later_release_is_refused(release, stage):
     stage("all")
     Path(release("publish")["path"], ".release.json").write_text('{"format_version": 2}')
-    with pytest.raises(SystemExit, match="newer release"):
+    with pytest.raises(SystemExit, match="newer edu-corpus"):
         release("prune")
 
 

@@ -7,6 +7,7 @@ from pipelines.steps.crawl import wanted
 from schemas.errors import UserError
 from tests import building
 from tests.fakes import youtube
+from tests.fakes.nptel import docx
 from tests.fakes.ocw import SLUG, present_download, write_download
 from tests.fakes.server import Reply
 from tests.fakes.texts import pdf, vtt
@@ -101,6 +102,26 @@ def test_a_block_is_reported_and_earlier_downloads_are_used(services, build):
     built = build(playlist)
     assert column(built) == [QUEUE]
     assert [failed["path"] for failed in built.manifest["documents"]["failed"]] == [playlist]
+
+
+def test_a_build_of_a_partial_crawl_names_what_is_missing(services, build, tmp_path, capsys):
+    videos = [services.youtube.add_video({"en": [line]}) for line in (QUEUE, STACK)]
+    transcripts = {"english-Verified": services.drive.share(docx(*ENGLISH))}
+    course = services.nptel.add_course([{"video": videos[0], "transcripts": transcripts}, {"video": videos[1]}])
+    playlist, folder = services.youtube.add_playlist(videos), tmp_path / "lectures"
+
+    def crawl_and_build():
+        main(["crawl", "--partial", "--input", course, playlist, "--output", str(folder), *services.arguments()])
+        built = build(folder)
+        missing = built.manifest["documents"]["not_fetched"]
+        return column(built), {problem["path"]: problem["reason"].partition(":")[0] for problem in missing}
+
+    services.youtube.fail("", Reply(status=403))
+    missing = {"nptel-106101001/lec001": "in part", "nptel-106101001/lec002": "blocked"}
+    assert crawl_and_build() == (ENGLISH, missing | {f"youtube-{playlist.partition('=')[2]}": "blocked"})
+    assert f"could not finish {course}, {playlist}" in capsys.readouterr().err
+    services.youtube.recover()
+    assert crawl_and_build()[1] == {}
 
 
 def test_an_ocw_download_beside_an_ordinary_file(build, tmp_path):

@@ -167,3 +167,14 @@ def test_only_the_missing_track_is_fetched_next_time(services, crawls):
 def test_the_watch_page_is_loaded_once(services, crawls):
     crawls(services.youtube.add_playlist([services.youtube.add_video({"en": LINES}) for _ in range(4)]))
     assert [len(services.youtube.asked(path)) for path in ("/watch", "/player", "/timedtext")] == [1, 4, 4]
+
+
+@pytest.mark.parametrize("block", [Reply({"playabilityStatus": youtube.BOT_CHECK}), Reply(status=429)])
+@pytest.mark.parametrize(("blocks", "status"), [(9, "fetched"), (10, "blocked")])
+def test_through_a_proxy_a_block_is_tried_again_on_new_connections(services, crawls, block, blocks, status):
+    address = f"youtu.be/{services.youtube.add_video({'en': ['Hello.']})}"
+    services.youtube.fail("/player", block, times=blocks)
+    # The fake answers a proxy's form of request too.
+    assert crawls.lecture(address, proxy=services.youtube.url).status == status
+    assert len(services.youtube.asked("/player")) == 10
+    assert {request.headers["Connection"] for request in services.youtube.requests} == {"close"}

@@ -12,7 +12,7 @@ from tests.fakes.server import CUT, HANG_UP, STALL, FakeServer, Reply
 from tests.fakes.texts import vtt
 from transforms.crawl import client as client_module
 from transforms.crawl.client import FAILURES_IN_A_ROW, Client
-from transforms.crawl.faults import Fault
+from transforms.crawl.faults import FetchError
 
 PAGE = "https://ocw.mit.edu/page"
 
@@ -44,7 +44,7 @@ def test_requests_and_redirects_keep_their_distance(services, get, waits):
 
 def test_backoff_doubles_and_ends(services, get, waits):
     services.ocw.fail("/page", Reply(status=502))
-    with pytest.raises(Fault, match="/page: HTTP 502"):
+    with pytest.raises(FetchError, match="/page: HTTP 502"):
         get(backoff=2, attempts=4)
     assert (waits, len(services.ocw.requests)) == ([2, 4, 8], 4)
 
@@ -60,7 +60,7 @@ def test_retry_after_is_honoured(services, get, waits, status, header, wait):
 @pytest.mark.parametrize("header", ["3600", "Fri, 01 Jan 2100 00:00:00 GMT"])
 def test_a_long_retry_after_is_a_block(services, get, waits, header):
     services.ocw.fail("/page", Reply(status=503, headers={"Retry-After": header}))
-    with pytest.raises(Fault, match="asks us to wait") as raised:
+    with pytest.raises(FetchError, match="asks us to wait") as raised:
         get()
     assert (raised.value.status, waits, len(services.ocw.requests)) == ("blocked", [], 1)
 
@@ -68,7 +68,7 @@ def test_a_long_retry_after_is_a_block(services, get, waits, header):
 @pytest.mark.parametrize(("fault", "cause"), [(STALL, "timed out"), (HANG_UP, "no connection"), (CUT, "cut short")])
 def test_network_faults_are_retried_and_named(services, get, fault, cause):
     services.ocw.fail("/page", fault, times=2)
-    with pytest.raises(Fault, match=cause):
+    with pytest.raises(FetchError, match=cause):
         get(timeout=0.2 if fault == STALL else 30, attempts=1)
     assert get(timeout=0.5) == "the text"
 
@@ -78,7 +78,7 @@ def test_a_huge_file_is_refused(services, get, monkeypatch, fault):
     monkeypatch.setattr(client_module, "DOWNLOAD_BYTES", 1000)
     chunked = Reply(b"7d0\r\n" + b"x" * 2000 + b"\r\n0\r\n\r\n", headers={"Transfer-Encoding": "chunked"})
     services.ocw.pages["/page"] = chunked if fault else "x" * 2000
-    with pytest.raises(Fault, match="larger than the limit"):
+    with pytest.raises(FetchError, match="larger than the limit"):
         get()
 
 
@@ -97,7 +97,7 @@ def test_the_proxy_is_used_and_its_password_is_never_shown(services, get):
         assert proxy.requests[0].headers["Proxy-Authorization"] == f"Basic {base64.b64encode(b'me:hunter2').decode()}"
         proxy.fail("", HANG_UP)
         for broken in (address, "http://me:hunter2@127.0.0.1:99999"):
-            with pytest.raises(Fault) as raised:
+            with pytest.raises(FetchError) as raised:
                 get(proxy=broken)
             assert "hunter2" not in str(raised.value)
     assert not services.ocw.requests

@@ -1,8 +1,10 @@
 import pytest
 
-from tests.fakes.nptel import devalue
+from schemas.languages import BUILT_IN_LANGUAGES, get_language
+from tests.fakes.nptel import devalue, docx
 from tests.fakes.server import CUT, CUT_UNANNOUNCED, Reply
 from tests.fakes.texts import pdf, srt, vtt
+from transforms.crawl.store import LinkRecord
 
 TRANSCRIPT = pdf("A graph is a set of vertices and edges.")
 CAPTIONS = vtt("A graph is a set of vertices and edges.").encode()
@@ -52,6 +54,55 @@ def test_unverified_transcripts_are_a_setting(services, crawls, tag):
     assert list(crawls.lecture(course, unverified_transcripts=True).files) == ["en.pdf"]
 
 
+@pytest.mark.parametrize("tag", ["hindi", "Hindi-Verified", "hindi-Unverified", "Hindi (Translated)"])
+def test_a_translation_needs_no_mark_and_skipped_english_is_named(services, crawls, tag):
+    share = services.drive.share
+    outcome = crawls.lecture(
+        services.nptel.add_course([{"transcripts": {tag: share(CAPTIONS), "english": share(b"")}}])
+    )
+    assert list(outcome.files) == ["hi.vtt"]
+    assert "English transcript is not marked Verified" in outcome.cause
+
+
+def test_skipped_english_is_no_loss_beside_captions_but_an_unknown_tag_is_named(services, crawls):
+    own = {"English": services.drive.add_file(CAPTIONS)}
+    lessons = [{"files": own, "transcripts": {tag: "x"}} for tag in ("english", "tamil", "final-Verified")]
+    causes = [outcome.cause for outcome in crawls(services.nptel.add_course(lessons)).lectures.values()]
+    assert causes == [None, None, "a transcript was left out, as its tag names no language: final-Verified"]
+
+
+def test_every_language_that_nptel_translates_into(services, crawls):
+    names = {code: name for code in BUILT_IN_LANGUAGES if (name := get_language(code).nptel_name)}
+    assert len(names) == 12
+    # A saved course page spells Odia so.
+    files = {name: services.drive.add_file(vtt(code)) for code, name in (names | {"or": "Odiya"}).items()}
+    transcripts = {f"{name.lower()}-Verified": services.drive.share(pdf(code)) for code, name in names.items()}
+    crawls(services.nptel.add_course([{"files": files, "transcripts": transcripts}]), languages=tuple(names))
+    for code in names:
+        assert (crawls.read(f"*.{code}.vtt").decode(), crawls.read(f"*.{code}.pdf")) == (vtt(code), pdf(code))
+
+
+def test_a_docx_is_taken_even_if_the_first_release_refused_it(services, crawls):
+    file = services.drive.add_file(b"Not yet a document")
+    course = services.nptel.add_course([{"transcripts": {"hindi": file}}])
+    crawls(course)
+    (path,) = crawls.folder.glob(".downloads/*/*.json")
+    refusal = LinkRecord.model_validate_json(path.read_text()).problem.cause
+    path.write_text(path.read_text().replace(refusal, "https://drive.google.com/uc holds neither captions nor a PDF"))
+    services.drive.files[file] = docx("यह एक ग्राफ़ है।")
+    assert list(crawls.lecture(course).files) == ["hi.docx"]
+
+
+@pytest.mark.parametrize("reply", [Reply(status=404), Reply(status=500), {"data": {"course_downloads": []}}])
+def test_transcripts_are_also_looked_for_at_the_older_address(services, crawls, reply):
+    course = services.nptel.add_course([{"transcripts": {"english-Verified": services.drive.share(TRANSCRIPT)}}])
+    pages = services.nptel.pages
+    pages["/npteldata/downloads.php"], pages["/api/downloads/106101001"] = pages["/api/downloads/106101001"], reply
+    report = crawls(course)
+    assert (report.problem, list(report.lectures["lec001"].files)) == (None, ["en.pdf"])
+    assert services.nptel.asked("downloads.php")[0].query == {"id": "106101001"}
+
+
 def test_a_verified_pdf_wins_over_other_pdfs_and_generated_captions(services, crawls):
     lesson = {
         "transcripts": {
@@ -89,7 +140,8 @@ def test_a_block_at_youtube_costs_no_file_from_drive(services, crawls):
         (Reply(status=404), "failed", "not found", False),
         (b"", "failed", "is empty", True),
         (TRANSCRIPT[:200], "failed", "cut short", True),
-        (b"PK\3\4 a word processor's file", "failed", "neither captions nor a PDF", False),
+        (b"PK\3\4 a word processor's file", "failed", "no captions, PDF or DOCX", False),
+        (docx("A graph.")[:900], "failed", "cut short", True),
     ],
 )
 def test_what_is_not_the_file_is_never_kept(services, crawls, content, status, cause, asked_again):

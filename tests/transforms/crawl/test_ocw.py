@@ -49,6 +49,18 @@ def test_several_languages_and_a_licence_of_its_own(services, crawls):
     assert (list(outcome.files), outcome.provenance.licence) == (["en.pdf", "hi.vtt"], "CC BY 4.0")
 
 
+@pytest.mark.parametrize("relation", [{"content": "", "website": SLUG}, {"content": [], "website": None}])
+def test_a_relation_in_place_of_the_list_means_no_such_file(services, crawls, relation):
+    course = services.ocw.add_course([BOTH] * 12, nested=True)
+    for number in range(1, 13):
+        files = services.ocw.pages[f"/courses/{SLUG}/resources/lecture-{number}/data.json"]["video_files"]
+        files["video_captions_resources"] = relation
+    files["video_transcript_resources"] = relation
+    report = crawls(course)
+    assert [outcome.status for outcome in report.lectures.values()] == ["fetched"] * 11 + ["no uploaded track"]
+    assert not report.unfinished
+
+
 def test_the_earlier_nested_shape_and_a_path_in_the_bucket(services, crawls):
     course = services.ocw.add_course([BOTH])
     files = {

@@ -111,7 +111,7 @@ def test_what_the_user_says_overrides_the_service(services, crawls):
 def test_state_from_a_newer_release_is_refused(services, crawls, state):
     address = f"youtu.be/{services.youtube.add_video({'en': ['Hello.']})}"
     crawls(address)
-    next(crawls.folder.glob(state)).write_text(json.dumps({"format_version": 2}))
+    next(crawls.folder.glob(state)).write_text(json.dumps({"format_version": 3}))
     with pytest.raises(UserError, match="newer edu-corpus"):
         crawls(address)
 
