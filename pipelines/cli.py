@@ -13,6 +13,7 @@ from pipelines.packages import prefer_our_packages
 COMMANDS = {
     "build": "turn lectures and bitexts into a clean, sharded corpus",
     "crawl": "fetch lectures from YouTube, NPTEL or MIT OpenCourseWare into a folder",
+    "doctor": "say what is installed, and what a build needs and lacks",
     "explain": "say where a sentence came from, where it went and why",
     "review": "post-edit and rate rows in a browser, or exchange them with a vendor",
     "postedit": "train or apply an automatic post-editor",
