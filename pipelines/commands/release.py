@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
 
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "required": True}
     run, dataset = "a name that retries share, so that they give the same answer", "default: the newest"
-    add = action("inputs", _inputs, "say what the next build must read, and where it must write")
+    add = action("inputs", _inputs, "say what the next build must read and remember, and where it must write")
     add("--build-config", metavar="FILE", help="the settings of that build")
     action("check", _check, "check the build's checksums and counts, and that it has not suddenly shrunk")
     add = action("publish", _publish, "check the build and copy it to a dated folder, unless its rows are unchanged")

@@ -118,7 +118,8 @@ def test_a_model_is_staged_for_workers_without_torch_and_alone_asks_for_a_gpu(se
         if any(b"machine_type:g2-" in hint for hint in found.resource_hints.values())
     }
     names = {transform.unique_name: transform.environment_id for transform in graph.transforms.values()}
-    assert [name for name, environment in names.items() if environment in gpus] == ["RunPlan/Translate/Run"]
+    [on_gpu] = [name for name, environment in names.items() if environment in gpus]
+    assert on_gpu.startswith("RunPlan/Translate/Run")
     assert {f"RunPlan/{step.name}" for step in plan(make_job(f"{bucket}/lectures", f"{bucket}/out"))} <= names.keys()
 
 

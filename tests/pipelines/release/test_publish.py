@@ -50,20 +50,19 @@ def test_a_published_dataset_outlives_later_builds_which_stay_incremental(releas
     assert whole(first["path"]) == before
 
 
-def test_splits_hold_when_the_staging_folder_is_lost(release):
+def test_splits_hold_when_the_staging_folder_is_lost(release, tmp_path):
     def splits(folder):
         return {row["id"]: row["split"] for row in Built(folder).kept("en-hi")}
 
     plan = release("inputs")
     assert plan["remember"] == []
-    # The next build would not choose these splits by itself.
-    build(EXAMPLES, plan["output"], "split.test=0.5")
-    published = release("publish")["path"]
+    build(EXAMPLES, plan["output"])
+    published = splits(release("publish")["path"])
+    # Only the published dataset can tell that these are the same lectures.
+    renamed = shutil.copytree(EXAMPLES, tmp_path / "renamed" / "2027").parent
     shutil.rmtree(plan["output"])
-    build(EXAMPLES, plan["output"], remember=release("inputs")["remember"])
-    assert splits(plan["output"]) == splits(published)
-    shutil.rmtree(plan["output"])
-    assert splits(build(EXAMPLES, plan["output"]).folder) != splits(published)
+    build(renamed, plan["output"], remember=release("inputs")["remember"])
+    assert splits(plan["output"]) == published != splits(build(renamed, tmp_path / "anew").folder)
 
 
 def test_a_corpus_with_no_input_is_no_loss_and_a_build_with_no_row_is_refused(release, tmp_path):
