@@ -16,7 +16,7 @@ from transforms.crawl.client import Client
 from transforms.crawl.course import NPTEL, STORAGE, Course, FetchProblem, Link, ListedLecture, safe_name, video_link
 from transforms.crawl.drive import drive_link
 from transforms.crawl.faults import NotFoundError, unknown_shape
-from transforms.crawl.nptel_transcripts import Transcript, list_transcripts
+from transforms.crawl.nptel_transcripts import ListedTranscript, list_transcripts
 from transforms.crawl.replies import Reply, json_of, shaped
 
 # NPTEL's own statement of it names no version.
@@ -95,7 +95,7 @@ def _lecture(
     client: Client,
     name: str,
     lesson: _Lesson,
-    transcripts: list[Transcript],
+    transcripts: list[ListedTranscript],
     shared: Provenance,
     languages: Sequence[str],
 ) -> ListedLecture:
@@ -127,7 +127,7 @@ def _lecture(
     )
 
 
-def _unknown_tags(transcripts: list[Transcript], languages: Sequence[str]) -> FetchProblem | None:
+def _unknown_tags(transcripts: list[ListedTranscript], languages: Sequence[str]) -> FetchProblem | None:
     known = (*languages, *BUILT_IN_LANGUAGES)
     tags = [file.language for file in transcripts if file.url and not language_code(file.language_name, known)]
     cause = f"a transcript was left out, as its tag names no language: {', '.join(tags)[:100]}"

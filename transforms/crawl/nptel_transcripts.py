@@ -12,7 +12,7 @@ from transforms.crawl.faults import FetchError, NotFoundError, unknown_shape
 from transforms.crawl.replies import Reply, json_of, shaped
 
 
-class Transcript(Reply):
+class ListedTranscript(Reply):
     # Such as `english-Verified`.
     language: str
     url: str | None
@@ -31,7 +31,7 @@ class Transcript(Reply):
 
 class _LessonTranscripts(Reply):
     lesson_id: str
-    downloads: list[Transcript] | None
+    downloads: list[ListedTranscript] | None
 
 
 class _Downloads(Reply):
@@ -44,7 +44,7 @@ class _DownloadsReply(Reply):
     data: _Downloads
 
 
-def list_transcripts(client: Client, course_id: str) -> tuple[dict[str, list[Transcript]], FetchProblem | None]:
+def list_transcripts(client: Client, course_id: str) -> tuple[dict[str, list[ListedTranscript]], FetchProblem | None]:
     """By their lesson's id, and why the list may be incomplete."""
     first_error = None
     try:
@@ -68,7 +68,7 @@ def _unlisted(error: FetchError, lasting: bool) -> FetchProblem:
     return FetchProblem(status=error.status, cause=f"its transcripts were not listed: {error}", lasting=lasting)
 
 
-def _read(response: requests.Response) -> dict[str, list[Transcript]]:
+def _read(response: requests.Response) -> dict[str, list[ListedTranscript]]:
     downloads = shaped(_DownloadsReply, json_of(response.content, response.url), response.url).data
     if not downloads.model_fields_set:
         raise unknown_shape(response.url, "no list of downloads")
