@@ -37,6 +37,13 @@ class Block(NamedTuple):
     recognised: bool = False
 
 
+class Omission(NamedTuple):
+    """A part of a file that had text and gave none."""
+
+    # Which part, why, and what would mend it.
+    reason: str
+
+
 @dataclass(frozen=True)
 class RawFile:
     """A file's unpacked bytes, and what is known about it."""
@@ -67,5 +74,5 @@ class Reader(ABC):
     max_bytes: ClassVar[int] = limits.TRACK_BYTES
 
     @abstractmethod
-    def read(self, file: RawFile) -> Iterable[Cue] | Iterable[Block]:
+    def read(self, file: RawFile) -> Iterable[Cue | Omission] | Iterable[Block | Omission]:
         """Yield cues or blocks, in order. Raise `UnreadableError` with the cause if the file is not of this format."""

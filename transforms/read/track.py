@@ -16,7 +16,7 @@ from schemas.row import SENTENCES, conform
 from transforms.read.captions import spoken_pieces, without_links
 from transforms.read.credits import without_credits
 from transforms.read.files import InputFile, read_whole
-from transforms.read.reader import Block, Cue, RawFile, Reader
+from transforms.read.reader import Block, Cue, Omission, RawFile, Reader
 from transforms.read.registry import reader_named, reader_of
 from transforms.text.normalise import normalise, normalise_plain
 from transforms.text.segment import join_text
@@ -37,6 +37,7 @@ class Contents:
     speech: bool
     cues: list[Cue] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
+    omissions: list[Omission] = field(default_factory=list)
 
 
 def read_track(
@@ -64,14 +65,16 @@ def read_contents(
     pieces = _users_pieces(reader, raw) if reader in readers else list(reader.read(raw))
     cues = [piece for piece in pieces if isinstance(piece, Cue)]
     blocks = [piece for piece in pieces if isinstance(piece, Block)]
-    if len(pieces) not in (len(cues), len(blocks)):
+    omissions = [piece for piece in pieces if isinstance(piece, Omission)]
+    if len(pieces) - len(omissions) not in (len(cues), len(blocks)):
         raise UserError(f"{type(reader).__name__}.read must yield only cues or only blocks")
-    texts = normalise_plain(pl.Series([block.text for block in blocks], dtype=pl.String))
-    blocks = [block._replace(text=text) for block, text in zip(blocks, texts, strict=True) if text]
-    return Contents(reader.speech, without_credits(cues) if reader.speech else cues, blocks)
+    if blocks:
+        texts = normalise_plain(pl.Series([block.text for block in blocks], dtype=pl.String))
+        blocks = [block._replace(text=text) for block, text in zip(blocks, texts, strict=True) if text]
+    return Contents(reader.speech, without_credits(cues) if reader.speech else cues, blocks, omissions)
 
 
-def _users_pieces(reader: Reader, file: RawFile) -> list[Cue | Block]:
+def _users_pieces(reader: Reader, file: RawFile) -> list[Cue | Block | Omission]:
     """Whatever a user's reader raises costs only this file."""
     try:
         return list(reader.read(file))

@@ -1,35 +1,32 @@
 """Get the lines of a PDF's pages, from its text layer or else from their pictures. Refuse what is no transcript."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 from statistics import median
 from typing import Any, NamedTuple
 
 from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.languages import ALL_SENTENCE_MARKS, LATIN, get_language
+from transforms.read.pdf.losses import omissions, refuse_losses
+from transforms.read.pdf.print_lines import LINE_OF_TEXT, line_pieces
 from transforms.read.pdf.recognition import RecognisedPage
 from transforms.read.pdf.scans import recognised_pages
-from transforms.read.pdf.tesseract import ENGLISH, how_to_install, installed_models, model_for
-from transforms.read.pdf.text_layer import Flaw, Layer, pdf_reader, read_layers
+from transforms.read.pdf.tesseract import ENGLISH, installed_models, model_for
+from transforms.read.pdf.text_layer import Layer, pdf_reader, read_layers
 from transforms.read.prose import HOLE
-from transforms.read.reader import RawFile
+from transforms.read.reader import Omission, RawFile
 
 __all__ = ["Page", "pdf_pages", "pdf_reader", "pdf_tools"]
 
 # Running text fills its lines, and ends a sentence every twenty words or so. Slides do neither.
 PROSE_WORDS_PER_LINE = 9
 PROSE_WORDS_PER_SENTENCE = 45
-# Where no more of a file's pages than this cannot be read, the others are kept.
-MOST_LOST_PAGES = 0.1
 # The pages that are tried until one can be read, by how far through the file they lie. Covers are no guide.
 TRIAL_PLACES = (0.5, 0.25, 0.75, 1, 0)
 
 _SENTENCE_END = re.compile(rf"[^\d\s.] ?[{re.escape(ALL_SENTENCE_MARKS)}](?!\S)|[。！？]")
-_CAUSES: dict[Flaw | None, str] = {
-    "scanned": "no text layer",
-    "damaged": "damaged text layer",
-    "legacy": "text in a legacy font",
-}
 
 
 class Page(NamedTuple):
@@ -43,7 +40,8 @@ def pdf_tools() -> str:
     return ", ".join([pdf_reader(), *installed_models().values()])
 
 
-def pdf_pages(file: RawFile) -> list[Page]:
+def pdf_pages(file: RawFile) -> tuple[list[Page], list[Omission]]:
+    """Also name the pages that show text and gave none."""
     import pypdfium2
 
     try:
@@ -54,36 +52,48 @@ def pdf_pages(file: RawFile) -> list[Page]:
             layers = read_layers(document, file.data, may_be_legacy)
             if landscape and sum(not layer.is_blank for layer in layers) > len(layers) / 2:
                 _refuse_slides([layer.lines for layer in layers], landscape)
-            pages = _with_recognised(layers, document, file, landscape)
+            pages, left_out = _with_recognised(layers, document, file, landscape)
     except pypdfium2.PdfiumError as error:
         raise UnreadableError("locked with a password" if "password" in str(error) else "damaged PDF") from None
     if all(layer.is_blank for layer in layers) and not any(page.recognised for page in pages):
         raise UnreadableError("no text layer")
     _refuse_slides([page.lines for page in pages], landscape)
-    return pages
+    return pages, left_out
 
 
-def _with_recognised(layers: list[Layer], document: Any, file: RawFile, landscape: bool) -> list[Page]:
+def _with_recognised(
+    layers: list[Layer], document: Any, file: RawFile, landscape: bool
+) -> tuple[list[Page], list[Omission]]:
     flawed = {number: layer for number, layer in enumerate(layers) if layer.flaw}
     wanted = _models(list(flawed.values()), file.languages) if flawed else []
     models = [model for model in wanted if file.reading.ocr and model in installed_models()]
-    found = _recognise(flawed, document, models, file.cache, landscape) if models else {}
-    pages, lost = [], []
+
+    @cache
+    def shows_text(number: int) -> bool:
+        return layers[number].flaw != "scanned" or line_pieces(document[number]) >= LINE_OF_TEXT
+
+    found = _recognise(flawed, shows_text, document, models, file.cache, landscape) if models else {}
+    pages, lost = [], {}
     for number, layer in enumerate(layers):
         lines = found[number].lines if number in found else []
         if not layer.flaw or (layer.flaw == "legacy" and lines and _is_latin(lines)):
             pages.append(Page(layer.lines, layer.recognised))
-        elif lines:
+        elif set(lines) - {HOLE}:
             pages.append(Page(lines, recognised=True))
         else:
-            pages.append(Page([HOLE] if layer.flaw == "damaged" else layer.lines))
-            lost.append(layer)
-    _refuse_losses(lost, pages, wanted, file)
-    return pages
+            pages.append(Page([HOLE] if layer.flaw == "damaged" or lines else layer.lines))
+            lost[number] = layer.flaw
+    refuse_losses(list(lost.values()), len(pages), any(page.recognised for page in pages), wanted, file)
+    return pages, omissions({number: flaw for number, flaw in lost.items() if shows_text(number)}, wanted, file)
 
 
 def _recognise(
-    flawed: dict[int, Layer], document: Any, models: list[str], cache: str | None, landscape: bool
+    flawed: dict[int, Layer],
+    shows_text: Callable[[int], bool],
+    document: Any,
+    models: list[str],
+    cache: str | None,
+    landscape: bool,
 ) -> dict[int, RecognisedPage]:
     """A few pages first show which model reads the file, and whether it is worth reading."""
     if len(flawed) > limits.OCR_PAGES:
@@ -91,7 +101,11 @@ def _recognise(
     numbers = list(flawed)
     printed = {number for number, layer in flawed.items() if layer.flaw != "scanned" and not layer.recognised}
     found = {}
-    for number in dict.fromkeys(numbers[int(place * (len(numbers) - 1))] for place in TRIAL_PLACES):
+    for at in (int(place * (len(numbers) - 1)) for place in TRIAL_PLACES):
+        # A figure says nothing about the other pages.
+        number = next(filter(shows_text, numbers[at:]), numbers[at])
+        if number in found:
+            continue
         (trial,) = recognised_pages(document, [number], printed, models, cache)
         found[number] = trial
         if trial.lines:
@@ -125,20 +139,6 @@ def _is_latin(lines: list[str]) -> bool:
     """Then the text layer was right after all, and holds code or formulas."""
     text = "".join(lines)
     return sum(letter.isalpha() and not letter.isascii() for letter in text) < len(text) / 20
-
-
-def _refuse_losses(lost: list[Layer], pages: list[Page], models: list[str], file: RawFile) -> None:
-    # Between pages that can be read, a scanned one that cannot is a figure.
-    are_figures = 2 * len(lost) < len(pages) or any(page.recognised for page in pages)
-    unread = [layer for layer in lost if layer.flaw == "damaged" or not are_figures]
-    if len(unread) <= MOST_LOST_PAGES * len(pages):
-        return
-    cause = _CAUSES[unread[0].flaw]
-    if not file.reading.ocr:
-        raise UnreadableError(f"{cause}, and the setting reading.ocr is off")
-    if missing := [model for model in models if model not in installed_models()]:
-        raise UnreadableError(f"{cause}: {how_to_install(missing)}")
-    raise UnreadableError(f"{cause}, and Tesseract cannot read it as {' or '.join(models)}")
 
 
 def _refuse_slides(pages: list[list[str]], landscape: bool) -> None:

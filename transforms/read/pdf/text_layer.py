@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from schemas import limits
 from schemas.errors import UnreadableError
 from transforms.read.pdf.damage import INDIC_WORD, damaged_pages, is_unmapped, seems_legacy
+from transforms.read.pdf.print_lines import PAGE_OF_TEXT, line_pieces
 from transforms.read.pdf.scans import picture_share
 from transforms.read.prose import HOLE
 
@@ -16,6 +17,8 @@ Flaw = Literal["scanned", "damaged", "legacy"]
 
 # A scan has at most a page number as text or, over a picture of this much of the page, a stamp.
 BLANK_WORDS, STAMP_WORDS, SCAN_SHARE = 3, 20, 0.8
+# A scan that was pasted within the margins covers this much. Pictures of slides cover less.
+PASTED_SCAN_SHARE = 0.5
 # A page with fewer Indic words among its own is in another language, and is not recognised for their sake.
 INDIC_SHARE = 0.1
 
@@ -55,7 +58,7 @@ def read_layers(document: Any, data: bytes, may_be_legacy: bool) -> list[Layer]:
             layers[number] = layer
     mostly_blank = 2 * sum(layer.is_blank for layer in layers) > len(layers)
     for number, layer in enumerate(layers):
-        if layer.words <= STAMP_WORDS and _is_scan(document[number], mostly_blank and layer.is_blank):
+        if layer.words <= STAMP_WORDS and _is_scan(document[number], layer.is_blank, mostly_blank):
             layers[number] = layer._replace(flaw="scanned")
     return layers
 
@@ -82,9 +85,13 @@ def _indic_layers(texts: list[str], data: bytes, numbers: set[int], may_be_legac
         yield number, layer._replace(flaw="damaged") if number in damaged and is_indic else layer
 
 
-def _is_scan(page: Any, among_blanks: bool) -> bool:
+def _is_scan(page: Any, is_blank: bool, among_blanks: bool) -> bool:
     """Where most pages have no text, anything on them may be text: drawn as outlines, or scanned in strips."""
-    return next(page.get_objects(), None) is not None if among_blanks else picture_share(page) >= SCAN_SHARE
+    if is_blank and among_blanks:
+        return next(page.get_objects(), None) is not None
+    share = picture_share(page)
+    may_be_text = is_blank and (share >= PASTED_SCAN_SHARE or not share)
+    return share >= SCAN_SHARE or (may_be_text and line_pieces(page) >= PAGE_OF_TEXT)
 
 
 def _texts(document: Any, data: bytes) -> list[str]:
