@@ -15,6 +15,8 @@ LEAST_STRENGTH = 1.25
 LEAST_ODDS = 3.0
 # Of the shorter track. Lectures that share only an intro and an outro are not one lecture.
 LEAST_MATCHED = 0.4
+# In tracks this strong, a bead is doubtful only about where it ends, as in speech with no punctuation.
+BEYOND_DOUBT = 6.0
 # An encoder reads this many of the beads. Translations have a cosine of about 0.85, and other sentences of 0.3.
 ENCODED_BEADS, LEAST_COSINE = 9, 0.6
 
@@ -37,7 +39,8 @@ def trial_strength(
         return 0.0
     if encoder:
         return max(strength, 1.0) if _mean_the_same(beads, first, second, encoder) else 0.0
-    return strength if _matched_share(beads, ~beads.doubtful, first, second) >= LEAST_MATCHED else 0.0
+    counted = ~beads.doubtful | (strength >= BEYOND_DOUBT)
+    return strength if _matched_share(beads, counted, first, second) >= LEAST_MATCHED else 0.0
 
 
 def _without_copies(track: Track, other: Track) -> Track:
