@@ -6,6 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 from schemas.languages import Language, get_language
+from transforms.text.sentences.word_lists import pause_words
 
 # A longer run is several sentences, unless it has a speaker's commas.
 LONGEST_RUN_WORDS = 80
@@ -45,7 +46,7 @@ def with_pause_cuts(text: str, starts: list[int], pauses: dict[int, float], lang
     cuts = []
     for start, end in pairwise([*starts, len(text)]):
         cuts.append(start)
-        if unpunctuated or (end - start > longest and _word_count(text[start:end], facts) >= longest):
+        if unpunctuated or (end - start > longest and _is_longer(text[start:end], longest, facts)):
             cuts += _cuts(text, start, end, pauses, facts)
     return cuts
 
@@ -54,12 +55,18 @@ def _word_count(text: str, language: Language) -> int:
     return text.count(" ") + text.count("\n") if language.spaced else len(_ROUGH_WORD.findall(text))
 
 
+def _is_longer(text: str, words: int, language: Language) -> bool:
+    if language.spaced:
+        return len(text) > 2 * words and len(text.split()) > words
+    return _word_count(text, language) >= words
+
+
 @cache
 def _word_hints(language: Language) -> tuple[dict[str, float], dict[str, float]]:
     """What a cut before, and after, each word is worth. Lecturers use English words in every language."""
     before: dict[str, float] = {}
     after: dict[str, float] = {}
-    for words in (language.speech,) if language.script.has_capitals else (get_language("en").speech, language.speech):
+    for words in map(pause_words, (language,) if language.script.has_capitals else (get_language("en"), language)):
         before |= dict.fromkeys(words.possibly_first, _POSSIBLY_FIRST) | dict.fromkeys(
             words.likely_first, _LIKELY_FIRST
         )
@@ -78,14 +85,16 @@ def _capitalised_cues(text: str, language: Language) -> list[int]:
         end.start(1)
         for end in capitals
         if end[1].lower() in language.sentences.openers
-        and text[max(0, end.start() - 9) : end.start()].split()[-1] not in language.speech.never_last
+        and text[max(0, end.start() - 9) : end.start()].split()[-1] not in pause_words(language).never_last
     ]
 
 
 def _cuts(text: str, start: int, end: int, pauses: dict[int, float], language: Language) -> Iterator[int]:
     before_word, after_word = _word_hints(language)
+    last_endings = pause_words(language).last_endings
     # Where a speaker's commas are written down, the run is a long sentence and needs few cuts.
-    has_commas = text.count(",", start, end) * LONGEST_PIECE_WORDS > 2 * _word_count(text[start:end], language)
+    words = text.count(" ", start, end) if language.spaced else _word_count(text[start:end], language)
+    has_commas = text.count(",", start, end) * LONGEST_PIECE_WORDS > 2 * words
     longest = LONGEST_SENTENCE_WORDS if has_commas else LONGEST_PIECE_WORDS
     # For each word of the piece so far: how good a cut before it would be, and where.
     piece: list[tuple[float, int]] = []
@@ -94,7 +103,7 @@ def _cuts(text: str, start: int, end: int, pauses: dict[int, float], language: L
         offset, spelling = word.start(), word[0].lower()
         silence = pauses.get(offset)
         hint = after_word.get(previous, 0) + _AFTER_MARK.get(previous[-1:], 0)
-        hint = hint or _LIKELY_LAST * previous.endswith(language.speech.last_endings)
+        hint = hint or _LIKELY_LAST * previous.endswith(last_endings)
         hint += _NO_GAP * (not hint and not text[offset - 1].isspace())
         previous = spelling
         if silence and silence >= CLEAR_PAUSE_SECONDS and hint >= 0 and len(piece) >= CLAUSE_WORDS and not has_commas:

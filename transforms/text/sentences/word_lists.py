@@ -4,11 +4,43 @@ from dataclasses import replace
 from functools import cache
 
 from schemas.languages import Language
-from schemas.languages.language import SentenceWords
+from schemas.languages.language import SentenceWords, SpeechWords
 
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+# Where speech is cut decides its rows' ids, and people's edits find their rows by id. So these languages, in which
+# datasets have been built, keep their own lists, while the aligner's in their data files may be tuned.
+_FIXED_PAUSE_WORDS = {
+    "en": SpeechWords(
+        likely_first=word_set("so now but okay ok let's however"),
+        possibly_first=word_set("and because if we i this it's that's there's"),
+        likely_last=word_set("right okay"),
+        never_last=word_set(
+            "the a an of to and or but so in on for with from by at as is are was be that if because we i my our your "
+            "their very"
+        ),
+    ),
+    "hi": SpeechWords(
+        likely_first=word_set("तो अब लेकिन इसलिए"),
+        possibly_first=word_set("और"),
+        likely_last=word_set("है हैं था थे थी होगा"),
+        never_last=word_set("और का के की कि"),
+    ),
+    "bn": SpeechWords(
+        likely_first=word_set("তাই এখন কিন্তু সুতরাং তাহলে"),
+        possibly_first=word_set("এবং আর"),
+        likely_last=word_set("হয় হবে আছে ছিল"),
+        never_last=word_set("এবং একটি"),
+    ),
+}
+
+
+def pause_words(language: Language) -> SpeechWords:
+    """The words that suggest where a sentence ends in speech without punctuation."""
+    return _FIXED_PAUSE_WORDS.get(language.code, language.speech)
 
 
 @cache
