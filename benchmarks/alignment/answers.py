@@ -102,7 +102,7 @@ def laid_out(
                 )
             tracks.append(Track(code, sentences))
             places.append((_track(code, texts).letters, present[1 - side][numbers]))
-        yield Answered(*tracks, partial(_errors_by_lines, places))
+        yield Answered(tracks[0], tracks[1], partial(_errors_by_lines, places))
 
 
 def _recut(texts: list[str], blocks: Indexes, share: float, chance: random.Random) -> list[str]:
@@ -152,7 +152,8 @@ def _errors_by_lines(places: list[tuple[Indexes, Indexes]], first: Track, second
     uncut = np.maximum(np.searchsorted(common, ours[:, 1], "left") - np.searchsorted(common, ours[:, 0], "right"), 0)
     lost = np.diff(ours).ravel() + np.diff(theirs).ravel()
     matched = (spans[:, 1] > spans[:, 0]) & (spans[:, 3] > spans[:, 2])
-    return np.where(matched, miscut + uncut / 2 + (alone[0] + alone[1] > 0), np.ceil(lost) / 2)
+    errors: Floats = np.where(matched, miscut + uncut / 2 + (alone[0] + alone[1] > 0), np.ceil(lost) / 2)
+    return errors
 
 
 def _track(language: str, sentences: list[str]) -> Track:

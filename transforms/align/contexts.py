@@ -22,4 +22,6 @@ def find_contexts(words: pl.Series) -> Hashes:
     endings, letters = (duplicate_keys(bare.str.tail(size)) for size in (ENDING_LETTERS, LAST_LETTERS))
     pairs = combine(second_last, last), combine(first, second)
     contexts = np.stack([last, first, second_last, second, endings[:-1], letters[:-1], letters[1:], *pairs])
-    return contexts + np.arange(len(CONTEXTS), dtype=np.uint64)[:, None]
+    # The same word is another context in another row.
+    contexts += np.arange(len(CONTEXTS), dtype=np.uint64)[:, None]
+    return contexts

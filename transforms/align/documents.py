@@ -39,7 +39,7 @@ def align(
     lectures = [_tracks(number, document, codes) for number, document in enumerate(documents)]
     encoder = load_encoder(model, threads=available_cores()) if model else None
     learnt = learn_model(sample_of(lectures), encoder=encoder, cut_speech=False)
-    found = []
+    found: list[list[Bead]] = []
     for first, second in lectures:
         if not first or not second:
             found.append([([n], [], 1.0) for n in range(len(first))] + [([], [n], 1.0) for n in range(len(second))])

@@ -1,5 +1,7 @@
 """What the second pass sees of each edge. Every feature is the same with the tracks swapped."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -79,12 +81,12 @@ def sentence_features(model: AlignmentModel, first: Track, second: Track, lattic
     ours, theirs = lattice.spans[:, :2], lattice.spans[:, 2:]
     sides = (first, ours), (second, theirs)
 
-    def inside(values: list[Floats]) -> Floats:
+    def inside(values: list[NDArray[Any]]) -> Floats:
         """Sum a value of each boundary over those inside the edge."""
         sums = [(np.cumsum(side), side, spans) for side, (_, spans) in zip(values, sides, strict=True)]
         return sum((_within(running, spans) - side[spans[:, 1]]) * matched for running, side, spans in sums)  # type: ignore[return-value]
 
-    def covered(values: list[Floats]) -> list[Floats]:
+    def covered(values: list[NDArray[Any]]) -> list[Floats]:
         """Sum a value of each sentence over the edge, for each track."""
         return [_within(np.cumsum(side), spans) for side, (_, spans) in zip(values, sides, strict=True)]
 

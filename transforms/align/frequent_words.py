@@ -27,7 +27,8 @@ def frequent_word_scores(first: Track, second: Track, spans: Indexes) -> Floats:
     # A word is worth less in a crowded sentence, and less if these tracks use it all the time.
     lifts = CHANCE / candidates[:, None], 1 / np.maximum(our_shares, their_shares).clip(1 / CHANCE, 1)
     worth = np.minimum(*(np.log(1 - KEPT + KEPT * lift) for lift in lifts))
-    return np.subtract((worth * (ours & theirs)).sum(axis=1), UNMATCHED * (ours ^ theirs).sum(axis=1), dtype=np.float64)
+    scores: Floats = (worth * (ours & theirs)).sum(axis=1) - UNMATCHED * (ours ^ theirs).sum(axis=1)
+    return scores
 
 
 def _meanings_in(

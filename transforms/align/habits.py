@@ -87,8 +87,8 @@ def learn_habits(habits: Habits, aligned: list[tuple[Track, Track, Posterior]]) 
                 inside[1, sign, side] += merged[side].sum() * shares[side]
     return habits._replace(
         shapes=np.minimum(np.log(shapes / shapes[1, 1]).round(3) + USUAL.shapes[1, 1], USUAL.shapes + MOST_RISE),
-        inside=_lifts(*inside, USUAL.inside),
-        ends=_lifts(*ends, USUAL.ends),
+        inside=_lifts(inside, USUAL.inside),
+        ends=_lifts(ends, USUAL.ends),
     )
 
 
@@ -114,5 +114,7 @@ def _merged(spans: NDArray[np.int64], weights: Floats, units: int) -> Floats:
     return np.maximum(np.cumsum(changes), 0.0)
 
 
-def _lifts(found: Floats, by_chance: Floats, usual: Floats) -> Floats:
-    return np.round(np.log((found + USUAL_COUNT * np.exp(usual)) / (by_chance + USUAL_COUNT)), 3)
+def _lifts(counts: Floats, usual: Floats) -> Floats:
+    found, by_chance = counts
+    lifts: Floats = np.log((found + USUAL_COUNT * np.exp(usual)) / (by_chance + USUAL_COUNT))
+    return lifts.round(3)

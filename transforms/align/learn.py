@@ -19,13 +19,13 @@ from transforms.lexicon.tables import Lexicon
 
 Lecture = tuple[Track, Track]
 
-# Alignment stops improving well before this many sentences. Those of speech take ten times as long.
-SAMPLE_SENTENCES, SPEECH_SENTENCES = 10_000, 5000
+# Alignment stops improving well before this many sentences. A clean run needs fewer, and speech is slow.
+SAMPLE_SENTENCES, CLEAN_SAMPLE, SPEECH_SAMPLE = 10_000, 4000, 5000
 # The rounds before the last use about this many sentences of punctuated lectures, and as many of speech.
-EARLY_SENTENCES = 1500
+EARLY_SENTENCES = 1000
 ROUNDS, SPEECH_ROUNDS = 3, 7
-# A run is clean if it is large and this share of its beads is sure. Words need not then be held out.
-CLEAN_SENTENCES, CLEAN_SHARE, SURE = 3000, 0.95, 0.9
+# A run is clean if it is this large and this share of its beads is sure. Words need not then be held out.
+LARGE_RUN, CLEAN_SHARE, SURE = 3000, 0.9, 0.9
 
 
 def learn_model(
@@ -49,19 +49,22 @@ def learn_model(
     # Punctuated lectures soon teach the words that speech needs many rounds to teach itself.
     rounds = SPEECH_ROUNDS if speech and _sentences(written) < EARLY_SENTENCES else ROUNDS
     early = sample_of(written, EARLY_SENTENCES) + sample_of(speech if rounds == SPEECH_ROUNDS else [], EARLY_SENTENCES)
-    late = sample_of(written) + sample_of(speech, SPEECH_SENTENCES)
-    large = _sentences(written) >= CLEAN_SENTENCES and _sentences(speech) < _sentences(written) / 5
-    for number, chosen in enumerate([*[early] * (rounds - 1), late]):
+    large = _sentences(written) >= LARGE_RUN and _sentences(speech) < _sentences(written) / 5
+    clean = False
+    for number in range(rounds):
+        late = sample_of(written, CLEAN_SAMPLE if clean else SAMPLE_SENTENCES) + sample_of(speech, SPEECH_SAMPLE)
+        chosen = early if number < rounds - 1 else late
         weighed = [weigh_tracks(model, *lecture, cut_speech=cut_speech) for lecture in chosen]
         # Until words are known, nothing tells another lecture's track from a free translation.
         if number >= rounds // 2:
             weighed = _same_lectures(model, chosen, weighed)
         lessons = [Lesson.of(weighing) for weighing in weighed]
+        clean = clean or (large and _sure(weighed))
         model = _with_habits(model, weighed, lessons)
         if not lexicon:
             ours, theirs = distinct_pairs([given, *lessons])
             model = replace(model, lexicon=learn_lexicon(ours, theirs), held_out=None)
-            model = model if large and _sure(weighed) else with_partners(model, ours, theirs)
+            model = model if clean else with_partners(model, ours, theirs)
     return learn_levels(model, encoder, texts_of(lessons, 0), texts_of(lessons, 1)) if encoder else model
 
 

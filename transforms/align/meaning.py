@@ -11,6 +11,7 @@ import numpy as np
 
 from transforms.align import weights
 from transforms.align.band import Indexes
+from transforms.align.features import Features
 from transforms.align.lattice import Floats, Posterior
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
@@ -56,9 +57,9 @@ def with_encoder(weighing: Weighing, model: AlignmentModel, encoder: SentenceEnc
         for edge, ours, theirs in zip(lot, *sides, strict=True):
             matches[edge] = _match(ours, theirs)
     nearest, mutual, tokens = matches.T
-    features = {
+    features: Features = {
         "second_pass": before.scores[likely],
-        "bead": asked * 1.0,
+        "bead": asked.astype(np.float64),
         "merges": weighing.features["merges"][likely],
         "tokens": tokens / 10,
         "nearest_tokens": (tokens / 10 * (nearest - (right + wrong) / 2) / (right - wrong)).round(2),

@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,12 +48,12 @@ class SentenceEncoder:
     def cosines(self, ours: Iterable[str], theirs: Iterable[str]) -> NDArray[np.float64]:
         """Of each text with the one in the same place."""
         first, second = self._embed_both(ours, theirs)
-        return np.round((first * second).sum(axis=1, dtype=np.float64), DECIMALS)
+        return _rounded((first * second).sum(axis=1))
 
     def cosine_matrix(self, ours: Iterable[str], theirs: Iterable[str]) -> NDArray[np.float64]:
         """Of each of our texts, in a row, with each of theirs."""
         first, second = self._embed_both(ours, theirs)
-        return np.round((first @ second.T).astype(np.float64), DECIMALS)
+        return _rounded(first @ second.T)
 
     def _recalled(self, texts: list[str], memory: OrderedDict[str, T]) -> list[T]:
         with self._lock:
@@ -77,13 +78,22 @@ class SentenceEncoder:
 
     @cached_property
     def _network(self) -> Network:
-        original = encoder_folder(self.name, self._cache)
+        folder = converted_folder(self.name, self._cache)
         with loading(self.name):
-            identity = f"encoder {fingerprint(self.name, self._cache)}"
-            folder = kept_folder(self._cache, identity, partial(convert, original))
             if (folder / HEAD_FILE).exists():
                 return Int8Network(folder, self._threads)
-            return partial(_run_original, load_original(original))
+            return partial(_run_original, load_original(encoder_folder(self.name, self._cache)))
+
+
+def converted_folder(name: str, cache: str | None) -> Path:
+    """It is empty for a model that has no int8 form."""
+    original = encoder_folder(name, cache)
+    with loading(name):
+        return kept_folder(cache, f"encoder {fingerprint(name, cache)}", partial(convert, original))
+
+
+def _rounded(cosines: Vectors) -> NDArray[np.float64]:
+    return cosines.astype(np.float64).round(DECIMALS)
 
 
 def _run_original(model: Any, texts: list[str]) -> Iterator[tuple[int, Encoded]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from transforms.encoder.convert import HEAD_FILE, TOKENIZER_FILE
 from transforms.encoder.vectors import Encoded, Vectors
-from transforms.translate.local import load_cublas
+from transforms.translate.runtime import load_cublas
 
 BATCH_TOKENS = {"cpu": 1024, "cuda": 8192}
 # Padding changes how attention is rounded. So a text is padded by its own length alone, whatever shares its batch.
@@ -29,7 +29,7 @@ class Int8Network:
         compute_type = "int8_float32" if has_int8 else "float32"
         self._model = ctranslate2.Encoder(str(folder), self._device, compute_type=compute_type, intra_threads=threads)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        self._most_tokens = self._tokenizer.truncation["max_length"]
+        self._most_tokens = (self._tokenizer.truncation or {})["max_length"]
         self._head = dict(np.load(folder / HEAD_FILE))
 
     def __call__(self, texts: list[str]) -> Iterator[tuple[int, Encoded]]:

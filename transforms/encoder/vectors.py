@@ -33,4 +33,4 @@ class Encoded(NamedTuple):
 
 def _rounded_unit(vectors: Vectors) -> Vectors:
     lengths = np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-    return np.multiply(np.rint(vectors / lengths / STEP), STEP, dtype=np.float32)
+    return np.asarray(np.rint(vectors / lengths / STEP) * STEP, np.float32)

@@ -91,7 +91,7 @@ def _find(partners: Any, source: Any, target: Any, first: Any, last: Any, lifts:
             for other in unsigned(first[unit], last[unit]):
                 lift = max(lifts[source.ids[other]], sound_lift if source.sounds[other] == sound else np.float32(0))
                 links.sources[size], links.lifts[size] = other, lift
-                size += lift > 0
+                size += int(lift > 0)
             for entry in unsigned(partners.offsets[fit], partners.offsets[fit + 1]):
                 lifts[partners.sources[entry]] = 0
             links.offsets[at + 1], links.unexplained[at] = size, partners.unexplained[fit]

@@ -125,10 +125,10 @@ class _Links(NamedTuple):
     @classmethod
     def empty(cls, source_words: int) -> "_Links":
         most = MOST_OCCURRENCES * LONGEST_CELL
-        per_link = *np.empty((2, most), np.int64), *np.empty((3, most))
-        return cls(
-            *per_link, np.zeros(MOST_OCCURRENCES + 1, np.int64), np.empty(MOST_OCCURRENCES), np.zeros(source_words)
-        )
+        words, cells = np.empty((2, most), np.int64)
+        weights, priors, shares = np.empty((3, most))
+        ends, alone = np.zeros(MOST_OCCURRENCES + 1, np.int64), np.empty(MOST_OCCURRENCES)
+        return cls(words, cells, weights, priors, shares, ends, alone, np.zeros(source_words))
 
 
 @compiled

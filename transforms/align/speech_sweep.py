@@ -1,0 +1,122 @@
+"""The first pass's loops for speech. A band has a row for each written boundary, and a column for each spoken one."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from transforms.align.lattice import IMPOSSIBLE, Floats
+from transforms.arrays.compiled import compiled, unsigned
+
+MISFIT_WEIGHT, LONGEST_MISFIT = 1.2, 4.5
+# A spoken sentence with no match costs this, and more for each letter. A written one costs the last.
+GAP_COST, GAP_COST_PER_LETTER, SKIP_COST = 6.0, 0.01, 4.0
+# For each written boundary, the second pass weighs at most this many cuts that score within this of the best.
+MOST_CUTS, BEAM = 14, 9.0
+# Two sentences that the speaker ran together are looked at only between likelier cuts.
+MERGE_BEAM = 4.0
+MOST_EARLIER = 3 * MOST_CUTS
+
+
+class CutTerms(NamedTuple):
+    """The lengths of the two tracks, in the same letters, and the evidence that the first pass adds up."""
+
+    written: Floats
+    spoken: Floats
+    errors: Floats
+    # A sentence whose length says little pays for the many cuts that it could take.
+    vagueness: Floats
+    # For each cell, the evidence of all the band's words up to it, given its sentence.
+    words: Floats
+    cuts: Floats
+
+
+@compiled
+def add_evidence(links: Any, sentences: Any, units: Any, band: Any, evidence: Any) -> None:
+    low, high, base = band
+    for row in range(1, len(low)):
+        start, stop = sentences[row - 1], sentences[row]
+        for column in range(low[row] + 1, high[row]):
+            product = 1.0
+            for at in range(units[column - 1], min(units[column], units[column - 1] + 20)):
+                support = 0.0
+                for link in unsigned(links.offsets[at], links.offsets[at + 1]):
+                    support += links.lifts[link] * (start <= links.sources[link] < stop)
+                product *= links.unexplained[at] + support / max(stop - start, 1)
+            evidence[base[row] + column] = evidence[base[row] + column - 1] + np.log(product)
+
+
+@compiled
+def _bead_score(base: Any, terms: Any, sentence: int, start: int, stop: int) -> float:
+    error = terms.errors[sentence]
+    misfit = abs(terms.spoken[stop] - terms.spoken[start] - terms.written[sentence]) / error
+    words = terms.words[base[sentence] + stop] - terms.words[base[sentence] + start]
+    return float(words + terms.cuts[stop] - terms.vagueness[sentence] - MISFIT_WEIGHT * misfit)
+
+
+@compiled
+def join_cuts(band: Any, terms: Any, before: Any, after: Any, corners: Any, starts: Any, ends: Any) -> int:
+    low, _, base = band
+    best, count = before[-1], 0
+    for end in range(len(corners)):
+        sentence, stop = corners[end, 0], corners[end, 1]
+        cell, kept = base[sentence] + stop, 0
+        for start in range(end - 1, -1, -1):
+            sentences, column = sentence - corners[start, 0], corners[start, 1]
+            if sentences > 2 or kept == MOST_EARLIER:
+                break
+            first = base[sentence - sentences] + column
+            if column >= stop or not sentences:
+                wanted = column <= stop and sentences < 2
+            elif sentences == 1:
+                wanted = column >= low[sentence]
+                wanted = (
+                    wanted
+                    and before[first] + _bead_score(base, terms, sentence, column, stop) + after[cell] >= best - BEAM
+                )
+            else:
+                wanted = min(before[first] + after[first], before[cell] + after[cell]) >= best - MERGE_BEAM
+            starts[count], ends[count] = start, end
+            count, kept = count + wanted, kept + wanted
+    return count
+
+
+@compiled
+def _relax(totals: Any, start: int, end: int, score: float, forwards: bool) -> None:
+    if forwards:
+        totals[end] = max(totals[end], totals[start] + score)
+    else:
+        totals[start] = max(totals[start], totals[end] + score)
+
+
+@compiled
+def sweep_speech(band: Any, terms: Any, forwards: bool, totals: Any) -> None:
+    """The score of the best path up to each cell, or from it."""
+    low, high, base = band
+    for step in range(len(low)):
+        sentence = step if forwards else len(low) - 1 - step
+        # The best gap that is open at this column, less what its letters so far would cost.
+        open_gap = IMPOSSIBLE
+        for across in range(high[sentence] - low[sentence]):
+            column = low[sentence] + across if forwards else high[sentence] - 1 - across
+            cell, toll = base[sentence] + column, GAP_COST_PER_LETTER * terms.spoken[column]
+            if forwards:
+                totals[cell] = max(totals[cell], open_gap - toll + terms.cuts[column])
+            else:
+                totals[cell] = max(totals[cell], open_gap + toll)
+            if sentence:
+                before, length, error = sentence - 1, terms.written[sentence], terms.errors[sentence]
+                if low[before] <= column < high[before]:
+                    _relax(totals, base[before] + column, cell, -SKIP_COST, forwards)
+                for start in range(min(column, high[before]) - 1, low[sentence] - 1, -1):
+                    excess = terms.spoken[column] - terms.spoken[start] - length
+                    if excess > LONGEST_MISFIT * error:
+                        break
+                    if excess >= -LONGEST_MISFIT * error:
+                        _relax(
+                            totals,
+                            base[before] + start,
+                            cell,
+                            _bead_score(base, terms, sentence, start, column),
+                            forwards,
+                        )
+            open_gap = max(open_gap, totals[cell] - GAP_COST + (toll if forwards else terms.cuts[column] - toll))
