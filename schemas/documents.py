@@ -28,6 +28,8 @@ class Pairing(BaseModel):
 class Documents(BaseModel):
     read: int = 0
     failed: list[Problem] = []
+    # Files that were read but for some pages, which the reason names.
+    partly_read: list[Problem] = []
     # Files that are not input, counted by cause.
     skipped: dict[str, int] = {}
     # The same files by name. A folder that is left out whole is named once.

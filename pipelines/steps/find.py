@@ -124,10 +124,11 @@ def sort_bundle(work: Work, bundle: FoundBundle, readers: Sequence[Reader]) -> I
 
 
 def noted(notes: FileNotes) -> Iterator[Record]:
-    """For the manifest: the files that were skipped, and those that were read as another language."""
+    """For the manifest: the files that were skipped, read as another language, or read only in part."""
     counts = Counter(problem.reason for problem in notes.skipped)
     yield from (Note(kind="skipped", reason=reason, count=count) for reason, count in counts.items())
-    for field, problems in (("skipped_files", notes.skipped), ("relabelled", notes.relabelled)):
+    lists = {"skipped_files": notes.skipped, "relabelled": notes.relabelled, "partly_read": notes.partly_read}
+    for field, problems in lists.items():
         if problems:
             yield Reported(field=f"documents.{field}", value=[problem.model_dump() for problem in problems])
 

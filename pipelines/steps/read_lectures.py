@@ -60,6 +60,7 @@ def read(work: Work, bundle: LectureBundle, readers: Sequence[Reader]) -> Iterat
         lectures += found
         passed_over.skipped += notes.skipped
         passed_over.relabelled += notes.relabelled
+        passed_over.partly_read += notes.partly_read
     yield from noted(passed_over)
     if bundle.pdf_tools:
         yield DocumentsRead(languages={}, pdf_reader=pdf_reader())

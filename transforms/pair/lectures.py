@@ -16,7 +16,7 @@ from transforms.read.document import SECOND_FILE, Document, FileNotes
 from transforms.read.files import InputFile
 from transforms.read.names import OTHER
 from transforms.read.pdf.damage import seems_legacy
-from transforms.read.reader import Reader
+from transforms.read.reader import Omission, Reader
 from transforms.read.track import Contents, cut_sentences, read_contents
 
 # The best claim to be a language's track comes first.
@@ -37,6 +37,7 @@ class _Claim(NamedTuple):
     sentences: pl.DataFrame
     sections: list[Section]
     bilingual: bool
+    omissions: list[Omission]
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,8 @@ class LectureReader:
                     code: new for code, new in found.items() if code not in claims or new.rank < claims[code].rank
                 }
 
-        used = {claim.file for claim in claims.values()}
+        used = {claim.file: claim.omissions for claim in claims.values()}
+        notes.partly_read += [Problem(path=file.name, reason=lost.reason) for file in used for lost in used[file]]
         notes.skipped += [Problem(path=file.name, reason=why) for file, why in passed_over.items() if file not in used]
         notes.relabelled += [
             Problem(path=file.name, reason=why)
@@ -97,7 +99,7 @@ class LectureReader:
                 if len(parts) == 1:
                     raise
             else:
-                claims[code] = _Claim(rank, file, sentences, sections, len(parts) > 1)
+                claims[code] = _Claim(rank, file, sentences, sections, len(parts) > 1, contents.omissions)
         return claims, next(iter(claims or parts))
 
 

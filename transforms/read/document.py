@@ -58,6 +58,8 @@ class FileNotes:
     skipped: list[Problem] = field(default_factory=list)
     # Read as another language than their name says.
     relabelled: list[Problem] = field(default_factory=list)
+    # Read, but for some pages.
+    partly_read: list[Problem] = field(default_factory=list)
 
 
 def describe(document: Document, languages: tuple[str, ...]) -> Facts:
