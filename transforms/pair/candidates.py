@@ -62,6 +62,8 @@ def propose_partners(ours: Side, theirs: Side, *, trust_names: bool = False) -> 
             break
         model = learn_model([(ours.load(first), theirs.load(second)) for first, second in sample])
         matches = most_alike(ours.sketches, theirs.sketches, counts, model.lexicon)
+        if not len(_in_doubt(matches, named, theirs, trust_names, try_all)):
+            return None
         if theirs.lengths[[second for _, second in sample]].sum() >= SAMPLE_SENTENCES:
             break
 
