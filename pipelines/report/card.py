@@ -15,10 +15,15 @@ UNKNOWN = "not stated"
 
 def dataset_card(manifest: Manifest) -> str:
     filled = {name: corpus for name, corpus in manifest.corpora.items() if corpus.kept}
+    present = {code for name in filled or manifest.corpora for code in name.split("-")}
+    languages = [get_language(code) for code in manifest.languages if code in present]
+    # The Hub refuses a tag with a script or a region as a `language`.
+    full_tags = [language.tag for language in languages if "-" in language.tag]
     header = {
-        "language": [get_language(code).tag for code in manifest.languages],
+        "language": list(dict.fromkeys(language.tag.partition("-")[0] for language in languages)),
+        **({"language_bcp47": full_tags} if full_tags else {}),
         "license": _hub_licence({credit.licence for credit in manifest.credits}),
-        "task_categories": ["translation"],
+        "task_categories": ["translation" if any("-" in name for name in manifest.corpora) else "text-generation"],
         "configs": [{"config_name": name, "data_files": _data_files(corpus)} for name, corpus in filled.items()],
     }
     counts = (
@@ -31,7 +36,7 @@ def dataset_card(manifest: Manifest) -> str:
     )
     sections = [
         f"---\n{yaml.safe_dump(header, sort_keys=False)}---",
-        f"# Corpus in {', '.join(manifest.languages)}",
+        f"# Corpus in {', '.join(_text(language.name) for language in languages)}",
         "Built by edu-corpus. `manifest.json` has the settings and checksums, `report.html` shows what was dropped "
         "and why, and `rejected/` has every dropped row.",
         f'```python\ndatasets.load_dataset("PATH/TO/THIS/FOLDER", "{next(iter(filled or manifest.corpora))}")\n```',
@@ -65,10 +70,11 @@ def _machine_notes(manifest: Manifest) -> list[str]:
     made = {name: corpus.machine_made for name, corpus in manifest.corpora.items() if any(corpus.machine_made.values())}
     if not made:
         return []
+    by_split = ((name, *(counts[split] for split in SPLITS)) for name, counts in made.items())
     notes = [
         "## Machine-made text",
         "These rows have a cell whose `_origin` is `machine` or `auto-edited`.",
-        _table(("Corpus", "Train", "Dev", "Test"), ((name, *counts.values()) for name, counts in made.items())),
+        _table(("Corpus", "Train", "Dev", "Test"), by_split),
     ]
     if held_out := [name for name, counts in made.items() if counts["dev"] or counts["test"]]:
         notes.append(

@@ -17,13 +17,15 @@ class Plot:
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     marker: tuple[float, str] | None = None
+    size: tuple[int, int] = WIDTH, HEIGHT
 
 
 def score_plot(scores: Mapping[str, Sequence[int]], threshold: float | None) -> Plot | None:
     """On a square-root scale, or the few rejected rows would not show beside the kept ones."""
     ticks = [(WIDTH * step / 5, f"{step / 5:g}") for step in range(6)]
     marker = (WIDTH * threshold, f"threshold {threshold:.2f}") if threshold else None
-    return _plot(scores, ticks, marker, root=True)
+    # The few rejected rows are drawn last, over the kept ones.
+    return _plot(dict(sorted(scores.items(), reverse=True)), ticks, marker, root=True)
 
 
 def length_plot(lengths: Mapping[str, Sequence[int]]) -> Plot | None:

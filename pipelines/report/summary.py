@@ -1,140 +1,149 @@
 """What the report needs to know about one shard. Summaries add up to the same total however the rows were cut."""
 
-from collections.abc import Iterable
-from itertools import chain, islice
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from pipelines.report.picks import Pick, lowest
+from pipelines.report.thresholds import Mask, ThresholdSummary, try_thresholds
+from schemas import columns
 from schemas.corpora import Corpora
+from transforms.filters.base import Filter
 
+KEPT = "kept"
 EXAMPLES = 5
-EXAMPLE_LETTERS = 400
 SCORE_BINS = 50
 # Longer cells share the last bin.
 MOST_WORDS = 80
 
-Kind = Literal["subtitles", "transcript", "bitext"]
-Example = dict[str, Any]
 
-
-class Group(BaseModel):
-    """The kept rows of one source, domain and kind of document."""
-
+class Provenance(NamedTuple):
+    document: str
     source: str | None
     domain: str | None
-    kind: Kind
-    lectures: list[str]
-    rows: int
-    words: dict[str, int]
+    title: str | None
+    kind: Literal["subtitles", "transcript", "bitext"]
+
+
+class FateCounts(BaseModel):
+    """The rows of one fate, which is `kept` or a reason, as columns with a line for each provenance that has any."""
+
+    provenance: list[int]
+    rows: list[int]
+    # The lowest id among them, and its place in the shard.
+    id: list[int]
+    row: list[int]
+    # In each language, of kept rows.
+    words: dict[str, list[int]] = {}
 
 
 class CorpusSummary(BaseModel):
-    groups: list[Group] = []
+    counts: dict[str, FateCounts]
+    examples: dict[str, list[Pick]]
     # Histograms: of the words in each language's kept cells, and of the scores of `kept` and `adequacy` rows.
-    lengths: dict[str, list[int]] = {}
-    scores: dict[str, list[int]] = {}
-    # For `kept` and each reason, the rows with the lowest ids. Ids are hashes, so these are a random sample.
-    examples: dict[str, list[Example]] = {}
+    lengths: dict[str, list[int]]
+    scores: dict[str, list[int]]
+    thresholds: dict[str, ThresholdSummary]
+    # Kept rows with a cell that was read from a picture.
+    recognised: int
 
 
 class Summary(BaseModel):
+    provenances: list[Provenance]
+    # Where the rows of each lecture begin and end.
+    lectures: dict[str, tuple[int, int]]
     corpora: dict[str, CorpusSummary]
 
 
-def summarise(
-    kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, languages: tuple[str, ...], members: Corpora
-) -> bytes:
-    """`kept` has each corpus's published columns, with `split`, `lecture` and `LANGUAGE.words`."""
-    summary = Summary(corpora={name: CorpusSummary() for name in members})
-    for name, rows in kept.items():
-        if len(rows):
-            summary.corpora[name] = CorpusSummary(
-                groups=_groups(rows, members[name]),
-                lengths={code: _histogram(rows[f"{code}.words"], MOST_WORDS + 1) for code in members[name]},
-                scores={"kept": _histogram(rows["score"] * SCORE_BINS, SCORE_BINS)},
-                examples={"kept": _examples(rows, _lowest(rows["id"]), members[name])},
-            )
-    chosen = pl.col("index").bottom_k_by("id", EXAMPLES)
-    scores = pl.col("score").filter(pl.col("reason") == "adequacy") * SCORE_BINS
-    fates = rejected.lazy().with_row_index().group_by("corpus", "reason").agg(chosen, scores).collect()
-    fates = fates.sort("corpus", "reason")
-    examples = iter(_examples(rejected, pl.Series(list(chain(*fates["index"].to_list())), dtype=pl.UInt32), languages))
-    for name, reason, places, scored in fates.iter_rows():
-        summary.corpora[name].examples[reason] = sorted(islice(examples, len(places)), key=_by_id)
-        if scored:
-            summary.corpora[name].scores[reason] = _histogram(pl.Series(scored, dtype=pl.Float32), SCORE_BINS)
-    return summary.model_dump_json().encode()
+def summarise(rows: pl.DataFrame, corpora: Corpora, filters: Sequence[Filter]) -> bytes:
+    """`rows` are laid out as a part, with their scores and verdicts."""
+    starts = _run_starts(rows)
+    known: dict[Provenance, int] = {}
+    lectures: dict[str, tuple[int, int]] = {}
+    numbers, ends = [], [*starts[1:].tolist(), len(rows)]
+    heads = rows["document", "source", "domain", "title", "lecture", "start"][starts].iter_rows()
+    for start, end, (document, source, domain, title, lecture, time) in zip(starts.tolist(), ends, heads, strict=False):
+        found = Provenance(document, source, domain, None, "bitext")
+        if lecture:
+            found = found._replace(title=title, kind="transcript" if time is None else "subtitles")
+            lectures[document] = lectures.get(document, (start,))[0], end
+        numbers.append(known.setdefault(found, len(known)))
+    provenance = np.repeat(np.array(numbers, np.intp), np.diff(starts, append=len(rows)))
+    summaries = {
+        name: _corpus(rows, name, members, fates, provenance, filters)
+        for name, members in corpora.items()
+        if (fates := _fates(rows, name))
+    }
+    return Summary(provenances=list(known), lectures=lectures, corpora=summaries).model_dump_json().encode()
 
 
-def _histogram(values: pl.Series, bins: int) -> list[int]:
-    places = values.drop_nulls().to_numpy().clip(0, bins - 1).astype(np.intp)
-    return list(np.bincount(places, minlength=bins).tolist())
+def _run_starts(rows: pl.DataFrame) -> NDArray[np.intp]:
+    """Where the provenance changes. Hashing each row's strings would be most of a summary's cost."""
+    keys = [*rows["document", "source", "domain", "lecture"]]
+    if rows["lecture"].any():
+        keys += [rows["title"], rows["start"].is_null()]
+    changes = np.zeros(len(rows), np.bool_)
+    changes[:1] = True
+    for key in keys:
+        if key.null_count() < len(key):
+            changes[1:] |= key.tail(-1).ne_missing(key.head(-1)).to_numpy()
+    return np.flatnonzero(changes)
 
 
-def _lowest(ids: pl.Series) -> pl.Series:
-    # One comparison leaves a 256th of the rows to sort.
-    places = (ids < "01").arg_true()
-    return (places.gather(ids.gather(places).arg_sort()) if len(places) >= EXAMPLES else ids.arg_sort()).head(EXAMPLES)
+def _fates(rows: pl.DataFrame, corpus: str) -> dict[str, Mask]:
+    kept, reasons = rows[columns.kept(corpus)].fill_null(False), rows[columns.reason(corpus)]
+    fates = {KEPT: kept.to_numpy()} if kept.any() else {}
+    return fates | {reason: reasons.eq_missing(reason).to_numpy() for reason in reasons.drop_nulls().unique().sort()}
 
 
-def _examples(rows: pl.DataFrame, places: pl.Series, languages: tuple[str, ...]) -> list[Example]:
-    names = "id", "document", "position", "url", "start", "detail" if "detail" in rows.columns else "split"
-    examples = rows.select(*names, *languages)[places].to_dicts()
-    for example in examples:
-        example["texts"] = {code: _shortened(text) for code in languages if (text := example.pop(code))}
-    return examples
-
-
-def _by_id(example: Example) -> tuple[str, str]:
-    return example["id"], str(example)
-
-
-def _shortened(text: str) -> str:
-    return f"{text[:EXAMPLE_LETTERS]}…" if len(text) > EXAMPLE_LETTERS else text
-
-
-def _groups(rows: pl.DataFrame, languages: tuple[str, ...]) -> list[Group]:
-    keys = rows.select("source", "domain", "lecture", timed=pl.col("start").is_not_null())
-    # Hashing strings would be most of a summary's cost, and in a bitext these columns seldom vary.
-    varying = [column.name for column in keys if not column.eq_missing(column[0]).all()]
-    totals = [pl.len().alias("rows"), *(pl.col(f"{code}.words").cast(pl.Int64).sum().alias(code) for code in languages)]
-    if keys["lecture"].any():
-        totals.append(pl.col("document").filter("lecture").unique().sort().implode().alias("lectures"))
-    table = rows.with_columns(keys["timed"]).lazy()
-    table = table.group_by(varying, maintain_order=True).agg(totals) if varying else table.select(totals)
-    found = (keys.row(0, named=True) | row for row in table.collect().iter_rows(named=True))
-    return [
-        Group(
-            source=row["source"],
-            domain=row["domain"],
-            kind="bitext" if not row["lecture"] else "subtitles" if row["timed"] else "transcript",
-            lectures=row.get("lectures", []),
-            rows=row["rows"],
-            words={code: row[code] for code in languages},
-        )
-        for row in found
-    ]
-
-
-def total(shares: list[CorpusSummary]) -> CorpusSummary:
-    examples: dict[str, list[Example]] = {}
-    for share in shares:
-        for fate, rows in share.examples.items():
-            examples[fate] = sorted([*examples.get(fate, []), *rows], key=_by_id)[:EXAMPLES]
+def _corpus(
+    rows: pl.DataFrame,
+    name: str,
+    members: tuple[str, ...],
+    fates: dict[str, Mask],
+    provenance: NDArray[np.intp],
+    filters: Sequence[Filter],
+) -> CorpusSummary:
+    ids, scores = rows["id"].to_numpy(), rows[columns.score(name)].to_numpy()
+    places = {fate: np.flatnonzero(marks) for fate, marks in fates.items()}
+    kept = places.get(KEPT, np.zeros(0, np.intp))
+    words = {code: rows[columns.words(code)].to_numpy()[kept] for code in members}
+    recognised = pl.any_horizontal(map(columns.recognised, members)) & pl.col(columns.kept(name))
     return CorpusSummary(
-        groups=[group for share in shares for group in share.groups],
-        lengths=_added(share.lengths for share in shares),
-        scores=_added(share.scores for share in shares),
-        examples=examples,
+        counts={fate: _counts(at, provenance, ids, words if fate == KEPT else {}) for fate, at in places.items()},
+        examples={fate: lowest(at, ids, EXAMPLES) for fate, at in places.items()},
+        lengths={code: _histogram(counts, MOST_WORDS + 1) for code, counts in words.items()},
+        scores={
+            fate: _histogram(scores[places[fate]] * SCORE_BINS, SCORE_BINS)
+            for fate in (KEPT, "adequacy")
+            if fate in places
+        },
+        thresholds=try_thresholds(rows, members, fates, filters),
+        recognised=rows.select(recognised.sum()).item(),
     )
 
 
-def _added(shares: Iterable[dict[str, list[int]]]) -> dict[str, list[int]]:
-    totals: dict[str, list[int]] = {}
-    for share in shares:
-        for name, counts in share.items():
-            totals[name] = np.add(totals.get(name, 0), counts).tolist()
-    return totals
+def _counts(
+    places: NDArray[np.intp], provenance: NDArray[np.intp], ids: NDArray[np.uint64], words: dict[str, NDArray[Any]]
+) -> FateCounts:
+    """A provenance whose rows do not stand together gets several lines, which are added up later."""
+    provenance, ids = provenance[places], ids[places]
+    starts = np.flatnonzero(np.append(True, provenance[1:] != provenance[:-1]))
+    sizes, least = np.diff(starts, append=len(places)), np.minimum.reduceat(ids, starts)
+    holders = np.flatnonzero(ids == np.repeat(least, sizes))
+    return FateCounts(
+        provenance=provenance[starts].tolist(),
+        rows=sizes.tolist(),
+        id=least.tolist(),
+        row=places[holders[np.searchsorted(holders, starts)]].tolist(),
+        words={code: np.add.reduceat(counts, starts, dtype=np.int64).tolist() for code, counts in words.items()},
+    )
+
+
+def _histogram(values: NDArray[Any], bins: int) -> list[int]:
+    places = np.minimum(values[~np.isnan(values)], bins - 1).clip(0).astype(np.intp)
+    return list(np.bincount(places, minlength=bins).tolist())

@@ -1,18 +1,24 @@
-"""The report's counts: the funnel, and lectures, rows and sentence lengths by domain, source and licence."""
+"""The report's tables: the funnel, what other thresholds would keep, and kept rows by domain, source and licence."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
 
 from pipelines.output.advice import remedies
-from pipelines.report.summary import Group
+from pipelines.report.summary import KEPT
+from pipelines.report.thresholds import Threshold, ThresholdSummary
 from schemas.manifest import Corpus, Manifest
 
 KINDS = {"subtitles": "subtitles", "transcript": "PDFs and prose", "bitext": "bitexts"}
 
+Labels = tuple[str | None, ...]
+
 
 @dataclass(frozen=True)
-class Stage:
+class FunnelStage:
     reason: str
     meaning: str
     remedies: list[str]
@@ -20,36 +26,37 @@ class Stage:
     left: int
 
 
-def funnel(corpus: Corpus, manifest: Manifest) -> list[Stage]:
+def funnel(corpus: Corpus, manifest: Manifest) -> list[FunnelStage]:
     stages, left = [], corpus.read
     for reason in manifest.reasons:
         if lost := corpus.rejected.get(reason):
             left -= lost
-            stages.append(Stage(reason, manifest.reasons[reason].meaning, remedies(reason, manifest), lost, left))
+            stages.append(FunnelStage(reason, manifest.reasons[reason].meaning, remedies(reason, manifest), lost, left))
     return stages
 
 
-@dataclass
-class Tally:
-    lectures: set[str] = field(default_factory=set)
-    rows: int = 0
-    words: Counter[str] = field(default_factory=Counter)
-
-    def add(self, group: Group) -> None:
-        self.lectures.update(group.lectures)
-        self.rows += group.rows
-        self.words.update(group.words)
+def kept_by(counts: pl.DataFrame, members: Sequence[str], *labels: str) -> list[dict[str, Any]]:
+    """Kept rows, their lectures and their words in each language, the largest group first."""
+    lectures = pl.col("document").filter(pl.col("kind") != "bitext").n_unique().alias("lectures")
+    groups = counts.filter(fate=KEPT).group_by(labels or "fate").agg(lectures, pl.col("rows", *members).sum())
+    return groups.sort(-pl.col("rows"), *labels).to_dicts()
 
 
-Labels = tuple[str | None, ...]
+@dataclass(frozen=True)
+class ThresholdTrial:
+    value: float | None
+    is_current: bool
+    regained: int = 0
+    lost: int = 0
 
 
-def tallies(groups: Sequence[Group], labels: Callable[[Group], Labels]) -> list[tuple[Labels, Tally]]:
-    """The largest first."""
-    found: dict[Labels, Tally] = defaultdict(Tally)
-    for group in groups:
-        found[labels(group)].add(group)
-    return sorted(found.items(), key=lambda item: (-item[1].rows, str(item[0])))
+def trials(threshold: Threshold, found: ThresholdSummary, manifest: Manifest) -> list[ThresholdTrial]:
+    """The run's own value among the others. It is None where each source has its own."""
+    table, key = threshold.setting.split(".")
+    current = manifest.settings.get(table, {}).get(key)
+    tried = zip(threshold.values, found.regained, found.lost, strict=True)
+    others = [ThresholdTrial(value, False, regained, lost) for value, regained, lost in tried if value != current]
+    return sorted([ThresholdTrial(current, True), *others], key=lambda trial: trial.value or 0)
 
 
 def licences(manifest: Manifest) -> list[tuple[Labels, int]]:

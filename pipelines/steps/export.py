@@ -1,15 +1,19 @@
 """Write the shards of every corpus, and the rejected rows, into the work folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from pipelines.core.records import Ordered, Part, Record
 from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.output.ledger import is_published
-from pipelines.report import summarise
+from pipelines.report.summary import summarise
 from pipelines.steps.filter import Verdicts
 from pipelines.steps.measure import PartScores
 from pipelines.steps.subwords import SubwordModel
@@ -20,6 +24,7 @@ from schemas.part import by_people
 from schemas.row import SPLITS, row_schema
 from transforms.arrays.row_ids import format_ids
 from transforms.export import WrittenFile, write_corpora, write_table
+from transforms.filters.base import Filter
 from transforms.storage.dataset import REJECTED
 
 # A corpus is cut into about this many shards, so that several workers write it, unless they would be tiny.
@@ -54,6 +59,27 @@ class ShardSummary(Ordered):
     """What the report needs to know of a shard."""
 
     file: str
+    shard: Shard
+
+
+@dataclass(frozen=True)
+class StoredShard:
+    """A shard as the report reads it."""
+
+    work: Work
+    record: ShardSummary
+
+    def summary(self) -> bytes:
+        return self.work.get(self.record.file)
+
+    def rows_at(self, places: NDArray[np.intp]) -> pl.DataFrame:
+        found, start = [], 0
+        for part, _, verdicts in self.record.shard.parts:
+            if len(own := places[(places >= start) & (places < start + part.rows)]):
+                found.append(self.work.get_part(part, verdicts)[own - start])
+            start += part.rows
+        rows = pl.concat(found, rechunk=True)
+        return rows.with_columns(format_ids(rows["id"]))
 
 
 class ShardTally(Record):
@@ -81,7 +107,7 @@ def export_steps(job: Job) -> list[Step]:
         ),
         Map(
             "Write shards",
-            export,
+            partial(export, [found for found in job.filters if found.is_built_in()]),
             takes=Shard,
             reads=(SubwordModel,),
             gives=(Staged, ShardSummary, ShardTally),
@@ -109,7 +135,7 @@ def plan_shards(work: Work) -> Iterator[Record]:
         yield Shard(order=group[0].order, parts=members, first=not number)
 
 
-def export(work: Work, shard: Shard) -> Iterator[Record]:
+def export(filters: Sequence[Filter], work: Work, shard: Shard) -> Iterator[Record]:
     settings, languages, corpora, order = work.settings, work.languages, work.settings.corpora, shard.order
     stem = f"parts/{work.key}"
 
@@ -118,28 +144,29 @@ def export(work: Work, shard: Shard) -> Iterator[Record]:
             work.written.append(f"{name}.{written.suffix}")
             yield Staged(file=work.written[-1], folder=folder, split=split, order=(*order, number), written=written)
 
-    rows = pl.concat((_decided(work, *member) for member in shard.parts), rechunk=True)
+    rows = pl.concat((work.get_part(part, verdicts) for part, _, verdicts in shard.parts), rechunk=True)
+    scores = pl.concat((work.get_frame(scores.file) for _, scores, _ in shard.parts), how="vertical_relaxed")
+    summary = summarise(rows.hstack(scores), corpora, filters)
+    yield ShardSummary(file=work.put(summary, "summary"), order=order, shard=shard)
+
+    rows = rows.with_columns(format_ids(rows["id"]))
     rejected = pl.concat(_rejected(rows, corpus, languages) for corpus in corpora)
     if len(rejected) or shard.first:
         name = f"{stem}-{REJECTED}"
         yield from staged(name, REJECTED, REJECTED, 0, write_table(rejected, work.url(name)))
 
     models = {model.language: work.get(model.file) for model in work.all(SubwordModel)}
-    kept = {name: rows.filter(columns.kept(name)).with_columns(score=columns.score(name)) for name in corpora}
     for piece in write_corpora(rows, corpora, work.url(stem), ("parquet", *settings.formats), models, settings.shards):
         name = stem + piece.stem.removeprefix(work.url(stem))
         yield from staged(name, piece.corpus, piece.split, piece.number, piece.files)
-    yield ShardSummary(file=work.put(summarise(kept, rejected, languages, corpora), "summary"), order=order)
-    yield _tally(shard, rows, kept, rejected, corpora)
+    yield _tally(shard, rows, rejected, corpora)
 
 
-def _tally(
-    shard: Shard, rows: pl.DataFrame, kept: dict[str, pl.DataFrame], rejected: pl.DataFrame, corpora: Corpora
-) -> ShardTally:
+def _tally(shard: Shard, rows: pl.DataFrame, rejected: pl.DataFrame, corpora: Corpora) -> ShardTally:
     counts = {}
     for corpus, members in corpora.items():
-        splits = kept[corpus]["split"]
-        machine_made = splits.filter(kept[corpus].select(~by_people(members)).to_series())
+        kept = rows.select("split", by_people=by_people(members)).filter(rows[columns.kept(corpus)])
+        splits, machine_made = kept["split"], kept["split"].filter(~kept["by_people"])
         counts[corpus] = Corpus(
             read=sum(scores.read[corpus] for _, scores, _ in shard.parts),
             kept=len(splits),
@@ -147,7 +174,7 @@ def _tally(
             splits={split: int((splits == split).sum()) for split in SPLITS},
             machine_made={split: int((machine_made == split).sum()) for split in SPLITS},
         )
-    rows = rows.filter(pl.any_horizontal(columns.kept(corpus) for corpus in kept))
+    rows = rows.filter(pl.any_horizontal(columns.kept(corpus) for corpus in corpora))
     credits = rows.group_by("source", "course", "domain", "licence").len("rows")
     translators = {
         name for code in set().union(*corpora.values()) for name in rows[columns.translator(code)].drop_nulls().unique()
@@ -155,12 +182,6 @@ def _tally(
     return ShardTally(
         corpora=counts, credits=[Credit(**row) for row in credits.to_dicts()], translators=sorted(translators)
     )
-
-
-def _decided(work: Work, part: Part, scores: PartScores, verdicts: Verdicts) -> pl.DataFrame:
-    rows = work.get_part(part, verdicts)
-    lengths = work.get_frame(scores.file, [columns.words(code) for code in work.languages])
-    return rows.with_columns(format_ids(rows["id"]), *lengths)
 
 
 def _rejected(rows: pl.DataFrame, corpus: str, languages: tuple[str, ...]) -> pl.DataFrame:

@@ -16,10 +16,9 @@ from pipelines.job import Job
 from pipelines.output.ledger import CARD, REPORT, Ledger
 from pipelines.output.lock import Claim, publishing
 from pipelines.output.swap import swap
-from pipelines.report import render_report
 from pipelines.report.card import dataset_card
 from pipelines.steps.account import ABOUT_THE_RUN, account
-from pipelines.steps.export import ShardSummary
+from pipelines.steps.export import ShardSummary, StoredShard
 from pipelines.steps.recall import EarlierDataset
 from schemas.errors import UserError
 from schemas.manifest import MANIFEST, DatasetFile, Manifest
@@ -69,9 +68,11 @@ def publish(settings: dict[str, Any], all_reasons: dict[str, Reason], work: Work
 
 def _small_files(work: Work, manifest: Manifest) -> dict[str, bytes]:
     """The files that are not shards, by path. They are added to the manifest, which is the last of them."""
+    # Only the worker that publishes needs the template engine.
+    from pipelines.report.page import render_report
+
     files = {extra.path: work.get(extra.file) for extra in work.all(DatasetExtra)}
-    summaries = [summary.file for summary in work.all(ShardSummary)]
-    files[REPORT] = render_report(manifest, storage.each(work.get, summaries)).encode()
+    files[REPORT] = render_report(manifest, [StoredShard(work, found) for found in work.all(ShardSummary)]).encode()
     files[CARD] = dataset_card(manifest).encode()
     for path, data in sorted(files.items()):
         manifest.files.append(DatasetFile(path=path, size=len(data), sha256=hashlib.sha256(data).hexdigest()))
