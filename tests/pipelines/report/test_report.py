@@ -111,10 +111,10 @@ def test_a_wrong_name_for_an_alignment_is_refused(lectures, name, file, message)
 
 
 def test_a_link_to_a_section_opens_its_tab_and_its_fold(lectures, page):
-    visit(page, lectures.report, "#hi-bn-adequacy.threshold")
+    visit(page, lectures.report, "#hi-bn-script.min_share")
     assert page.is_hidden("#en-hi")
-    assert 0 <= page.locator("[id='hi-bn-adequacy.threshold']").bounding_box()["y"] < page.viewport_size["height"]
-    assert page.is_visible("[id='hi-bn-adequacy.threshold'] table")
+    assert 0 <= page.locator("[id='hi-bn-script.min_share']").bounding_box()["y"] < page.viewport_size["height"]
+    assert page.is_visible("[id='hi-bn-script.min_share'] table")
     page.click("#overview a[href='#en-bn']")
     assert (page.is_visible("#en-bn"), page.is_visible("#hi-bn")) == (True, False)
     page.go_back()
