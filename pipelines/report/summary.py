@@ -21,7 +21,7 @@ SCORE_BINS = 50
 MOST_WORDS = 80
 
 
-class Provenance(NamedTuple):
+class RowProvenance(NamedTuple):
     document: str
     source: str | None
     domain: str | None
@@ -53,7 +53,7 @@ class CorpusSummary(BaseModel):
 
 
 class Summary(BaseModel):
-    provenances: list[Provenance]
+    provenances: list[RowProvenance]
     # Where the rows of each lecture begin and end.
     lectures: dict[str, tuple[int, int]]
     corpora: dict[str, CorpusSummary]
@@ -62,23 +62,21 @@ class Summary(BaseModel):
 def summarise(rows: pl.DataFrame, corpora: Corpora, filters: Sequence[Filter]) -> bytes:
     """`rows` are laid out as a part, with their scores and verdicts."""
     starts = _run_starts(rows)
-    known: dict[Provenance, int] = {}
-    lectures: dict[str, tuple[int, int]] = {}
-    numbers, ends = [], [*starts[1:].tolist(), len(rows)]
-    heads = rows["document", "source", "domain", "title", "lecture", "start"][starts].iter_rows()
-    for start, end, (document, source, domain, title, lecture, time) in zip(starts.tolist(), ends, heads, strict=False):
-        found = Provenance(document, source, domain, None, "bitext")
-        if lecture:
-            found = found._replace(title=title, kind="transcript" if time is None else "subtitles")
-            lectures[document] = lectures.get(document, (start,))[0], end
-        numbers.append(known.setdefault(found, len(known)))
-    provenance = np.repeat(np.array(numbers, np.intp), np.diff(starts, append=len(rows)))
+    runs = _runs(rows, starts)
+    known = runs.select(RowProvenance._fields).unique(maintain_order=True)
+    numbers = runs.join(known.with_row_index(), on=RowProvenance._fields, nulls_equal=True, maintain_order="left")[
+        "index"
+    ]
+    provenance = np.repeat(numbers.to_numpy().astype(np.intp), np.diff(starts, append=len(rows)))
+    spans = runs.filter(pl.col("kind") != "bitext").group_by("document", maintain_order=True)
+    lectures = {name: (start, end) for name, start, end in spans.agg(pl.min("start"), pl.max("end")).iter_rows()}
     summaries = {
         name: _corpus(rows, name, members, fates, provenance, filters)
         for name, members in corpora.items()
         if (fates := _fates(rows, name))
     }
-    return Summary(provenances=list(known), lectures=lectures, corpora=summaries).model_dump_json().encode()
+    provenances = list(map(RowProvenance._make, known.iter_rows()))
+    return Summary(provenances=provenances, lectures=lectures, corpora=summaries).model_dump_json().encode()
 
 
 def _run_starts(rows: pl.DataFrame) -> NDArray[np.intp]:
@@ -92,6 +90,17 @@ def _run_starts(rows: pl.DataFrame) -> NDArray[np.intp]:
         if key.null_count() < len(key):
             changes[1:] |= key.tail(-1).ne_missing(key.head(-1)).to_numpy()
     return np.flatnonzero(changes)
+
+
+def _runs(rows: pl.DataFrame, starts: NDArray[np.intp]) -> pl.DataFrame:
+    """The provenance of each run of rows, with its `start` and `end`."""
+    of_lecture = pl.when(pl.col("start").is_null()).then(pl.lit("transcript")).otherwise(pl.lit("subtitles"))
+    return rows["document", "source", "domain", "title", "lecture", "start"][starts].with_columns(
+        title=pl.when("lecture").then("title"),
+        kind=pl.when("lecture").then(of_lecture).otherwise(pl.lit("bitext")),
+        start=starts,
+        end=np.append(starts, len(rows))[1:],
+    )
 
 
 def _fates(rows: pl.DataFrame, corpus: str) -> dict[str, Mask]:
@@ -110,6 +119,7 @@ def _corpus(
 ) -> CorpusSummary:
     ids, scores = rows["id"].to_numpy(), rows[columns.score(name)].to_numpy()
     places = {fate: np.flatnonzero(marks) for fate, marks in fates.items()}
+    places = {fate: at[np.argsort(provenance[at], kind="stable")] for fate, at in places.items()}
     kept = places.get(KEPT, np.zeros(0, np.intp))
     words = {code: rows[columns.words(code)].to_numpy()[kept] for code in members}
     recognised = pl.any_horizontal(map(columns.recognised, members)) & pl.col(columns.kept(name))
@@ -130,7 +140,7 @@ def _corpus(
 def _counts(
     places: NDArray[np.intp], provenance: NDArray[np.intp], ids: NDArray[np.uint64], words: dict[str, NDArray[Any]]
 ) -> FateCounts:
-    """A provenance whose rows do not stand together gets several lines, which are added up later."""
+    """`places` are in the order of their provenances."""
     provenance, ids = provenance[places], ids[places]
     starts = np.flatnonzero(np.append(True, provenance[1:] != provenance[:-1]))
     sizes, least = np.diff(starts, append=len(places)), np.minimum.reduceat(ids, starts)

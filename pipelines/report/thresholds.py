@@ -106,7 +106,7 @@ def try_thresholds(
         else threshold.fails(scores[threshold], getattr(by_reason[threshold.reason], threshold.setting.split(".")[1]))
         for threshold in used
     }
-    failures = np.sum(list(failing.values()), axis=0, dtype=np.uint8)
+    failures = np.asarray(np.sum(list(failing.values()), axis=0, dtype=np.uint8))
     filtered = fates.get("kept", none) & ~rows["given"].fill_null(False).to_numpy()
     unapproved = filtered & ~table["approved"].fill_null(False).to_numpy()
     ids, found = rows["id"].to_numpy(), {}

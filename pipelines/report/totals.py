@@ -9,14 +9,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from pipelines.report.picks import Pick
-from pipelines.report.summary import EXAMPLES, CorpusSummary, Provenance, Summary
+from pipelines.report.summary import EXAMPLES, CorpusSummary, RowProvenance, Summary
 from pipelines.report.thresholds import NEAREST, ThresholdSummary
 from transforms import storage
 
 # Counts wait to be merged until they are this many, and as many as the merged ones.
 FEWEST_WAITING = 2000
 
-_COUNTS = {"provenance": pl.UInt32, "rows": pl.Int64, "id": pl.UInt64, "row": pl.UInt32, "shard": pl.UInt32}
+_COUNTS = pl.Schema({"provenance": pl.UInt32, "rows": pl.Int64, "id": pl.UInt64, "row": pl.UInt32, "shard": pl.UInt32})
 
 
 class SummarisedShard(Protocol):
@@ -34,7 +34,7 @@ class CorpusTotal:
         self.scores: dict[str, list[int]] = {}
         self.thresholds: dict[str, ThresholdSummary] = {}
         self.recognised = 0
-        self._schema = pl.Schema({"fate": pl.Categorical(), **_COUNTS, **dict.fromkeys(members, pl.Int64)})
+        self._schema = pl.Schema({"fate": pl.Categorical(), **_COUNTS, **dict.fromkeys(members, pl.Int64())})
         self._merged = self._schema.to_frame()
         self._waiting: dict[str, list[object]] = defaultdict(list)
 
@@ -83,7 +83,7 @@ class Totals:
         self.corpora = {name: CorpusTotal(name.split("-")) for name in corpora}
         # For each lecture: a shard, and where the lecture's rows begin and end in it.
         self.lectures: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
-        known: dict[Provenance, int] = {}
+        known: dict[RowProvenance, int] = {}
         for first in range(0, len(shards), storage.REQUESTS_AT_ONCE):
             batch = storage.each(lambda shard: shard.summary(), shards[first : first + storage.REQUESTS_AT_ONCE])
             for shard, summary in enumerate(map(Summary.model_validate_json, batch), first):
@@ -92,7 +92,7 @@ class Totals:
                     self.corpora[name].add(found, shard, numbers)
                 for document, span in summary.lectures.items():
                     self.lectures[document].append((shard, *span))
-        schema = dict.fromkeys(Provenance._fields, pl.String)
+        schema = dict.fromkeys(RowProvenance._fields, pl.String)
         self.provenances = pl.DataFrame(list(known), schema, orient="row").with_row_index("provenance")
 
 

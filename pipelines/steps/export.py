@@ -20,7 +20,7 @@ from pipelines.steps.subwords import SubwordModel
 from schemas import columns
 from schemas.corpora import Corpora
 from schemas.manifest import Corpus, Credit
-from schemas.part import by_people
+from schemas.part import by_people, part_schema
 from schemas.row import SPLITS, row_schema
 from transforms.arrays.row_ids import format_ids
 from transforms.export import WrittenFile, write_corpora, write_table
@@ -144,12 +144,13 @@ def export(filters: Sequence[Filter], work: Work, shard: Shard) -> Iterator[Reco
             work.written.append(f"{name}.{written.suffix}")
             yield Staged(file=work.written[-1], folder=folder, split=split, order=(*order, number), written=written)
 
-    rows = pl.concat((work.get_part(part, verdicts) for part, _, verdicts in shard.parts), rechunk=True)
-    scores = pl.concat((work.get_frame(scores.file) for _, scores, _ in shard.parts), how="vertical_relaxed")
-    summary = summarise(rows.hstack(scores), corpora, filters)
-    yield ShardSummary(file=work.put(summary, "summary"), order=order, shard=shard)
+    rows = pl.concat((_decided(work, *member) for member in shard.parts), how="vertical_relaxed", rechunk=True)
+    yield ShardSummary(file=work.put(summarise(rows, corpora, filters), "summary"), order=order, shard=shard)
 
-    rows = rows.with_columns(format_ids(rows["id"]))
+    # Writing needs none of the filters' scores.
+    of_verdict = columns.kept, columns.reason, columns.detail, columns.score
+    verdicts = [column(corpus) for column in of_verdict for corpus in corpora]
+    rows = rows.select(*part_schema(languages), *verdicts).with_columns(format_ids(rows["id"]))
     rejected = pl.concat(_rejected(rows, corpus, languages) for corpus in corpora)
     if len(rejected) or shard.first:
         name = f"{stem}-{REJECTED}"
@@ -182,6 +183,10 @@ def _tally(shard: Shard, rows: pl.DataFrame, rejected: pl.DataFrame, corpora: Co
     return ShardTally(
         corpora=counts, credits=[Credit(**row) for row in credits.to_dicts()], translators=sorted(translators)
     )
+
+
+def _decided(work: Work, part: Part, scores: PartScores, verdicts: Verdicts) -> pl.DataFrame:
+    return work.get_part(part, scores, verdicts)
 
 
 def _rejected(rows: pl.DataFrame, corpus: str, languages: tuple[str, ...]) -> pl.DataFrame:

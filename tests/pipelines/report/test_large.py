@@ -47,3 +47,15 @@ def test_what_is_held_does_not_grow_with_the_shards():
     few, many = (Totals(manifest.corpora, shards * copies).corpora["en-hi"].counts() for copies in (1, 50))
     assert len(many) == len(few)
     assert many["rows"].sum() == 50 * 300
+
+
+def test_sources_that_alternate_row_by_row_make_a_short_summary():
+    manifest, (shard,) = made_up(2, 1, 5000)
+    source = pl.format("site-{}", pl.col("position") % 2)
+    shard.rows = shard.rows.with_columns(document=pl.lit("web"), source=source, lecture=False)
+    assert len(shard.summary()) < 5000
+    totals = Totals(manifest.corpora, [shard])
+    kept = totals.corpora["en-hi"].counts().filter(fate="kept").join(totals.provenances, on="provenance")
+    assert sorted(kept["source", "rows"].rows()) == sorted(
+        shard.rows.filter("en-hi.kept")["source"].value_counts().rows()
+    )

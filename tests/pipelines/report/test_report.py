@@ -183,7 +183,7 @@ def test_other_uses_of_the_sign_stay(text):
 
 def test_a_users_filter_chosen_pairs_and_right_to_left_text(tmp_path, page):
     own = """import edu_corpus
-class Questions(edu_corpus.Filter):
+class Queries(edu_corpus.Filter):
     "It asks something."
     reason = "question"
     def rejects(self, cells):
@@ -191,7 +191,7 @@ class Questions(edu_corpus.Filter):
 """
     urdu = "پانی سو درجے پر ابلتا ہے۔\nکیا پانی گرم ہے؟\n"
     write_files(tmp_path, {"own.py": own, "in/a.en": "Water boils when hot.\nIs the water hot?\n", "in/a.ur": urdu})
-    options = {"languages": "en,ur,hi", "pairs": "en-*", "filter": [f"{tmp_path}/own.py:Questions"]}
+    options = {"languages": "en,ur,hi", "pairs": "en-*", "filter": [f"{tmp_path}/own.py:Queries"]}
     build(tmp_path / "in", tmp_path / "out", **options)
     visit(page, tmp_path / "out" / "report.html")
     assert table(page, "#en-ur .funnel")[1][:2] == ["question", "it asks something"]
