@@ -20,12 +20,13 @@ def lowest(
     places: NDArray[np.intp], ids: NDArray[np.uint64], count: int, ranks: NDArray[np.float64] | None = None
 ) -> list[Pick]:
     """Of the rows at these places, which have these ranks. `ids` has the id of every row of the shard."""
-    if not len(places):
-        return []
-    # Only the rows that can win are sorted.
-    keys = ids[places] if ranks is None else ranks
-    last = min(count, len(keys)) - 1
-    contenders = np.flatnonzero(keys <= np.partition(keys, last)[last])
-    places, ranks = places[contenders], np.zeros(len(contenders)) if ranks is None else ranks[contenders]
-    order = np.lexsort((ids[places], ranks))[:count]
+    ranks = np.zeros(len(places)) if ranks is None else ranks
+    if len(places) > count:
+        # Only the rows that can win are sorted: those that rank before the last winner, and the lowest of its equals.
+        last = np.partition(ranks, count - 1)[count - 1]
+        equals = np.flatnonzero(ranks == last)
+        equals = equals[np.argpartition(ids[places[equals]], min(count, len(equals)) - 1)[:count]]
+        contenders = np.append(np.flatnonzero(ranks < last), equals)
+        places, ranks = places[contenders], ranks[contenders]
+    order = np.lexsort((places, ids[places], ranks))[:count]
     return list(map(Pick, ranks[order].tolist(), ids[places[order]].tolist(), places[order].tolist()))

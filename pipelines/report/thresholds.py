@@ -112,11 +112,10 @@ def try_thresholds(
     ids, found = rows["id"].to_numpy(), {}
     for threshold, score in scores.items():
         yields = threshold is ADEQUACY or by_reason[threshold.reason].yields_to_people
-        strictest = (max if threshold.is_floor else min)(threshold.values)
-        at_risk = threshold.fails(score, strictest) & ~failing[threshold] & (unapproved if yields else filtered)
-        kept = np.flatnonzero(at_risk)
-        rejected = np.flatnonzero(fates.get(threshold.reason, none) & failing[threshold])
-        rejected = rejected[~np.isnan(score[rejected])]
+        # No value would drop a row that has no score, or none of what a ceiling counts.
+        scored = ~np.isnan(score) if threshold.is_floor else score > 0
+        kept = np.flatnonzero(scored & ~failing[threshold] & (unapproved if yields else filtered))
+        rejected = np.flatnonzero(fates.get(threshold.reason, none) & failing[threshold] & scored)
         of_kept, of_rescuable = score[kept], score[rejected[failures[rejected] == 1]]
         sign = -1 if threshold.is_floor else 1
         found[threshold.setting] = ThresholdSummary(

@@ -58,8 +58,8 @@ def test_the_page_foretells_a_rebuild(tmp_path, page):
     foretold = {line[0]: line[-1] for line in table(page, within)}
     nearest = page.locator(f"{within} .example .small > b").all_text_contents()
     ratios = [float(text.split()[-1]) for text in nearest]
-    assert ratios == sorted(ratios)
-    assert 1.2 <= ratios[0] < 1.25
+    kept, rejected = ratios[:3], ratios[3:]
+    assert 1.15 < kept[2] <= kept[1] <= kept[0] <= 1.2 <= rejected[0] <= rejected[1] <= rejected[2] < 1.25
     assert foretold["1.2 (now)"] == str(first.manifest["corpora"]["en-hi"]["kept"])
     second = build(EXAMPLES, tmp_path, "ratio.max=1.5", skip="adequacy").manifest["corpora"]["en-hi"]
     back = int(foretold["1.5"]) - second["kept"]
