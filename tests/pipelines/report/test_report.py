@@ -205,6 +205,7 @@ def test_what_the_build_did_to_the_input_is_told(lectures, page, tmp_path):
     manifest.applied_edits = 1234
     manifest.shifts = [ShiftedStretch(document="news", language="hi", first=7, last=90, offset=1)]
     manifest.documents.relabelled = [Problem(path="a/talk.bn.srt", reason="its text is in English")]
+    manifest.documents.partly_read = [Problem(path="a/notes.pdf", reason="page 2: no text layer")]
     manifest.documents.paired_by_content = [
         Pairing(path="b/7.srt", language="hi", document="heat", partner="b/heat.srt", strength=3.21)
     ]
@@ -214,6 +215,7 @@ def test_what_the_build_did_to_the_input_is_told(lectures, page, tmp_path):
     assert "Edits applied: 1,234." in page.inner_text("header")
     listed = table(page, "#documents")
     assert ["a/talk.bn.srt", "its text is in English"] in listed
+    assert ["a/notes.pdf", "page 2: no text layer"] in listed
     assert ["b/7.srt (Hindi)", "b/heat.srt", "3.2"] in listed
     assert ["news", "from line 7 to 90, hi came 1 line too late"] in listed
     assert f"read from a picture: {manifest.corpora['en-hi'].kept}." in page.inner_text("#en-hi")
