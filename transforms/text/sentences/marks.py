@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from functools import cache
 
 from schemas.languages import ALL_SENTENCE_MARKS, Language, Script
@@ -19,6 +20,9 @@ DANDA_LETTERS = "Il"
 FULL_STOPS = ".۔"
 # These have other uses too, or may stand inside a sentence. The other marks, such as the danda, are sure.
 UNSURE_MARKS = FULL_STOPS + "?!؟;:…" + BARS + DANDA_LETTERS
+
+# Of the lone letters in a text. If fewer follow a last word, they are a variable, which may follow any word.
+DANDA_LETTER_SHARE = 0.5
 
 _OPEN_BRACKET = re.compile(r"[({⟨][^)}⟩]*\Z")
 
@@ -51,7 +55,7 @@ def _mark_pattern(marks: str, script: Script) -> re.Pattern[str]:
 def _after_word(script: Script) -> str:
     """Holds after a lone letter that follows a word of this script."""
     letters = letters_of(script)
-    return rf"(?:(?<=[{letters}].)|(?<=[{letters}] .))(?![^\s\"”])"
+    return rf"(?:(?<=[{letters}].)|(?<=[{letters}] .))(?![^\s\"”]| [.।۔])"
 
 
 def letters_typed_for_danda(text: str, language: Language) -> set[int]:
@@ -61,8 +65,11 @@ def letters_typed_for_danda(text: str, language: Language) -> set[int]:
     marked = [found.start() for found in re.finditer(f"[{dandas}]", text)]
     if not marked and len(places) > max(1, text.count(".") + text.count("|")):
         return set(places)
-    last_words = {_word_before(text, place) for place in marked} | language.speech.likely_last
-    return {place for place in places if text[place - 1] != " " or _word_before(text, place) in last_words}
+    before_dandas = Counter(_word_before(text, place) for place in marked)
+    last_words = {word for word, count in before_dandas.items() if count > 1} | language.speech.likely_last
+    apart = {place for place in places if text[place - 1] == " "}
+    closing = {place for place in apart if _word_before(text, place) in last_words}
+    return set(places) - apart | (closing if len(closing) >= DANDA_LETTER_SHARE * len(apart) else set())
 
 
 def _word_before(text: str, place: int) -> str:

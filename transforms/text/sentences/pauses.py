@@ -56,9 +56,8 @@ def _word_count(text: str, language: Language) -> int:
 
 
 def _is_longer(text: str, words: int, language: Language) -> bool:
-    if language.spaced:
-        return len(text) > 2 * words and len(text.split()) > words
-    return _word_count(text, language) >= words
+    # The quick count is too high where spaces are doubled.
+    return _word_count(text, language) >= words and (not language.spaced or len(text.split()) > words)
 
 
 @cache
