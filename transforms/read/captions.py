@@ -1,7 +1,12 @@
 """Turn what was shown on screen into what was said when: each word once, as exactly timed as the cues allow."""
 
 import re
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from transforms.read.prose import ends_sentence
 from transforms.read.reader import Cue
@@ -25,29 +30,54 @@ _LINK_IN = re.compile(r"(?:\.\.\.?|\. \. \.|…|--) ?(?=[^\s.,-])")
 _TIME_TAG = re.compile(r"<((?:\d{1,4}:)?\d{1,6}:\d\d\.\d{1,3})>")
 
 
+class Pieces(NamedTuple):
+    """One-line texts that do not overlap in time."""
+
+    texts: Sequence[str]
+    # A row of start and end for each.
+    times: NDArray[np.float64]
+
+
 def spoken_pieces(cues: list[Cue]) -> list[Cue]:
-    """Return one-line pieces that do not overlap in time: single words where the track times them."""
-    if not cues:
-        return []
-    timed_words = any("<" in cue.text and _TIME_TAG.search(cue.text) for cue in cues)
-    cues = [Cue(start, end, _unescaped(text) if "\\" in text else text) for start, end, text in cues]
-    if not timed_words:
-        cues = _without_highlights(cues)
-    else:
+    return _as_cues(spoken_columns(cues))
+
+
+def spoken_columns(cues: list[Cue]) -> Pieces:
+    """A piece is a cue, or a single word where the track times its words."""
+    # Most tracks need none of these treatments, which one look at the whole text shows.
+    whole = "\n".join([cue.text for cue in cues])
+    timed_words = bool(_TIME_TAG.search(whole))
+    if "\\" in whole:
+        cues = [Cue(start, end, _unescaped(text) if "\\" in text else text) for start, end, text in cues]
+    if timed_words:
         cues = [Cue(start, end, _CLASS_TAG.sub("", text).strip()) for start, end, text in cues]
+    elif "<" in whole or "{" in whole:
+        cues = _without_highlights(cues)
     shown = [_TIME_TAG.sub("", cue.text) for cue in cues] if timed_words else [cue.text for cue in cues]
     if _is_rolling(shown):
         cues = _unrolled(cues, shown)
-    pieces = []
-    for cue, following in zip(cues, [*cues[1:], None], strict=False):
-        start, end, text = cue
-        if cue == following:
-            continue
-        if following and (start < following.start < end or end <= start):
-            end = following.start
-        piece = Cue(start, max(start, end), text.replace("\n", " "))
-        pieces += _words(piece) if timed_words else [piece]
-    return pieces
+    pieces = _in_turn(cues)
+    if not timed_words:
+        return pieces
+    return _as_columns([word for piece in _as_cues(pieces) for word in _words(piece)])
+
+
+def _as_cues(pieces: Pieces) -> list[Cue]:
+    return [Cue(start, end, text) for (start, end), text in zip(pieces.times.tolist(), pieces.texts, strict=True)]
+
+
+def _as_columns(cues: list[Cue]) -> Pieces:
+    starts, ends, texts = zip(*cues, strict=True) if cues else ((), (), ())
+    return Pieces(texts, np.array([starts, ends], np.float64).T)
+
+
+def _in_turn(cues: list[Cue]) -> Pieces:
+    """A cue that is written twice counts once. One that overlaps the next, or has no length, lasts until the next."""
+    texts, times = _as_columns([cue for cue, _ in groupby(cues)])
+    starts, ends, following = times[:-1, 0], times[:-1, 1], times[1:, 0]
+    times[:-1, 1] = np.where(((starts < following) & (following < ends)) | (ends <= starts), following, ends)
+    times[:, 1] = np.maximum(times[:, 0], times[:, 1])
+    return Pieces([text.replace("\n", " ") for text in texts], times)
 
 
 def _unescaped(text: str) -> str:
@@ -56,8 +86,6 @@ def _unescaped(text: str) -> str:
 
 def _without_highlights(cues: list[Cue]) -> list[Cue]:
     """A line that is shown again with another word highlighted is said once."""
-    if not any("<" in cue.text or "{" in cue.text for cue in cues):
-        return cues
     merged: list[Cue] = []
     words: list[str] = []
     forms: set[str] = set()
@@ -76,6 +104,9 @@ def _without_highlights(cues: list[Cue]) -> list[Cue]:
 
 def without_links(texts: list[str]) -> list[str]:
     """Remove the dots or dashes that only say that a sentence goes on in the next cue."""
+    whole = "\n".join(texts)
+    if not any(link in whole for link in ("..", ". .", "…", "--")):
+        return texts
     tails = [_LINK_OUT.search(text[-8:]) if text.endswith((".", "…", "-")) else None for text in texts]
     heads = [_LINK_IN.match(text) for text in texts]
     if not any(tails) and not any(heads):

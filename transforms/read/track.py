@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 from schemas.errors import UnreadableError, UserError
 from schemas.languages import get_language
 from schemas.reading import Reading
-from schemas.row import SENTENCES, conform
-from transforms.read.captions import spoken_pieces, without_links
+from schemas.row import SENTENCES
+from transforms.read.captions import spoken_columns, without_links
 from transforms.read.credits import without_credits
 from transforms.read.files import InputFile, read_whole
 from transforms.read.reader import Block, Cue, Omission, RawFile, Reader
@@ -88,10 +89,9 @@ def cut_sentences(contents: Contents, language: str, reading: Reading = _DEFAULT
     """Return `SENTENCES`. `paragraph` is the index of a sentence's block."""
     # The text has a line for each cue or block, and every edit keeps their number.
     times = None
-    if pieces := spoken_pieces(contents.cues):
-        starts, ends, texts = zip(*pieces, strict=True)
+    if contents.cues:
+        texts, times = spoken_columns(contents.cues)
         text = "\n".join(without_links(normalise(pl.Series(texts, dtype=pl.String)).to_list()))
-        times = np.array([starts, ends]).T
     else:
         text = f"\n{BREAK}".join("" if block.kind in ("comment", "title") else block.text for block in contents.blocks)
     if contents.speech:
@@ -99,19 +99,20 @@ def cut_sentences(contents: Contents, language: str, reading: Reading = _DEFAULT
         if reading.remove_fillers:
             text = without_fillers(text, language)
     sentences = _sentences(text, times, language, contents.speech)
-    if sentences.is_empty():
+    if not sentences:
         raise UnreadableError("no speech in it" if contents.speech else "no text in it")
     if times is None:
-        recognised = pl.Series("recognised", [block.recognised for block in contents.blocks])
-        sentences = sentences.with_columns(recognised.gather(sentences["paragraph"]))
-    return conform(sentences, SENTENCES)
+        sentences["recognised"] = np.array([block.recognised for block in contents.blocks])[sentences["paragraph"]]
+    nulls = [None] * len(sentences["text"])
+    return pl.DataFrame([pl.Series(name, sentences.get(name, nulls), dtype) for name, dtype in SENTENCES.items()])
 
 
-def _sentences(text: str, times: NDArray[np.float64] | None, language: str, speech: bool) -> pl.DataFrame:
-    lengths = np.array([len(line) for line in text.split("\n")])
+def _sentences(text: str, times: NDArray[np.float64] | None, language: str, speech: bool) -> dict[str, Any]:
+    """Some columns of `SENTENCES`, or none if there is no sentence."""
+    lengths = np.fromiter(map(len, text.split("\n")), np.int64)
     line_ends = np.cumsum(lengths + 1) - 1
     pauses = {}
-    if times is not None:
+    if times is not None and len(times):
         spoken = lengths > 0
         offsets, times = np.column_stack([line_ends - lengths, line_ends])[spoken], times[spoken]
         pauses = dict(zip(offsets[1:, 0].tolist(), np.maximum(times[1:, 0] - times[:-1, 1], 0).tolist(), strict=True))
@@ -121,12 +122,12 @@ def _sentences(text: str, times: NDArray[np.float64] | None, language: str, spee
         notice = preamble(texts)
         del texts[notice.start : notice.stop], spans[notice.start : notice.stop]
     if not texts:
-        return pl.DataFrame()
+        return {}
     if times is None:
-        return pl.DataFrame({"text": texts, "paragraph": np.searchsorted(line_ends, np.array(spans)[:, 0])})
+        return {"text": texts, "paragraph": np.searchsorted(line_ends, np.array(spans)[:, 0]).astype(np.int32)}
     # Within a cue, time passes evenly over the characters.
     seconds = np.interp(spans, offsets.ravel(), times.ravel()).round(3)
-    return pl.DataFrame({"text": texts, "start": seconds[:, 0], "end": seconds.max(axis=1)})
+    return {"text": texts, "start": seconds[:, 0], "end": seconds.max(axis=1)}
 
 
 def _cut(text: str, cuts: list[int], language: str) -> tuple[list[str], list[tuple[int, int]]]:

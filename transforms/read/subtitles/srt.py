@@ -43,7 +43,7 @@ def _line_cues(text: str) -> list[Cue]:
     if text.count("-->") > len(bodies):
         bodies = [_BROKEN_TIMING.sub("", body) for body in bodies]
     starts, ends = _seconds(pieces, 1), _seconds(pieces, 5)
-    return [cue for cue in map(Cue._make, zip(starts, ends, map(str.strip, bodies), strict=True)) if cue.text]
+    return [cue for cue in map(Cue, starts, ends, map(str.strip, bodies)) if cue.text]
 
 
 def _seconds(pieces: list[str], first: int) -> list[float]:
@@ -57,9 +57,11 @@ def _seconds(pieces: list[str], first: int) -> list[float]:
 def _without_identifiers(blocks: list[str], is_vtt: bool) -> list[str]:
     """Take the next cue's number or name off the end of the text between two timing lines."""
     numbered = blocks[0].rstrip().rpartition("\n")[2].strip().isdecimal()
+    parted = [block.rpartition("\n") for block in blocks[1:-1]]
+    if numbered and all(last.isdecimal() for _, _, last in parted):
+        return [body for body, _, _ in parted] + blocks[1:][-1:]
     bodies: list[str] = []
-    for block in blocks[1:-1]:
-        body, _, last = block.rpartition("\n")
+    for block, (body, _, last) in zip(blocks[1:-1], parted, strict=True):
         # Some editors put a blank line between the number and the times.
         if not last and numbered and block.rstrip().rpartition("\n\n")[2] == str(len(bodies) + 2):
             body, _, last = block.rstrip().rpartition("\n")

@@ -15,11 +15,12 @@ _TIMES = re.compile(r'"(?:start|offsets|timestamp)"\s*+:\s*+[\[{]?\s*+(?:"from"\
 _TEXT = re.compile(r'"text"\s*+:\s*+"')
 _TSV_HEADER = re.compile(r'"?start ?"?\t"?end ?"?\t"?text ?"?\t?[\r\n]', re.IGNORECASE)
 
-_STAMP = r"((?:\d{1,4}:){1,2}\d\d?(?:[.,]\d{1,9})?|\d{1,6}\.\d{1,9}(?=s))s?"
+_STAMP = r"((?>(?:\d{1,4}+:){1,2}\d\d?(?:[.,]\d{1,9})?|\d{1,6}+\.\d{1,9}(?=s)))s?"
 _BETWEEN = r"[ \t\xa0]*+(?:[-–—]{1,2}>|[-–—→])[ \t\xa0]*+"
-_BRACKETED = re.compile(rf"^[ \t\xa0]*+[\[(]\s?{_STAMP}{_BETWEEN}{_STAMP}\s?[\])]:?", re.MULTILINE)
+# A pattern that starts with a line break is found far sooner than one that starts with `^`.
+_BRACKETED = re.compile(rf"\n[ \t\xa0]*+[\[(]\s?{_STAMP}{_BETWEEN}{_STAMP}\s?[\])]:?")
 # After an SRT or WebVTT time there can be settings such as `align:start`, but no speech.
-_BARE = re.compile(rf"^[ \t\xa0]*+{_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)", re.MULTILINE)
+_BARE = re.compile(rf"\n[ \t\xa0]*+(?=\d++[:.]){_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)")
 # Of the lines that hold something. Text may run on below its times, and a timetable is no transcript.
 STAMPED_SHARE = 0.3
 _FILLED_LINE = re.compile(r"\S.*")
@@ -88,10 +89,10 @@ class StampedLinesReader(SubtitleReader):
     suffixes = ()
 
     def looks_like(self, text: str) -> bool:
-        return _stamps(text.replace("\r", "\n")) is not None
+        return _stamps("\n" + text.replace("\r", "\n")) is not None
 
     def parse(self, text: str) -> list[Cue]:
-        text = re.sub(r"\r\n?", "\n", text)
+        text = "\n" + re.sub(r"\r\n?", "\n", text)
         pieces = (_stamps(text) or _BRACKETED).split(text)
         cues = [
             Cue(clock_seconds(start), clock_seconds(end), _spoken(rest))
