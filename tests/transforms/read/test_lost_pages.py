@@ -6,6 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from schemas.reading import Reading
+from tests.building import build, write_files
 from transforms.read.pdf import tesseract, text_layer
 from transforms.read.track import read_contents
 
@@ -102,3 +103,13 @@ def test_figures_do_not_hide_a_scan_from_tesseract(save):
     contents = read_contents(save("talk.pdf", pdf(pictures, pages=14)), ("en",))
     assert any(block.recognised for block in contents.blocks)
     assert not contents.omissions
+
+
+def test_the_manifest_names_lost_pages_and_they_stop_no_rebuild(tmp_path, without_tesseract):
+    source = write_files(tmp_path / "in", {"talk.en.pdf": pdf({}, pages=5), "talk.hi.txt": "नदी रेत लाती है।"})
+    assert not build(source, tmp_path / "out").manifest["documents"]["partly_read"]
+    write_files(source, {"talk.en.pdf": pdf({2: chart(), 4: scan()}, pages=7)})
+    documents = build(source, tmp_path / "out").manifest["documents"]
+    (problem,) = documents["partly_read"]
+    assert (problem["path"], problem["reason"][:21]) == ("talk.en.pdf", "page 4: no text layer")
+    assert not documents["failed"]
