@@ -62,6 +62,7 @@ def _remarks(manifest: Manifest) -> Iterator[str]:
     skipped = "".join(f", {count:,} skipped ({reason})" for reason, count in documents.skipped.items())
     yield f"Documents: {documents.read:,} read, {len(documents.failed):,} failed{skipped}."
     yield from _problems("failed", documents.failed)
+    yield from _problems("read in part", documents.partly_read)
     yield from _problems("read as another language", documents.relabelled)
     if documents.paired_by_content:
         yield f"Paired by their content: {len(documents.paired_by_content):,} files, which the report lists."

@@ -14,7 +14,7 @@ from schemas.settings import Settings
 from tests.building import ROOT
 from transforms.filters.choose import BUILT_IN
 
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "examples/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SETTINGS_INTRO = """# Settings of `build`
 
 Give settings as TOML with `--config FILE`, or one at a time with `--set KEY=VALUE`. `--set` wins over an option, and

@@ -23,7 +23,8 @@ def test_each_family_agrees_with_transformers(family, tmp_path):
         theirs = [tiny_models.generate(family, model, tokenizer, text, target) for text in ENGLISH]
         assert translator.translate(ENGLISH, "en", target) == theirs
         assert theirs == [unicodedata.normalize("NFC", row[target]) for row in tiny_models.SENTENCES]
-    assert not translator.supports("en", "tlh")
+    # A T5 is asked in words, so any language with a name can be asked for.
+    assert translator.supports("en", "tlh") == (family == "t5")
     assert translator.supports("hi", "en") == (family != "marian")
     assert translator.encode(["a </s> b"], "en", "hi")[0].count("</s>") == 1
 
