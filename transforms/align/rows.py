@@ -3,14 +3,11 @@
 Corpora share a row wherever they agree on it, so that it is filtered, translated and edited once, and has one id.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
-from operator import attrgetter
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from schemas import columns
@@ -19,27 +16,19 @@ from schemas.languages import get_language
 from schemas.part import corpora_label
 from transforms.align.aligner import Beads
 from transforms.align.band import Indexes
-from transforms.align.spans import Cell, Line, side_by_side
+from transforms.align.shared_rows import SharedRows
+from transforms.align.spans import ABSENT, OTHER_LECTURE, START, STATE, STOP, UNALIGNED, UNCERTAIN, side_by_side
 from transforms.align.track import Track
 from transforms.text.segment import join_text
 
 Languages = tuple[str, ...]
 
+REASONS = {UNALIGNED: "unaligned", OTHER_LECTURE: "other-lecture", UNCERTAIN: "uncertain"}
 DETAILS = {
-    "unaligned": "no matching sentence",
-    "other-lecture": "another lecture's track",
-    "uncertain": "the match is in doubt",
+    UNALIGNED: "no matching sentence",
+    OTHER_LECTURE: "another lecture's track",
+    UNCERTAIN: "the match is in doubt",
 }
-
-
-@dataclass(slots=True)
-class _Row:
-    place: tuple[float, int, int]
-    # The language and text that give the row its id, and how often the corpus had that text before.
-    identity: tuple[str, str, int]
-    cells: dict[str, Cell] = field(default_factory=dict)
-    matches: dict[str, float | None] = field(default_factory=dict)
-    corpora: tuple[str, ...] = ()
 
 
 def track_groups(present: Sequence[str], corpora: Corpora, *, translating: bool) -> dict[Languages, tuple[str, ...]]:
@@ -67,66 +56,75 @@ def lecture_rows(
     beads: Mapping[tuple[str, str], Beads | None],
 ) -> dict[str, Sequence[object]]:
     """Columns of a part, with `occurrence`: how often the row's corpus had its first text before."""
-    rows: list[_Row] = []
-    with_cell: dict[tuple[str, Cell], list[_Row]] = defaultdict(list)
-    for group, served in groups.items():
-        lines = side_by_side([tracks[code] for code in group], {code: beads[group[0], code] for code in group[1:]})
+    codes = list(tracks)
+    by_group = [
+        side_by_side([tracks[code] for code in group], {code: beads[group[0], code] for code in group[1:]})
+        for group in groups
+    ]
+    rows = SharedRows(sum(len(lines.cells) for lines in by_group), len(tracks))
+    for (group, served), lines in zip(groups.items(), by_group, strict=True):
+        # A line is known by its first text, and by how often the corpus had that text before.
+        leads = (lines.cells[:, :, STOP] > 0).argmax(axis=1)
+        first_texts = np.empty(len(leads), object)
+        for lead in set(leads.tolist()):
+            first_texts[leads == lead] = _texts(tracks[group[lead]], lines.cells[leads == lead, lead])
+        places = lines.places / [len(tracks[group[0]].text), 1, 1]
+        members = np.array([codes.index(code) for code in group])
+        rows.add(lines, places, members, leads, _occurrences(first_texts.tolist()), served)
+    return _as_columns(rows, tracks)
+
+
+def _occurrences(texts: list[str]) -> Indexes:
+    before = np.zeros(len(texts), np.int64)
+    if len(set(texts)) < len(texts):
         seen: Counter[str] = Counter()
-        for line in lines:
-            code, cell = next((code, cell) for code, cell in zip(group, line.cells, strict=True) if cell.stop)
-            text = _text(tracks[code], cell)
-            identity = code, text, seen[text]
+        for row, text in enumerate(texts):
+            before[row] = seen[text]
             seen[text] += 1
-            row = next((row for row in with_cell[code, cell] if _agrees(row, identity, group, line)), None)
-            if row is None:
-                anchor, *rest = line.place
-                rows.append(row := _Row((anchor / len(tracks[group[0]].text), rest[0], rest[1]), identity))
-            row.corpora += served
-            for code, cell, match in zip(group, line.cells, line.matches, strict=True):
-                if code not in row.cells:
-                    row.cells[code], row.matches[code] = cell, match
-                    if cell.stop:
-                        with_cell[code, cell].append(row)
-    return _as_columns(sorted(rows, key=attrgetter("place")), tracks)
+    return before
 
 
-def _agrees(row: _Row, identity: tuple[str, str, int], group: Languages, line: Line) -> bool:
-    if row.identity[0] == identity[0] and row.identity != identity:
-        return False
-    return all(row.cells.get(code, cell) == cell for code, cell in zip(group, line.cells, strict=True))
-
-
-def _text(track: Track, cell: Cell) -> str:
+def _texts(track: Track, cells: Indexes) -> list[str]:
+    spans, text = zip(cells[:, START].tolist(), cells[:, STOP].tolist(), strict=True), track.text
     if get_language(track.language).spaced:
-        return track.text[cell.start : cell.stop]
-    inner = track.offsets[(track.offsets > cell.start) & (track.offsets < cell.stop)].tolist()
-    return join_text((track.text[a:b].strip() for a, b in pairwise([cell.start, *inner, cell.stop])), track.language)
+        return [text[start:stop] for start, stop in spans]
+    return [_unspaced_text(track, start, stop) for start, stop in spans]
 
 
-def _as_columns(rows: list[_Row], tracks: Mapping[str, Track]) -> dict[str, Sequence[object]]:
+def _unspaced_text(track: Track, start: int, stop: int) -> str:
+    inner = track.offsets[np.searchsorted(track.offsets, start, "right") : np.searchsorted(track.offsets, stop)]
+    return join_text((track.text[a:b].strip() for a, b in pairwise([start, *inner.tolist(), stop])), track.language)
+
+
+def _as_columns(rows: SharedRows, tracks: Mapping[str, Track]) -> dict[str, Sequence[object]]:
+    order = rows.in_order()
     made: dict[str, Sequence[object]] = {
-        "corpora": [corpora_label(row.corpora) for row in rows],
-        "first_text": [row.identity[1] for row in rows],
-        "occurrence": [row.identity[2] for row in rows],
+        "corpora": np.array(list(map(corpora_label, rows.corpus_sets)), object)[rows.corpora[order]].tolist(),
+        "occurrence": rows.occurrences[order].tolist(),
     }
-    positions, times = np.zeros(len(rows), np.int64), np.full((2, len(rows)), np.nan)
-    for code, track in tracks.items():
-        cells = [row.cells.get(code) for row in rows]
-        made[code] = [cell and _text(track, cell) for cell in cells]
-        made[columns.cell_reason(code)] = reasons = [cell and cell.reason for cell in cells]
-        made[columns.cell_detail(code)] = [reason and f"{code}: {DETAILS[reason]}" for reason in reasons]
-        made[columns.match(code)] = [row.matches.get(code) for row in rows]
-        spans = np.array([cell[:2] if cell else (0, 0) for cell in cells], np.int64).reshape(-1, 2).T
-        first, last = np.searchsorted(track.offsets, [spans[0], np.maximum(spans[1] - 1, 0)], "right") - 1
-        made[columns.recognised(code)] = _recognised(track, first, last, spans[1] > 0)
-        leads = np.array([row.identity[0] == code for row in rows], np.bool_)
-        positions[leads] = first[leads] + 1
-        times[:, leads] = _times(track, first, spans[0])[leads], _times(track, last, spans[1])[leads]
-    return made | {"position": positions.tolist(), "start": times[0].tolist(), "end": times[1].tolist()}
+    first_texts = np.empty(len(order), object)
+    positions, times = np.zeros(len(order), np.int64), np.full((2, len(order)), np.nan)
+    for number, (code, track) in enumerate(tracks.items()):
+        cells, matches = rows.cells[order, number], rows.matches[order, number]
+        starts, stops, states = cells.T
+        texts = np.array(_texts(track, cells), object)
+        texts[states == ABSENT] = None
+        made[code] = texts.tolist()
+        made[columns.cell_reason(code)] = list(map(REASONS.get, states.tolist()))
+        details = {state: f"{code}: {detail}" for state, detail in DETAILS.items()}
+        made[columns.cell_detail(code)] = list(map(details.get, states.tolist()))
+        made[columns.match(code)] = np.where(np.isnan(matches), np.array(None), matches).tolist()
+        first, last = np.searchsorted(track.offsets, [starts, np.maximum(stops - 1, 0)], "right") - 1
+        made[columns.recognised(code)] = _recognised(track, first, last, stops > 0)
+        if (leads := rows.leads[order] == number).any():
+            first_texts[leads], positions[leads] = texts[leads], first[leads] + 1
+            times[:, leads] = _times(track, np.stack([first, last])[:, leads], cells[leads, :STATE].T)
+    made |= {"first_text": first_texts.tolist(), "position": positions.tolist()}
+    return made | {"start": times[0].tolist(), "end": times[1].tolist()}
 
 
 def _recognised(track: Track, first: Indexes, last: Indexes, filled: NDArray[np.bool_]) -> list[bool | None]:
-    if not track.sentences.get_column("recognised", default=pl.Series([False])).any():
+    if "recognised" not in track.sentences.columns or not track.sentences["recognised"].any():
         return [None] * len(first)
     before = np.append(0, track.sentences["recognised"].fill_null(False).cum_sum().to_numpy())
     return [found or None for found in (filled & (before[last + 1] > before[first])).tolist()]
@@ -138,4 +136,4 @@ def _times(track: Track, sentences: Indexes, places: Indexes) -> NDArray[np.floa
     lengths = track.offsets[sentences + 1] - 1 - track.offsets[sentences]
     share = (places - track.offsets[sentences]) / np.maximum(lengths, 1)
     within = (start + share * (end - start)).round(3)
-    return np.select([share <= 0, share >= 1], [start, end], within)
+    return np.where(share <= 0, start, np.where(share >= 1, end, within))

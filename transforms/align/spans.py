@@ -1,6 +1,7 @@
 """Put the tracks of one corpus side by side: each other track's beads with the first, cut where all of them can be."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,48 +11,49 @@ from transforms.align.aligner import Beads
 from transforms.align.band import Indexes
 from transforms.align.track import Track
 
-
-class Cell(NamedTuple):
-    """Some characters of a track. With none, `reason` says why."""
-
-    start: int
-    stop: int
-    reason: str | None = None
+# What a cell is. Its row's corpora lack the language where it is `ABSENT`, and the last three are reasons.
+ABSENT, SOUND, UNALIGNED, OTHER_LECTURE, UNCERTAIN = range(5)
+# A cell is these three numbers: where its characters lie in its track, and what it is. With none, it stops at 0.
+START, STOP, STATE = range(3)
 
 
-class Line(NamedTuple):
-    """A row of one corpus."""
+class Lines(NamedTuple):
+    """The rows of one corpus."""
 
-    # Sorts as the lecture runs.
-    place: tuple[int, int, int]
-    cells: tuple[Cell, ...]
-    # For each cell, the chance that it matches the first.
-    matches: tuple[float | None, ...]
-
-
-UNALIGNED, OTHER_LECTURE = Cell(0, 0, "unaligned"), Cell(0, 0, "other-lecture")
+    # [row, 3]: a character of the first track, a track, and a character of that. They sort as the lecture runs.
+    places: Indexes
+    # [row, track, 3]
+    cells: Indexes
+    # [row, track]: the chance that a cell matches the first, or NaN.
+    matches: NDArray[np.float64]
 
 
-def side_by_side(tracks: list[Track], beads: Mapping[str, Beads | None]) -> list[Line]:
+def side_by_side(tracks: list[Track], beads: Mapping[str, Beads | None]) -> Lines:
     """`beads` has each later track's alignment with the first, or None where it is another lecture's."""
     first, *others = tracks
     found = [beads[track.language] for track in others]
     joint = _overlapping([own.first for own in found if own is not None])
     missing = [UNALIGNED, *(OTHER_LECTURE if own is None else UNALIGNED for own in found)]
-    cells = [[Cell(start, stop) for start, stop in joint.tolist()]]
-    matches: list[list[float | None]] = [[None] * len(joint)]
-    lines = _unmatched(0, first, joint, joint[:, 0], missing)
-    for number, (track, own) in enumerate(zip(others, found, strict=True), 1):
-        cells.append([missing[number]] * len(joint))
-        matches.append([None] * len(joint))
-        rows, spans, chances, doubtful = _whole_cells(joint, own)
-        for row, (start, stop), chance, doubt in zip(
-            *(a.tolist() for a in (rows, spans, chances, doubtful)), strict=True
-        ):
-            cells[number][row], matches[number][row] = Cell(start, stop, "uncertain" if doubt else None), chance
-        lines += _unmatched(number, track, spans, joint[rows, 0], missing)
-    rows_of = zip(joint[:, 0].tolist(), zip(*cells, strict=True), zip(*matches, strict=True), strict=True)
-    return sorted(lines + [Line((start, 0, start), own, chances) for start, own, chances in rows_of])
+    whole = [_whole_cells(joint, own) for own in found]
+    loose = _unmatched(0, first, joint, joint[:, 0])
+    for number, (track, (rows, spans, _, _)) in enumerate(zip(others, whole, strict=True), 1):
+        loose += _unmatched(number, track, spans, joint[rows, 0])
+
+    # The joint rows come first, and then a row for each piece that has no match.
+    count = len(joint) + len(loose)
+    places, cells = np.zeros((count, 3), np.int64), np.zeros((count, len(tracks), 3), np.int64)
+    matches = np.full((count, len(tracks)), np.nan)
+    cells[:, :, STATE] = missing
+    places[: len(joint), 0] = places[: len(joint), 2] = joint[:, 0]
+    cells[: len(joint), 0, :STATE], cells[: len(joint), 0, STATE] = joint, SOUND
+    for number, (rows, spans, chances, doubtful) in enumerate(whole, 1):
+        cells[rows, number, :STATE], cells[rows, number, STATE] = spans, np.where(doubtful, UNCERTAIN, SOUND)
+        matches[rows, number] = chances
+    for row, (anchor, number, start, stop) in enumerate(loose, len(joint)):
+        places[row] = anchor, number, start
+        cells[row, number] = start, stop, OTHER_LECTURE if missing[number] == OTHER_LECTURE else SOUND
+    order = np.lexsort(places.T[::-1])
+    return Lines(places[order], cells[order], matches[order])
 
 
 def _overlapping(all_spans: list[Indexes]) -> Indexes:
@@ -80,21 +82,20 @@ def _whole_cells(
     return rows[whole], spans[whole], chances[whole], doubtful[whole]
 
 
-def _unmatched(number: int, track: Track, matched: Indexes, row_starts: Indexes, missing: list[Cell]) -> list[Line]:
-    """A line for each sentence, or what is left of one, outside the `matched` spans."""
+def _unmatched(number: int, track: Track, matched: Indexes, row_starts: Indexes) -> list[tuple[int, int, int, int]]:
+    """The place and the end of each sentence, or of what is left of one, outside the `matched` spans."""
     gaps = np.concatenate([[0], matched.ravel(), [len(track.text)]]).reshape(-1, 2)
-    lines = []
-    for gap in np.flatnonzero(gaps[:, 1] > gaps[:, 0]).tolist():
+    lengths, before = gaps[:, 1] - gaps[:, 0], np.searchsorted(track.offsets, gaps[:, 1])
+    # Nearly every gap is only the space between two sentences.
+    is_space = (lengths == 1) & (track.offsets[before] == gaps[:, 1])
+    pieces = []
+    for gap in np.flatnonzero((lengths > 0) & ~is_space).tolist():
         start, stop = gaps[gap].tolist()
-        if track.text[start:stop].isspace():
-            continue
-        inner = track.offsets[np.searchsorted(track.offsets, start, "right") : np.searchsorted(track.offsets, stop)]
-        for begin, end in zip([start, *inner.tolist()], [*inner.tolist(), stop], strict=True):
+        inner = track.offsets[np.searchsorted(track.offsets, start, "right") : before[gap]].tolist()
+        for begin, end in pairwise([start, *inner, stop]):
             if words := (piece := track.text[begin:end]).strip():
                 at = begin + piece.index(words)
                 # A later track's sentence follows the row that it comes after.
                 anchor = at if number == 0 else int(row_starts[gap - 1]) if gap else -1
-                cell = Cell(at, at + len(words), "other-lecture" if missing[number] is OTHER_LECTURE else None)
-                cells = (*missing[:number], cell, *missing[number + 1 :])
-                lines.append(Line((anchor, number, at), cells, (None,) * len(cells)))
-    return lines
+                pieces.append((anchor, number, at, at + len(words)))
+    return pieces
