@@ -8,7 +8,7 @@ from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
 from transforms.align.weighing import Weighing, weigh_tracks
 
-# The log-odds of a logistic regression on related and unrelated tracks of 2 to 24 sentences, in six languages.
+# The log-odds of a logistic regression on related and unrelated tracks of 2 to 24 sentences, in five languages.
 PRIOR = -0.75
 WORDS = {"words": 0.16, "frequent_words": 0.5}
 SENTENCE_BEADS = {"bead": 2.35, "misfit": -0.4}
@@ -21,7 +21,7 @@ MOST_FROM_TIMES = 3.0
 # Short tracks say little either way, and have the benefit of the doubt down to these log-odds.
 LEAST_ODDS = -2.0
 # Tracks that are this strong need no control, and shorter ones fit too well backwards by chance.
-NEEDS_NO_CONTROL, FEWEST_TO_REVERSE = 4.0, 8
+NEEDS_NO_CONTROL, FEWEST_TO_REVERSE = 4.0, 13
 # The lead that tracks need over the same with one played backwards, for each sentence and for the root of all.
 LEAD_PER_SENTENCE, LEAD_PER_ROOT = 0.4, 1.5
 
