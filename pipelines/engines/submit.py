@@ -5,8 +5,6 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import replace
-from itertools import permutations
 from typing import Any
 
 import apache_beam as beam
@@ -25,6 +23,7 @@ from pipelines.core.records import Record
 from pipelines.engines import dataflow
 from pipelines.engines.beam import RunPlan
 from pipelines.engines.dataflow_secrets import check_chat_key, crawls_here, parse_secrets, with_secrets
+from pipelines.engines.dataflow_staging import stage_encoder, with_staged_translator
 from pipelines.engines.options import Engine, beam_options
 from pipelines.engines.placement import has_local_translator, in_buckets, on_one_disk
 from pipelines.engines.wheel import extras_for, pinned_requirements, write_wheel
@@ -50,12 +49,13 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
         if not (engine.dry_run or cloud.no_auth):
             dataflow.check_credentials()
     if has_local_translator(job) and not (in_process or engine.dry_run):
-        job = _with_staged_translator(job)
+        job = with_staged_translator(job)
     steps = with_secrets(plan(job), secrets)
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         if not in_process:
-            _ship_package(job, options, folder, on_dataflow or bool(secrets))
+            extras = extras_for(job, encoder_is_staged=not engine.dry_run and stage_encoder(job))
+            _ship_package(options, folder, extras | {"gcp"} if on_dataflow or secrets else extras)
         try:
             pipeline = beam.Pipeline(runner, options)
         except ValueError as error:
@@ -71,7 +71,7 @@ def submit(job: Job, engine: Engine) -> list[Record] | None:
             steps = [step for step in steps if step.name != CRAWL]
         _ = pipeline | "Inputs" >> beam.Create(inputs) | RunPlan(steps)
         # Only Dataflow's runner knows a dry run.
-        result = _start(pipeline) if on_dataflow or not engine.dry_run else None
+        result: Any = _start(pipeline) if on_dataflow or not engine.dry_run else None
         if not starts:
             print(f"Built a job of {len(steps)} steps, and did not start it.", file=sys.stderr)
             return None
@@ -112,24 +112,11 @@ def _is_in_process(engine: Engine, options: PipelineOptions) -> bool:
     return engine.name != "dataflow" and options.view_as(PortableOptions).environment_type == "LOOPBACK"
 
 
-def _with_staged_translator(job: Job) -> Job:
-    """A gated model fails here, before anything is crawled or paid for. Workers then need no token."""
-    from transforms.translate.needs import stage_translator, translator_needs
-
-    spec, pairs = str(job.settings.translator), list(permutations(job.languages, 2))
-    for need in translator_needs(spec, job.settings.translate, job.cache, pairs):
-        if need.lack:
-            raise UserError(f"{spec} is prepared on this machine, which lacks {need.what}: {need.lack}")
-    print(f"Staging {spec} in {job.cache}", file=sys.stderr, flush=True)
-    staged = stage_translator(spec, job.settings.translate, job.cache, pairs)
-    return replace(job, settings=job.settings.model_copy(update={"translator": staged}))
-
-
-def _ship_package(job: Job, options: PipelineOptions, folder: str, uses_google: bool) -> None:
+def _ship_package(options: PipelineOptions, folder: str, extras: set[str]) -> None:
     setup = options.view_as(SetupOptions)
     # An image of the user's own has the libraries already, and its workers may have no way to an index.
     has_image = options.view_as(WorkerOptions).sdk_container_image
-    requirements = [] if has_image else pinned_requirements({*extras_for(job), *["gcp"] * uses_google})
+    requirements = [] if has_image else pinned_requirements(extras)
     setup.extra_packages = [*(setup.extra_packages or ()), write_wheel(folder, requirements)]
     # Every function lives in the package, so nothing in `__main__` is needed.
     setup.save_main_session = False

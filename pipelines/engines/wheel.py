@@ -24,7 +24,7 @@ NAME = "edu-corpus"
 _OF_AN_EXTRA = re.compile(r"(?P<name>[^;]+); *(?:(?P<platform>.+) and )?extra == ['\"](?P<extra>[\w-]+)['\"]")
 
 
-def extras_for(job: Job) -> set[str]:
+def extras_for(job: Job, encoder_is_staged: bool = False) -> set[str]:
     """Those that workers need. A model reaches them converted, so `inference` spares them PyTorch's gigabytes."""
     extras = {storage.EXTRAS.get(path.partition("://")[0]) for _, path in paths(job)}
     if any(needs_crawl(listed.source.input) for listed in job.inputs):
@@ -39,7 +39,7 @@ def extras_for(job: Job) -> set[str]:
         # A dry run reads no bucket.
         extras |= {"inference", "chat"} if job.dry_run else editor_extras(url, job.cache)
     if settings.adequacy.model:
-        extras.add("labse")
+        extras.add("inference" if encoder_is_staged else "labse")
     return set(filter(None, extras))
 
 

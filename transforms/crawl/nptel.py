@@ -108,7 +108,8 @@ def _lecture(
     unmarked = {language: link for language, link in others.items() if language not in verified}
     # The mark tells checked English from raw speech recognition. Translations are not known to carry it.
     passed_over = {}
-    if not client.settings.unverified_transcripts and unmarked.pop("en", None):
+    if "en" in unmarked and not client.settings.unverified_transcripts:
+        del unmarked["en"]
         passed_over["en"] = _UNVERIFIED
     own = links(lesson.vtt_url if isinstance(lesson.vtt_url, dict) else {"English": lesson.vtt_url})
     video_id = (lesson.youtube_id or "").strip()

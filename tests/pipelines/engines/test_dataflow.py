@@ -7,6 +7,7 @@ import sys
 import zipfile
 from contextlib import closing
 from importlib import metadata
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -28,7 +29,9 @@ from tests.fakes.dataflow import FakeDataflow
 from tests.fakes.server import FakeServer, Reply
 from tests.fakes.texts import vtt
 from tests.running import finish, listing, started, wait_for, whole
+from tests.transforms.encoder.test_encoder import tiny_encoder
 from transforms import storage
+from transforms.encoder.encoder import SentenceEncoder
 from transforms.storage.dataset import Dataset
 from transforms.translate.hub import HubFile
 
@@ -121,6 +124,20 @@ def test_a_model_is_staged_for_workers_without_torch_and_alone_asks_for_a_gpu(se
     [on_gpu] = [name for name, environment in names.items() if environment in gpus]
     assert on_gpu.startswith("RunPlan/Translate/Run")
     assert {f"RunPlan/{step.name}" for step in plan(make_job(f"{bucket}/lectures", f"{bucket}/out"))} <= names.keys()
+
+
+def test_an_encoder_is_converted_here_and_workers_get_no_torch(service, bucket, tmp_path, monkeypatch):
+    service.starts_jobs = False
+    encoder = upload(Path(tiny_encoder(tmp_path)), f"{bucket}/encoder")
+    job = make_job(f"{bucket}/lectures", f"{bucket}/out", f"adequacy.model={encoder}")
+    launch(job, [*service.options, "--no_auth", "--no_wait_until_finish"])
+    with zipfile.ZipFile(service.wheel(service.jobs[0])) as wheel:
+        [described] = [wheel.read(name) for name in wheel.namelist() if name.endswith("METADATA")]
+    assert b"ctranslate2" in described and b"sentence-transformers" not in described
+    # As on a worker.
+    monkeypatch.setenv("EDU_CORPUS_CACHE", str(tmp_path / "another cache"))
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    assert SentenceEncoder(encoder, f"{bucket}/.edu-corpus-cache").embed(["The sun."]).shape == (1, 32)
 
 
 def test_a_refused_submission_is_a_plain_message_and_spares_the_running_job(service, bucket):
