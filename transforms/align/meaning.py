@@ -28,7 +28,7 @@ LEVEL_PAIRS, FEWEST_LEVEL_PAIRS = 32, 8
 LOT = 2000
 
 
-class _Match(NamedTuple):
+class _TokenMatch(NamedTuple):
     """Means over the tokens of both sides."""
 
     # Of the cosine with the nearest token of the other side.
@@ -48,7 +48,7 @@ def with_encoder(weighing: Weighing, model: AlignmentModel, encoder: SentenceEnc
     lattice = weighing.lattice.only(likely)
     chances = Posterior(lattice, before.scores[likely]).edges
     asked = lattice.matched & (chances > 1e-9) & (chances < 1 - 1e-9)
-    matches = np.zeros((len(asked), len(_Match._fields)))
+    matches = np.zeros((len(asked), len(_TokenMatch._fields)))
     for lot in np.array_split(np.flatnonzero(asked), np.count_nonzero(asked) // LOT + 1):
         sides = (
             _tokens(encoder, weighing.first, lattice.spans[lot, :2]),
@@ -95,10 +95,10 @@ def _tokens(encoder: SentenceEncoder, track: Track, spans: Indexes) -> list[Vect
     return [vectors[start:stop] for start, stop in np.searchsorted(places, track.offsets[spans])]
 
 
-def _match(ours: Vectors, theirs: Vectors) -> _Match:
+def _match(ours: Vectors, theirs: Vectors) -> _TokenMatch:
     if not len(ours) or not len(theirs):
-        return _Match(0.0, 0.0, len(ours) + len(theirs))
+        return _TokenMatch(0.0, 0.0, len(ours) + len(theirs))
     cosines: Floats = (ours @ theirs.T).astype(np.float64)
     our_best, their_best, count = cosines.max(axis=1), cosines.max(axis=0), len(ours) + len(theirs)
     mutual = our_best[our_best == their_best[cosines.argmax(axis=1)]]
-    return _Match((our_best.sum() + their_best.sum()) / count, 2 * mutual.sum() / count, count)
+    return _TokenMatch((our_best.sum() + their_best.sum()) / count, 2 * mutual.sum() / count, count)

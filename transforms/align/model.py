@@ -12,7 +12,7 @@ from transforms.align.habits import USUAL, Habits
 from transforms.align.scores import Bagged
 from transforms.align.track import Track
 from transforms.lexicon.partners import Partners
-from transforms.lexicon.tables import Lexicon, Table, Vocabulary
+from transforms.lexicon.tables import Lexicon, StemIndex, Table
 
 # Lectures of one run stretch about alike. A greater difference means that one track lacks a part.
 USUAL_STRETCH = 1.25
@@ -25,14 +25,14 @@ class AlignmentModel:
     # For the first pass, and for the second too where nothing is held out.
     lexicon: Lexicon
     habits: Habits = USUAL
-    held_out: tuple[tuple[Vocabulary, Vocabulary], tuple[Partners, Partners]] | None = None
+    held_out: tuple[tuple[StemIndex, StemIndex], tuple[Partners, Partners]] | None = None
     # How each language's sentences start and end, if some of its tracks lack punctuation.
     cuts: tuple[CutCounts, CutCounts] = NO_CUTS, NO_CUTS
     # The encoder's usual likeness for wrong pairs and for right ones.
     levels: tuple[float, float] = LABSE_LEVELS
 
     @property
-    def vocabularies(self) -> tuple[Vocabulary, Vocabulary]:
+    def vocabularies(self) -> tuple[StemIndex, StemIndex]:
         return self.held_out[0] if self.held_out else self.lexicon.vocabularies
 
     @cached_property
@@ -79,5 +79,5 @@ class AlignmentModel:
         return cls(lexicon, Habits(*habits), held_out, (CutCounts(*our_cuts), CutCounts(*their_cuts)), (wrong, right))
 
 
-def _vocabularies(ours: Any, theirs: Any) -> tuple[Vocabulary, Vocabulary]:
-    return Vocabulary(ours), Vocabulary(theirs)
+def _vocabularies(ours: Any, theirs: Any) -> tuple[StemIndex, StemIndex]:
+    return StemIndex(ours), StemIndex(theirs)

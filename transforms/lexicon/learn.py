@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.passages import Passages
-from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, Table, Vocabulary
+from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, StemIndex, Table
 from transforms.text.words import Words
 
 ROUNDS = 4
@@ -37,10 +37,10 @@ def learn_lexicon(first: Words | Passages, second: Words | Passages) -> Lexicon:
     return Lexicon((ours, theirs), (_table(*bags, *sizes), _table(*bags[::-1], *sizes[::-1])))
 
 
-def learn_vocabulary(stems: NDArray[np.uint32], fewest: int) -> Vocabulary:
+def learn_vocabulary(stems: NDArray[np.uint32], fewest: int) -> StemIndex:
     stems, counts = np.unique(stems, return_counts=True)
     order = np.argsort(counts, kind="stable")[np.count_nonzero(counts < fewest) :]
-    return Vocabulary(np.concatenate([[UNKNOWN], stems[order]]).astype(np.uint32))
+    return StemIndex(np.concatenate([[UNKNOWN], stems[order]]).astype(np.uint32))
 
 
 def _table(source: Bags, target: Bags, source_size: int, target_size: int) -> Table:

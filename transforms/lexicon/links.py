@@ -9,7 +9,7 @@ from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.evidence import SOUND_LIFT, SOUND_RATE
 from transforms.lexicon.partners import PLACES, Partners
 from transforms.lexicon.passages import Passages
-from transforms.lexicon.tables import Vocabulary
+from transforms.lexicon.tables import StemIndex
 
 Indexes = NDArray[np.int64]
 
@@ -28,7 +28,7 @@ class Running(NamedTuple):
     vocabulary_size: int
 
     @classmethod
-    def of(cls, text: Passages, vocabulary: Vocabulary) -> "Running":
+    def of(cls, text: Passages, vocabulary: StemIndex) -> "Running":
         ids = vocabulary.ids(text.stems)
         return cls(text.offsets, ids, text.sounds, text.folds, text.places(), len(vocabulary.stems))
 

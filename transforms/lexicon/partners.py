@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from transforms.arrays.compiled import compiled, unsigned
 from transforms.lexicon.learn import LEAST_UNEXPLAINED, LONGEST_CELL
 from transforms.lexicon.passages import FOLDS, Passages
-from transforms.lexicon.tables import UNKNOWN, Table, Vocabulary
+from transforms.lexicon.tables import UNKNOWN, StemIndex, Table
 
 # Word order is a table of how much likelier than by chance a place in one passage matches a place in the other.
 PLACES = 16
@@ -67,7 +67,7 @@ class Occurrences(NamedTuple):
     counts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, text: Passages, vocabulary: Vocabulary) -> "Occurrences":
+    def of(cls, text: Passages, vocabulary: StemIndex) -> "Occurrences":
         passages = np.repeat(np.arange(len(text.offsets) - 1), np.diff(text.offsets))
         kept = np.sort(np.unique(passages << 32 | text.stems, return_index=True)[1])
         passages, ids, starts = passages[kept], vocabulary.ids(text.stems[kept]), text.places()

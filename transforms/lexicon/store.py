@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from schemas.errors import UserError
 from schemas.versions import check_format_version
-from transforms.lexicon.tables import UNKNOWN, Lexicon, Table, Vocabulary
+from transforms.lexicon.tables import UNKNOWN, Lexicon, StemIndex, Table
 from transforms.text.segment import distinct_words
 from transforms.text.words import find_words
 
@@ -64,8 +64,8 @@ def load_lexicon(data: bytes, languages: tuple[str, ...]) -> tuple[Lexicon, dict
     return Lexicon((_vocabulary(ours), _vocabulary(theirs)), (_table(ours, theirs), _table(theirs, ours))), facts
 
 
-def _vocabulary(words: pl.DataFrame) -> Vocabulary:
-    return Vocabulary(_after(UNKNOWN, _stems(words["word"])), pl.Series([None], dtype=pl.String).append(words["word"]))
+def _vocabulary(words: pl.DataFrame) -> StemIndex:
+    return StemIndex(_after(UNKNOWN, _stems(words["word"])), pl.Series([None], dtype=pl.String).append(words["word"]))
 
 
 def _stems(words: pl.Series) -> NDArray[np.uint32]:
@@ -77,7 +77,7 @@ def _after(unknown: float, values: NDArray[Any]) -> NDArray[Any]:
     return np.insert(values, 0, unknown)
 
 
-def _spellings(vocabulary: Vocabulary, texts: pl.Series) -> pl.Series:
+def _spellings(vocabulary: StemIndex, texts: pl.Series) -> pl.Series:
     """The shortest word with each stem."""
     if vocabulary.spellings is not None:
         return vocabulary.spellings

@@ -26,7 +26,7 @@ class Bags(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class StemIndex:
     # A word's id is its stem's place here; place 0 is `UNKNOWN`. Frequent stems come last.
     stems: NDArray[np.uint32]
     # A word with each stem, if the lexicon came from a file.
@@ -66,7 +66,7 @@ class Table(NamedTuple):
 class Lexicon:
     """For two languages. `tables[0]` explains words of the second by those of the first."""
 
-    vocabularies: tuple[Vocabulary, Vocabulary]
+    vocabularies: tuple[StemIndex, StemIndex]
     tables: tuple[Table, Table]
 
     def bags(self, first: Words, second: Words) -> tuple[Bags, Bags]:
