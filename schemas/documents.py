@@ -43,5 +43,5 @@ class Documents(BaseModel):
     # How many documents lack each language.
     lacking: dict[str, int] = {}
     near_duplicates: list[list[str]] = []
-    # Where the files of each document lay, by which a later build knows it again.
+    # Hashes of where the files of each document lay, by which a later build knows it again.
     files: dict[str, list[str]] = {}

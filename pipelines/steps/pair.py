@@ -19,8 +19,8 @@ from schemas.documents import Pairing
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
 from transforms.encoder.encoder import load_encoder
-from transforms.pair.candidates import Side, propose_partners
-from transforms.pair.choice import Move, TrackName, Trial, choose_partners
+from transforms.pair.candidates import TrackPool, propose_partners
+from transforms.pair.choice import Move, PartnerTrial, TrackName, choose_partners
 from transforms.pair.trial import trial_strength
 
 # Tracks find their partners in the first language, and failing that in the second.
@@ -51,7 +51,7 @@ class Candidates(Record):
 
 
 class Trials(Record):
-    trials: list[Trial]
+    trials: list[PartnerTrial]
 
 
 def pair_steps(job: Job) -> list[Step]:
@@ -99,7 +99,7 @@ def search_partners(work: Work, search: PartnerSearch, trust_names: bool) -> Ite
             waiting, size = [], 0
 
 
-def _side(work: Work, search: PartnerSearch, language: str) -> Side:
+def _side(work: Work, search: PartnerSearch, language: str) -> TrackPool:
     indexes, sketches, count = [], [], 0
     for read in (read for read in search.bundles if language in read.languages):
         index = track_index(work, read).select(*StoredTrack._fields, "sentences").with_row_index("track")
@@ -112,7 +112,7 @@ def _side(work: Work, search: PartnerSearch, language: str) -> Side:
         indexes.append(index)
         count += len(index)
     tracks = pl.concat(indexes, rechunk=True)
-    return Side(tracks, sketches, lambda at: _load(work, _stored(tracks, at)))
+    return TrackPool(tracks, sketches, lambda at: _load(work, _stored(tracks, at)))
 
 
 def _stored(tracks: pl.DataFrame, at: int) -> StoredTrack:
@@ -132,7 +132,7 @@ def try_partners(work: Work, candidates: Candidates) -> Iterator[Record]:
     for first, second in candidates.pairs:
         tracks = _load(work, first), _load(work, second)
         strength = trial_strength(model, *tracks, named=first.document == second.document, encoder=encoder)
-        trials.append(Trial(TrackName(*first[:2]), TrackName(*second[:2]), strength))
+        trials.append(PartnerTrial(TrackName(*first[:2]), TrackName(*second[:2]), strength))
     yield Trials(trials=trials)
 
 

@@ -124,3 +124,11 @@ def test_text_in_a_legacy_font_is_not_taken_for_english(tmp_path):
     dataset = built(tmp_path, {"a.en.txt": prose(0, "en"), "a.hi.txt": prose(0, "hi"), "b.hi.txt": kruti_dev})
     [failed] = dataset.manifest["documents"]["failed"]
     assert (failed["path"], failed["reason"].partition(":")[0]) == ("b.hi.txt", "text in a legacy font")
+
+
+@pytest.mark.parametrize("name", ["lec", "train"])
+def test_a_third_language_in_prose_glues_no_lines(tmp_path, name):
+    lines = {code: [text[:-1].lower() for text in LECTURES[0][code]] for code in ("en", "hi")}
+    files = {f"{name}.{code}.txt": "\n".join(texts) for code, texts in lines.items()}
+    dataset = built(tmp_path, files | {f"{name}.bn.txt": prose(0, "bn")}, languages="en,hi,bn")
+    assert [(row["en"], row["hi"]) for row in dataset.kept("en-hi")] == list(zip(*lines.values(), strict=True))

@@ -22,7 +22,7 @@ TITLE_LINES = 6
 RUN_ON = 1.45
 
 
-class Section(NamedTuple):
+class BookSection(NamedTuple):
     # The lecture's number, as in `12` or `3.1`.
     label: str
     # The place of its first block, and its length in characters.
@@ -30,7 +30,7 @@ class Section(NamedTuple):
     size: int
 
 
-def find_sections(blocks: list[Block], languages: Sequence[str]) -> list[Section]:
+def find_sections(blocks: list[Block], languages: Sequence[str]) -> list[BookSection]:
     """The lectures of a book, and nothing for any other document."""
     ends = [0, *accumulate(0 if block.kind == "comment" else len(block.text) for block in blocks)]
     numbered = _with_text(_lecture_headings(blocks, languages), ends)
@@ -63,7 +63,7 @@ def _heading_pattern(languages: tuple[Language, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?:transcript\W+)?(?:{named}\d+\W*)?{named}(\d{{1,4}}(?:\.\d{{1,3}})?)(?!\d)", re.IGNORECASE)
 
 
-def _with_text(headings: list[tuple[str, int]], ends: list[int]) -> list[Section]:
+def _with_text(headings: list[tuple[str, int]], ends: list[int]) -> list[BookSection]:
     """The sections of the headings that have text of their own. A number that comes again is told apart."""
     # A running head, or the heading of a bilingual book, says the same number again.
     headings = [heading for at, heading in enumerate(headings) if not at or heading[0] != headings[at - 1][0]]
@@ -72,7 +72,7 @@ def _with_text(headings: list[tuple[str, int]], ends: list[int]) -> list[Section
         ends[stop] - ends[start + 1] >= SHORTEST_LECTURE for (_, start), stop in zip(headings, stops, strict=False)
     ]
     last_place = {label: at for at, (label, _) in enumerate(headings)}
-    sections: list[Section] = []
+    sections: list[BookSection] = []
     seen: Counter[str] = Counter()
     for at, (label, start) in enumerate(headings):
         # The preface follows the last line of the contents.
@@ -80,11 +80,11 @@ def _with_text(headings: list[tuple[str, int]], ends: list[int]) -> list[Section
         if has_text[at] and not ends_contents:
             seen[label] += 1
             name = label if seen[label] == 1 else f"{label}-{seen[label]}"
-            sections.append(Section(name, start, ends[stops[at]] - ends[start]))
+            sections.append(BookSection(name, start, ends[stops[at]] - ends[start]))
     return sections
 
 
-def without_title_lines(blocks: list[Block], sections: list[Section]) -> list[Block]:
+def without_title_lines(blocks: list[Block], sections: list[BookSection]) -> list[Block]:
     """What is repeated above the lectures' numbers belongs to no lecture's text."""
     above = [at for section in sections for at in range(max(section.start - TITLE_LINES, 0), section.start)]
     counts = Counter(blocks[at].text for at in above)
@@ -94,7 +94,7 @@ def without_title_lines(blocks: list[Block], sections: list[Section]) -> list[Bl
     return [block._replace(kind="title") if at in titles else block for at, block in enumerate(blocks)]
 
 
-def agreed_sections(books: list[list[Section]]) -> list[list[Section]]:
+def agreed_sections(books: list[list[BookSection]]) -> list[list[BookSection]]:
     """Cut the translations of one book alike: all or none, and not at a heading that one of them ran over."""
     if not all(books):
         return [[] for _ in books]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from transforms.align.learn import learn_model
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
-from transforms.pair.search import Matches, most_alike
+from transforms.pair.search import Neighbours, most_alike
 
 # The lexicon is learnt from the surest pairs, up to this many sentences. One track gives at most so many.
 SAMPLE_SENTENCES, LONGEST_SAMPLED = 5000, 1500
@@ -28,7 +28,7 @@ Places = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Side:
+class TrackPool:
     """One language's tracks. `tracks` has a row for each, with `document` and `sentences`."""
 
     tracks: pl.DataFrame
@@ -46,7 +46,7 @@ class Proposal(NamedTuple):
     pairs: list[tuple[int, int]]
 
 
-def propose_partners(ours: Side, theirs: Side, *, trust_names: bool = False) -> Proposal | None:
+def propose_partners(ours: TrackPool, theirs: TrackPool, *, trust_names: bool = False) -> Proposal | None:
     """The pairs to align on trial, with the named pairs that they would break up. None if no name is in doubt."""
     place_of = {name: at for at, name in enumerate(ours.tracks["document"])}
     named = np.array([place_of.get(name, -1) for name in theirs.tracks["document"]], np.int64)
@@ -78,14 +78,14 @@ def propose_partners(ours: Side, theirs: Side, *, trust_names: bool = False) -> 
     return Proposal(model, sorted(pair for pair in pairs if pair[0] >= 0)) if rivals else None
 
 
-def _in_doubt(matches: Matches, named: Places, theirs: Side, trust_names: bool, try_all: bool) -> Places:
+def _in_doubt(matches: Neighbours, named: Places, theirs: TrackPool, trust_names: bool, try_all: bool) -> Places:
     """Their tracks that are most like another than their namesake."""
     best = matches.tracks[:, 0]
     doubtful = ((best >= 0) | try_all) & ((named < 0) | ((best != named) & (not trust_names)))
     return np.flatnonzero(doubtful & (theirs.lengths >= FEWEST_SENTENCES))
 
 
-def _surest(matches: Matches, named: Places, theirs: Side) -> list[tuple[int, int]]:
+def _surest(matches: Neighbours, named: Places, theirs: TrackPool) -> list[tuple[int, int]]:
     """Pairs that both name and content give, then those that lead their rivals by the most, then other namesakes.
 
     Learning tests each pair itself, so a wrong one costs only time.

@@ -14,7 +14,7 @@ class TrackName(NamedTuple):
     language: str
 
 
-class Trial(NamedTuple):
+class PartnerTrial(NamedTuple):
     # In an earlier language of the run than the other.
     first: TrackName
     second: TrackName
@@ -29,15 +29,17 @@ class Move(NamedTuple):
     track: TrackName
     document: str
     # None for a track that lost its place to another, or went along with its namesake.
-    trial: Trial | None
+    trial: PartnerTrial | None
 
 
-def choose_partners(tracks: Iterable[TrackName], trials: Iterable[Trial], languages: Sequence[str]) -> list[Move]:
+def choose_partners(
+    tracks: Iterable[TrackName], trials: Iterable[PartnerTrial], languages: Sequence[str]
+) -> list[Move]:
     """The tracks that belong to another document than their name gives. A document has one track in a language."""
     by_language: dict[str, list[TrackName]] = defaultdict(list)
     for track in sorted(tracks):
         by_language[track.language].append(track)
-    ranked: dict[str, list[Trial]] = defaultdict(list)
+    ranked: dict[str, list[PartnerTrial]] = defaultdict(list)
     for trial in sorted(trials, key=lambda trial: (-trial.strength * NAME_ADVANTAGE**trial.named, trial)):
         ranked[trial.second.language].append(trial)
 
@@ -49,7 +51,7 @@ def choose_partners(tracks: Iterable[TrackName], trials: Iterable[Trial], langua
         tried = {trial.second for trial in ranked[language]}
         # A track that nobody doubted keeps its place.
         taken = {track.document for track in by_language[language] if track not in tried}
-        chosen: dict[TrackName, Trial] = {}
+        chosen: dict[TrackName, PartnerTrial] = {}
         for trial in ranked[language]:
             if trial.strength and trial.second not in chosen and homes[trial.first] not in taken:
                 chosen[trial.second] = trial

@@ -11,13 +11,15 @@ from schemas.errors import UnreadableError
 from schemas.languages import LATIN, get_language
 from schemas.reading import Reading
 from transforms.pair.bilingual import by_language
-from transforms.pair.books import Section, agreed_sections, find_sections, without_title_lines
+from transforms.pair.books import BookSection, agreed_sections, find_sections, without_title_lines
 from transforms.read.document import SECOND_FILE, Document, FileNotes
 from transforms.read.files import InputFile
+from transforms.read.lines import read_lines
 from transforms.read.names import OTHER
 from transforms.read.pdf.damage import seems_legacy
-from transforms.read.reader import Omission, Reader
+from transforms.read.reader import Block, Omission, Reader
 from transforms.read.track import Contents, cut_sentences, read_contents
+from transforms.text.normalise import normalise
 
 # The best claim to be a language's track comes first.
 AS_NAMED, BY_TEXT, BESIDE_ANOTHER = range(3)
@@ -35,7 +37,7 @@ class _Claim(NamedTuple):
     rank: int
     file: InputFile
     sentences: pl.DataFrame
-    sections: list[Section]
+    sections: list[BookSection]
     bilingual: bool
     omissions: list[Omission]
 
@@ -59,7 +61,7 @@ class LectureReader:
                 if spare and (labelled or len(claims) == len(self.languages)):
                     continue
                 try:
-                    found, main = self._claims(file, stated)
+                    found, main = self._claims(file, stated, file.name in document.by_line)
                 except UnreadableError as error:
                     if not spare:
                         notes.failed.append(Problem(path=file.name, reason=str(error)))
@@ -81,10 +83,13 @@ class LectureReader:
         ]
         return _lectures(document, {code: claims[code] for code in self.languages if code in claims})
 
-    def _claims(self, file: InputFile, stated: str) -> tuple[dict[str, _Claim], str]:
+    def _claims(self, file: InputFile, stated: str, by_line: bool) -> tuple[dict[str, _Claim], str]:
         """Also return the file's main language, which need not be one of the run's."""
         likeliest_first = tuple(dict.fromkeys((stated, *self.languages)))
-        contents = read_contents(file, likeliest_first, self.reading, self.readers, self.cache)
+        if by_line:
+            contents = Contents(False, blocks=[Block(line) for lines in read_lines(file) for line in normalise(lines)])
+        else:
+            contents = read_contents(file, likeliest_first, self.reading, self.readers, self.cache)
         if sections := find_sections(contents.blocks, self.languages):
             contents = replace(contents, blocks=without_title_lines(contents.blocks, sections))
         parts = by_language(contents, likeliest_first)

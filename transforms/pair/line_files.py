@@ -53,7 +53,26 @@ def as_found(
     if not rest:
         return found
     lecture = replace(document, files=rest)
-    return [*found, _line_aligned(lecture, languages, notes) or lecture]
+    if lines := _line_aligned(lecture, languages, notes):
+        return [*found, lines]
+    return found + _partly_line_aligned(lecture, languages, notes)
+
+
+def _partly_line_aligned(document: Document, languages: tuple[str, ...], notes: FileNotes) -> list[Document]:
+    """A third language that is not line-aligned must not glue the lines of two that are."""
+
+    def only(*codes: str) -> Document:
+        return replace(document, files={code: document.files[code] for code in codes})
+
+    first, *others = document.files
+    aligned = [code for code in others if len(others) > 1 and _line_aligned(only(first, code), languages, FileNotes())]
+    if not (aligned and (lines := _line_aligned(only(first, *aligned), languages, FileNotes()))):
+        return [document]
+    if lines.one_lecture:
+        return [replace(document, by_line=tuple(file.name for file in lines.all_files))]
+    rest = only(first, *(code for code in others if code not in aligned))
+    lines = _line_aligned(only(first, *aligned), languages, notes) or lines
+    return [lines, replace(rest, name=f"{document.name}#prose")]
 
 
 def _table_name(document: Document, file: InputFile, beside_lecture: bool) -> str:

@@ -28,7 +28,7 @@ LEAST_RATE = 0.2
 _UNIT = 1 << 12
 
 
-class Matches(NamedTuple):
+class Neighbours(NamedTuple):
     """A row for each track that was searched for, with the best first. -1 stands for no track."""
 
     tracks: NDArray[np.int64]
@@ -37,7 +37,7 @@ class Matches(NamedTuple):
 
 def most_alike(
     ours: list[pl.DataFrame], theirs: list[pl.DataFrame], counts: tuple[int, int], lexicon: Lexicon | None = None
-) -> Matches:
+) -> Neighbours:
     """For each of their tracks, the most like it among ours. `counts` are the numbers of tracks.
 
     Sketches come in batches of whole tracks, and only the index is ever held for all of them.
@@ -53,7 +53,7 @@ def most_alike(
     index = starts, *(entries[name].to_numpy()[order] for name in ("track", "weight", "place"))
     del entries, order
 
-    found = Matches(np.full((counts[1], CANDIDATES), -1), np.zeros((counts[1], CANDIDATES), np.int64))
+    found = Neighbours(np.full((counts[1], CANDIDATES), -1), np.zeros((counts[1], CANDIDATES), np.int64))
     totals, touched = np.zeros((2, counts[0]), np.int64)
     for batch in theirs:
         terms = _weighted(_terms(batch, translated), shared).sort("track", "number")

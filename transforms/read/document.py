@@ -40,6 +40,8 @@ class Document:
     other_sources: dict[str, Source] = field(default_factory=dict)
     # Whether line-aligned files are short enough to be one lecture, whose rows share a split.
     one_lecture: bool = False
+    # By name: the files of a lecture whose every line is a segment of its own.
+    by_line: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from posixpath import join
 from typing import NamedTuple
 
+import xxhash
+
 from transforms.read.files import InputFile, readable
 
 
@@ -26,7 +28,8 @@ class Unnamed(NamedTuple):
 
 
 def location(file: InputFile) -> str:
-    return readable(f"{file.url}/{file.member}" if file.member else file.url)
+    """A hash of where the file lies. The manifest is published, and a path tells of the user's machine."""
+    return xxhash.xxh3_64_hexdigest(readable(f"{file.url}/{file.member}" if file.member else file.url).encode())
 
 
 def spellings(name: str, file: InputFile, root: str) -> list[str]:
@@ -44,7 +47,7 @@ def distinct_names(documents: list[Unnamed], earlier: Sequence[EarlierDocument])
     for at, document in enumerate(documents):
         if at not in names:
             free = (name for name in document.spellings if uses[name] == 1 and name not in taken)
-            names[at] = next(free, f"{document.paths[0]} ({at})")
+            names[at] = next(free, f"{document.spellings[0]}#{document.paths[0]}")
     return [names[at] for at in range(len(documents))]
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from transforms.pair.choice import TrackName, Trial, choose_partners
+from transforms.pair.choice import PartnerTrial, TrackName, choose_partners
 
 LANGUAGES = ("en", "hi", "bn")
 
@@ -11,7 +11,7 @@ def track(name):
 
 
 def moves(tracks, *trials):
-    tried = [Trial(track(first), track(second), strength) for first, second, strength in trials]
+    tried = [PartnerTrial(track(first), track(second), strength) for first, second, strength in trials]
     return {
         ".".join(move.track): move.document for move in choose_partners(map(track, tracks.split()), tried, LANGUAGES)
     }
@@ -38,7 +38,7 @@ NAMES = st.builds(TrackName, st.sampled_from("abcd"), st.sampled_from(LANGUAGES)
 @given(st.sets(NAMES), st.dictionaries(st.tuples(NAMES, NAMES), st.sampled_from([0, 2, 5])))
 def test_no_document_gets_two_tracks_in_a_language_whatever_the_order(tracks, strengths):
     trials = [
-        Trial(first, second, strength)
+        PartnerTrial(first, second, strength)
         for (first, second), strength in strengths.items()
         if LANGUAGES.index(first.language) < LANGUAGES.index(second.language)
     ]

@@ -11,7 +11,7 @@ from schemas.settings import Source
 from tests.building import write_files
 from transforms.read.discover import find_documents
 from transforms.read.document import describe
-from transforms.read.document_names import EarlierDocument
+from transforms.read.document_names import EarlierDocument, location
 from transforms.read.files import InputFile, decode, open_bytes, read_whole
 from transforms.read.listing import list_files
 
@@ -119,7 +119,9 @@ def test_a_name_that_is_not_utf8_is_read_as_windows_text(tmp_path):
 @pytest.mark.parametrize("paths", [["a/lec1.en.srt"], ["gone/lec1.en.srt"], []])
 def test_only_the_newcomer_gets_a_longer_name(tmp_path, paths):
     touch(tmp_path, "a/lec1.en.srt", "b/lec1.en.srt", "b/lec1.hi.srt")
-    earlier = [EarlierDocument("lec1", tuple(str(tmp_path / path) for path in paths), "a")]
+    earlier = [
+        EarlierDocument("lec1", tuple(location(InputFile(str(tmp_path / path), path, 1)) for path in paths), "a")
+    ]
     documents, _ = found(tmp_path / "a", tmp_path / "b", earlier=earlier)
     assert {name: list(files) for name, files in documents.items()} == {"b/lec1": ["en", "hi"], "lec1": ["en"]}
 
