@@ -26,7 +26,7 @@ PATIENCE = 1500
 # Stands in for the interpreter, and fails once at the worst moment: when a dataset is published, but not announced.
 FAILS_ONCE = """#!/bin/sh
 "{python}" "$@" || exit
-[ "$4" = publish ] && mkdir "$0.failed" && exit 1
+[ "$5" = publish ] && mkdir "$0.failed" && exit 1
 exit 0
 """
 
