@@ -65,7 +65,7 @@ def courses(services):
     files = dict(zip(("English", "Hindi", "Bengali"), map(services.drive.share, tracks.values()), strict=True))
     for source in load_settings(Settings, str(ROOT / "examples/edumt.toml"), []).sources:
         if (address := parse_address(source.input)).kind == "nptel":
-            services.nptel.add_course([{"files": files}], address.key)
+            services.nptel.add_course([{"files": files, "transcripts": {"hindi": files["Hindi"]}}], address.key)
         else:
             services.ocw.add_course([{"captions": tracks}], address.key, nested=True)
     services.drive.fail(check.DRIVE_FILE, Reply(tracks["en"]))
