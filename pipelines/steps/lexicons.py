@@ -25,6 +25,7 @@ def load_model(work: Work, file: str, pair: str) -> AdequacyModel:
     return _load(work.url(file), pair)
 
 
-@lru_cache(maxsize=32)
+# Every part asks for each pair in turn, so a cache that is smaller than the run would never hit.
+@lru_cache(maxsize=512)
 def _load(url: str, pair: str) -> AdequacyModel:
     return AdequacyModel.load(storage.read_bytes(url), tuple(pair.split("-")))

@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from tests.building import build, write_files
+from tests.reviewing import review
 from tests.synthetic import bitext_files, parallel
 
 SPOILT = range(10, 1000, 25)
@@ -16,9 +17,9 @@ def with_pieces(rows, code):
     return rows.with_columns(pl.Series(code, texts))
 
 
-def built_from(folder, rows, *assignments):
+def built_from(folder, rows, *assignments, **options):
     source = write_files(folder / "in", bitext_files(rows))
-    return build(source, folder / "out", "split.dev=0", "split.test=0", *assignments, languages=",".join(rows.columns))
+    return build(source, folder / "out", "split.dev=0", "split.test=0", *assignments, languages=",".join(rows.columns), **options)
 
 
 @pytest.mark.parametrize("code", ["en", "hi"])
@@ -32,6 +33,16 @@ def test_a_piece_too_many_is_trimmed_off(tmp_path, code):
     for row in trimmed:
         assert (row["en"], row["hi"]) == rows.row(row["position"] - 1)
         assert row[f"{code}_before_edit"] == spoilt[code][row["position"] - 1]
+
+
+@pytest.mark.parametrize("code", ["en", "hi"])
+def test_a_trimmed_row_that_a_reviewer_accepts_stays_as_they_saw_it(tmp_path, code):
+    rows = with_pieces(parallel(1000), code)
+    seen = next(row for row in built_from(tmp_path, rows).kept("en-hi") if row[f"{code}_before_edit"])
+    review(tmp_path, seen["en"], "hi")
+    again = built_from(tmp_path, rows, edits=tmp_path / "out" / "edits.sqlite")
+    [row] = [row for row in again.kept("en-hi") if row["id"] == seen["id"]]
+    assert (row["en"], row["hi"], row["hi_origin"]) == (seen["en"], seen["hi"], "post-edited")
 
 
 def test_trimming_can_be_turned_off(tmp_path):

@@ -14,7 +14,7 @@ AFFORDABLE = 0.012
 # but the threshold stays between these chances.
 LOWEST, HIGHEST = 0.35, 0.85
 # An encoder leaves fewer right rows in doubt, so a higher threshold costs no more of them.
-LOWEST_WITH_ENCODER = 0.6
+LOWEST_WITH_ENCODER = 0.45
 
 
 def estimate_shares(log_odds: Floats) -> Floats:

@@ -5,6 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from schemas.languages import ALL_SENTENCE_MARKS, LATIN
+from transforms.arrays.columns import utf8
 from transforms.filters.adequacy.features import Floats, length_mismatch
 from transforms.filters.cells import Cells
 from transforms.filters.untranslated import also_in
@@ -76,6 +77,9 @@ def _of_punctuation(first: pl.Series, second: pl.Series, mismatch: Floats) -> li
 
 def _marks(texts: pl.Series) -> NDArray[np.int64]:
     """How many marks of each kind each text has."""
-    found = texts.str.extract_many(list(_KIND_OF_MARK)).to_frame("mark").with_row_index().explode("mark").drop_nulls()
-    places = found["index"] * len(_MARKS) + found["mark"].replace_strict(_KIND_OF_MARK, return_dtype=pl.UInt32)
-    return np.bincount(places.to_numpy(), minlength=len(texts) * len(_MARKS)).reshape(len(texts), -1)
+    # Each mark becomes a control character, whose code is its kind plus one. Normalised text has none of its own.
+    codes = [chr(kind + 1) for kind in _KIND_OF_MARK.values()]
+    starts, content = utf8(texts.str.replace_many(list(_KIND_OF_MARK), codes))
+    marks = np.flatnonzero((content >= 1) & (content <= len(_MARKS)))
+    places = (np.searchsorted(starts, marks, side="right") - 1) * len(_MARKS) + content[marks] - 1
+    return np.bincount(places, minlength=len(texts) * len(_MARKS)).reshape(len(texts), -1)
