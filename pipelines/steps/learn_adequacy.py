@@ -24,10 +24,10 @@ from transforms.filters.base import Filter
 from transforms.filters.cells import Cells
 from transforms.filters.checks import passes
 from transforms.filters.part import speaks_for
-from transforms.filters.scores import Pair, measure, pairs_of
+from transforms.filters.scores import Pair, aligner_match, measure, pairs_of
 
 # The columns of a cell that the filters' checks read.
-_CHECKED = columns.origin, columns.cell_reason, columns.cell_detail
+_CHECKED = columns.origin, columns.match, columns.cell_reason, columns.cell_detail
 
 
 class SourceCounts(Record):
@@ -106,8 +106,8 @@ def _described(counted: tuple[Part, int]) -> tuple[str, int]:
     return str(counted[0].order), counted[1]
 
 
-def _distinct_pairs(filters: Sequence[Filter], work: Work, sample: PairSample) -> tuple[Cells, Cells, pl.Series]:
-    """The sampled pairs, less those that fail a rule or are too short to teach, in running order, and their sources."""
+def _distinct_pairs(filters: Sequence[Filter], work: Work, sample: PairSample) -> tuple[Cells, Cells, pl.DataFrame]:
+    """The sampled pairs that pass the rules and are long enough to teach, in order, with their `source` and `match`."""
     pair, found = sample.pair, []
     for part, shares in sample.parts:
         rows = work.get_part(part)
@@ -122,18 +122,19 @@ def _distinct_pairs(filters: Sequence[Filter], work: Work, sample: PairSample) -
     rows = rows.hstack(measure([first, second], {"": pair}, filters)).with_row_index()
     telling = pl.sum_horizontal(columns.words(code) for code in pair) >= FEWEST_WORDS
     rows = rows.filter(passes(pair, filters), telling)
-    rows = rows.select("index", "source", *(keys := [columns.key(code) for code in pair]))
+    rows = rows.select("index", "source", *(keys := [columns.key(code) for code in pair]), match=aligner_match(pair))
     rows = rows.unique(keys, keep="first", maintain_order=True)
     # Sources with few pairs in the sample are judged together.
-    sources = rows.select(pl.when(pl.len().over("source") >= FEWEST_PAIRS).then("source").fill_null("")).to_series()
-    return first.take(rows["index"].to_numpy()), second.take(rows["index"].to_numpy()), sources
+    rows = rows.with_columns(pl.when(pl.len().over("source") >= FEWEST_PAIRS).then("source").fill_null(""))
+    return first.take(rows["index"].to_numpy()), second.take(rows["index"].to_numpy()), rows
 
 
 def learn(filters: Sequence[Filter], work: Work, sample: PairSample) -> Iterator[Record]:
     name = "-".join(sample.pair)
-    first, second, sources = _distinct_pairs(filters, work, sample)
+    first, second, rows = _distinct_pairs(filters, work, sample)
     saved = lexicons.load_model(work, sample.saved, name) if sample.saved else None
-    model = fit_adequacy(first, second, group_sources(sources), saved.lexicon if saved else None)
+    sources, matches = group_sources(rows["source"]), rows["match"].cast(pl.Float64).to_numpy()
+    model = fit_adequacy(first, second, sources, matches, saved.lexicon if saved else None)
     if saved and model.calibration.weights is None:
         # A run too small to teach a classifier borrows that of the run which saved the lexicon.
         model = replace(saved, calibration=replace(saved.calibration, noise=None))

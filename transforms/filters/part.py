@@ -19,7 +19,7 @@ from transforms.filters.base import Filter
 from transforms.filters.cells import Cells
 from transforms.filters.checks import passes
 from transforms.filters.ratio import RatioFilter
-from transforms.filters.scores import Pair, measure, pairs_of
+from transforms.filters.scores import Pair, aligner_match, measure, pairs_of
 from transforms.filters.trimmed_rows import TRIMMED_CELLS, with_trims
 
 if TYPE_CHECKING:
@@ -74,7 +74,8 @@ class PartScorer:
         model = self.models[pair]
         passed, usable, trimmable = self._standing(rows, pair)
         sources = group_sources(rows["source"])
-        found = score_pairs(model, first, second, sources, passed, usable, self.encoder)
+        matches = rows.select(aligner_match(pair).cast(pl.Float64)).to_series().to_numpy()
+        found = score_pairs(model, first, second, sources, matches, passed, usable, self.encoder)
         values = {CHANCE: found.chance, COSINE: found.cosine, USABLE: usable, TRIMMED: np.zeros(len(rows), np.bool_)}
         rescued = TRIMMED_CELLS.to_frame()
         if self.trimming and model.calibration.weights and "-".join(pair) in self.corpora:

@@ -27,6 +27,12 @@ def is_source(code: str) -> str:
     return columns.measure(code, "source")
 
 
+def aligner_match(members: tuple[str, ...]) -> pl.Expr:
+    """The aligner's probability that these cells match. Null where it did not match one to the other."""
+    has_source = pl.any_horizontal(is_source(code) for code in members)
+    return pl.when(has_source).then(pl.min_horizontal(columns.match(code) for code in members))
+
+
 def word_list(code: str) -> str:
     """The column that keeps a cell's words for the search for leaks."""
     return columns.measure(code, "word_list")

@@ -14,7 +14,7 @@ from transforms.filters.adequacy.decide import CHANCE, adequacy_checks
 from transforms.filters.base import Filter
 from transforms.filters.checks import Check, checks
 from transforms.filters.direct import direct_checks
-from transforms.filters.scores import is_source
+from transforms.filters.scores import aligner_match
 
 
 def decide(rows: pl.DataFrame, corpora: Corpora, filters: Sequence[Filter], adequacy: Adequacy) -> pl.DataFrame:
@@ -30,9 +30,8 @@ def decide(rows: pl.DataFrame, corpora: Corpora, filters: Sequence[Filter], adeq
         for pair in combinations(members, 2):
             tests += adequacy_checks(pair, members, adequacy)
             scores.append(pl.col(columns.measure(pair, CHANCE)))
-        # A lecture's row is no likelier to be right than the aligner found it, where that matched these cells.
-        has_source = pl.any_horizontal(is_source(code) for code in members)
-        aligned = pl.when(has_source).then(pl.min_horizontal(columns.match(code) for code in members))
+        # A lecture's row is no likelier to be right than the aligner found it.
+        aligned = aligner_match(members)
         score = rows.select(pl.coalesce(pl.min_horizontal(*scores, aligned), "score").alias(columns.score(corpus)))
         decided += [*_first_failures(rows.with_columns(marks) if marks else rows, corpus, members, tests), *score]
     return pl.DataFrame(decided)

@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import polars as pl
 import pytest
@@ -6,7 +8,9 @@ from hypothesis import strategies as st
 
 from schemas.errors import UserError
 from tests.building import build, write_files
-from tests.synthetic import bitext_files, parallel
+from tests.running import bitext
+from tests.synthetic import DICTIONARY, bitext_files, parallel
+from transforms.filters.adequacy.chance import aligned_noise, estimate_shares
 from transforms.filters.adequacy.sample import quotas
 
 
@@ -103,3 +107,22 @@ def test_the_sample_is_full_and_every_source_has_a_share(sizes, wanted):
     found = quotas(sizes, wanted)
     assert sum(found.values()) == pytest.approx(min(wanted, sum(sizes.values())))
     assert all(min(size, wanted / 2 / len(sizes)) - 1e-6 <= found[name] <= size for name, size in sizes.items())
+
+
+@pytest.mark.parametrize("beside", [0, 1000])
+def test_right_pairs_that_follow_one_template_are_kept(tmp_path, beside):
+    files = {"drill.tsv": bitext(400, 1)} | (bitext_files(parallel(beside)) if beside else {})
+    built = build(write_files(tmp_path / "in", files), tmp_path / "out")
+    assert built.manifest["corpora"]["en-hi"]["rejected"].get("adequacy", 0) <= 4
+
+
+def test_right_pairs_whose_words_teach_nothing_are_kept_for_their_lengths(tmp_path):
+    rows, chance = parallel(250), random.Random(0)
+    hindi = [" ".join(chance.choices(DICTIONARY["hi"], k=len(text.split()))) + "।" for text in rows["en"]]
+    assert len(dropped(tmp_path, rows.with_columns(hi=pl.Series(hindi)), skip="language")) <= 12
+
+
+def test_aligned_rows_are_no_noisier_than_the_aligner_found_them():
+    doubtful = np.full((2, 200), 0.5)
+    assert estimate_shares(doubtful)[0] < 0.2
+    assert estimate_shares(doubtful, aligned_noise(np.full(200, 0.9)))[0] == pytest.approx(0.85)

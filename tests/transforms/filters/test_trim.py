@@ -19,7 +19,9 @@ def with_pieces(rows, code):
 
 def built_from(folder, rows, *assignments, **options):
     source = write_files(folder / "in", bitext_files(rows))
-    return build(source, folder / "out", "split.dev=0", "split.test=0", *assignments, languages=",".join(rows.columns), **options)
+    return build(
+        source, folder / "out", "split.dev=0", "split.test=0", *assignments, languages=",".join(rows.columns), **options
+    )
 
 
 @pytest.mark.parametrize("code", ["en", "hi"])

@@ -7,6 +7,8 @@ from transforms.filters.adequacy.features import Floats
 # What a source is taken to hold before its rows are seen, in rows: right, unrelated, and near misses.
 PRIOR_ROWS = np.array([6.0, 0.3, 0.3])
 ROUNDS, SETTLED = 40, 0.01
+# The aligner may have missed this much noise.
+ALIGNER_MARGIN = 0.05
 # Rows with lower log-odds are right, whatever the shares are.
 NEGLIGIBLE = -12.0
 # The least likely rows of a source go for as long as that costs under this share of its right ones,
@@ -17,7 +19,12 @@ LOWEST, HIGHEST = 0.35, 0.85
 LOWEST_WITH_ENCODER = 0.45
 
 
-def estimate_shares(log_odds: Floats) -> Floats:
+def aligned_noise(matches: Floats) -> float:
+    """The most noise that a source can have, by the aligner's probabilities. A row that it did not make has NaN."""
+    return min(1 - float(np.nan_to_num(matches).mean()) + ALIGNER_MARGIN, 1) if len(matches) else 1
+
+
+def estimate_shares(log_odds: Floats, most_noise: float = 1) -> Floats:
     """The shares of right pairs, unrelated ones and near misses that best explain the evidence, by EM."""
     count = log_odds.shape[1]
     odds = _odds(log_odds[:, log_odds.max(axis=0) > NEGLIGIBLE])
@@ -26,6 +33,8 @@ def estimate_shares(log_odds: Floats) -> Floats:
     for _ in range(ROUNDS):
         expected = odds * shares[:, None]
         before, shares = shares, ((expected / expected.sum(axis=0)).sum(axis=1) + known) / (count + PRIOR_ROWS.sum())
+        if (noise := 1 - shares[0]) > most_noise:
+            shares = np.append(1 - most_noise, shares[1:] * most_noise / noise)
         if np.abs(shares / before - 1).max() < SETTLED:
             break
     # Rounding hides the last digits, in which one processor differs from another.

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from transforms.filters.adequacy.calibration import fit_logistic, noise_share
+from transforms.filters.adequacy.chance import aligned_noise
 from transforms.filters.adequacy.features import MEANING, Floats, features, log_ratios, sides
 from transforms.filters.adequacy.model import AdequacyModel, Calibration
 from transforms.filters.adequacy.sources import Sources
@@ -23,8 +24,10 @@ from transforms.lexicon.tables import Lexicon
 FEWEST_PAIRS = 100
 # A source that looks this much like decoys has no pair that can be trusted to be right.
 MOST_NOISE = 0.85
-# Fewer pairs than this may teach no word though they are right. If their lengths agree, they are not judged.
-WELL_TAUGHT, LEAST_CORRELATION = 600, 0.6
+# Fewer pairs than this may teach no word though they are right. Then their lengths speak for them.
+WELL_TAUGHT, LEAST_CORRELATION, USUAL_CORRELATION = 600, 0.5, 0.9
+# Sentences made from one template yield next to no decoys, and so nothing to judge them by.
+FEWEST_DECOYS = 30
 # Past this share of noise, learning again from the better pairs pays.
 RELEARN_NOISE = 0.15
 # The classifier has a dozen weights, and needs no more wrong pairs than this.
@@ -40,17 +43,22 @@ PARAPHRASE = 0.5
 Mask = NDArray[np.bool_]
 
 
-def fit_adequacy(first: Cells, second: Cells, sources: Sources, known: Lexicon | None = None) -> AdequacyModel:
-    """Learn from distinct pairs that passed the rules, in running order. A known lexicon is only calibrated."""
+def fit_adequacy(
+    first: Cells, second: Cells, sources: Sources, matches: Floats, known: Lexicon | None = None
+) -> AdequacyModel:
+    """Learn from distinct pairs that passed the rules, in running order. A known lexicon is only calibrated.
+
+    `matches` has the aligner's probability for each pair, or NaN.
+    """
     everyone = np.ones(len(first.texts), np.bool_)
-    model, trusted = _calibrate(first, second, sources, everyone, known)
+    model, trusted = _calibrate(first, second, sources, matches, everyone, known)
     if not known and model.calibration.weights and (model.calibration.noise or 0) > RELEARN_NOISE:
-        model, _ = _calibrate(first, second, sources, trusted, known)
+        model, _ = _calibrate(first, second, sources, matches, trusted, known)
     return model
 
 
 def _calibrate(
-    first: Cells, second: Cells, sources: Sources, teachers: Mask, known: Lexicon | None
+    first: Cells, second: Cells, sources: Sources, matches: Floats, teachers: Mask, known: Lexicon | None
 ) -> tuple[AdequacyModel, Mask]:
     lexicon = known or learn_lexicon(first.take(teachers).words, second.take(teachers).words)
     count = len(first.texts)
@@ -64,16 +72,22 @@ def _calibrate(
     planted = not known and teachers.all() and count < PLANTED_BELOW
     wrong = np.concatenate(list(_decoys(first, second, stretch, None if planted else lexicon)))
 
+    if len(wrong) < FEWEST_DECOYS:
+        return AdequacyModel(lexicon, Calibration(count)), teachers
+
     # The words alone say how much is noise. A classifier that was shown the noise as right would learn to like it.
     trusted = np.zeros(count, np.bool_)
     for rows in sources.values():
         meaning = real[rows, MEANING]
-        if (share := noise_share(meaning, wrong[:, MEANING])) <= MOST_NOISE:
+        if (share := noise_share(meaning, wrong[:, MEANING])) > RELEARN_NOISE:
+            share = min(
+                share, _most_noise(first.take(rows), second.take(rows), matches[rows], few=len(rows) < WELL_TAUGHT)
+            )
+        if share <= MOST_NOISE:
             trusted[rows] = meaning >= np.quantile(meaning, share)
     noise = round(1 - float(trusted.mean()), 4)
     if not trusted.any():
-        too_few = count < WELL_TAUGHT and _lengths_agree(first, second)
-        return AdequacyModel(lexicon, Calibration(count, stretch, noise=None if too_few else noise)), trusted
+        return AdequacyModel(lexicon, Calibration(count, stretch, noise=noise)), trusted
 
     random = np.random.default_rng(0)
     rows = random.permutation(np.flatnonzero(trusted))[:DECOYS]
@@ -84,10 +98,15 @@ def _calibrate(
     return AdequacyModel(lexicon, Calibration(count, stretch, weights, noise=noise)), trusted
 
 
-def _lengths_agree(first: Cells, second: Cells) -> bool:
-    """Whether a cell that is longer than the one before it has a longer translation."""
+def _most_noise(first: Cells, second: Cells, matches: Floats, *, few: bool) -> float:
+    """A bound on a source's noise, from what needs no lexicon: the aligner, its numbers and, if `few`, its lengths."""
+    numbered = first.numbers != 0
+    equal = [np.mean(numbered & (first.numbers == np.roll(second.numbers, step))) for step in (0, 1)]
+    # Whether a cell that is longer than the one before it has a longer translation.
     ours, theirs = (np.diff(np.log(cells.words.letters + 3)) for cells in (first, second))
-    return bool(ours @ theirs >= LEAST_CORRELATION * np.sqrt((ours @ ours) * (theirs @ theirs)))
+    correlation = ours @ theirs / max(np.sqrt((ours @ ours) * (theirs @ theirs)), 1e-9)
+    by_lengths = 1 - correlation / USUAL_CORRELATION if few and correlation >= LEAST_CORRELATION else 1
+    return round(float(np.clip(min(aligned_noise(matches), 1 - equal[0] + equal[1], by_lengths), 0, 1)), 3)
 
 
 def _decoys(first: Cells, second: Cells, stretch: float, lexicon: Lexicon | None) -> Iterator[Floats]:

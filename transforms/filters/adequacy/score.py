@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from transforms.arrays.hashing import combine
 from transforms.filters.adequacy import second_opinion
-from transforms.filters.adequacy.chance import chances, estimate_shares
+from transforms.filters.adequacy.chance import aligned_noise, chances, estimate_shares
 from transforms.filters.adequacy.features import Floats
 from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel, surface_log_odds
 from transforms.filters.adequacy.sources import Sources, among
@@ -22,6 +22,10 @@ Mask = NDArray[np.bool_]
 # A pair that is this likely by its words and lengths, and has equal numbers, needs no look at its surface.
 SURE = 0.999
 SAMPLED_ROWS = 1200
+# Fewer pairs teach so little that their evidence is worth less than it seems.
+FULL_WEIGHT_PAIRS = 500
+# Its words may show only a part of its noise.
+NOISE_UNSEEN = 2
 
 
 class PairScores(NamedTuple):
@@ -40,6 +44,7 @@ def score_pairs(
     first: Cells,
     second: Cells,
     sources: Sources,
+    matches: Floats,
     passed: Mask,
     usable: Mask,
     encoder: "SentenceEncoder | None",
@@ -57,11 +62,14 @@ def score_pairs(
         if encoder:
             cosine[passed] = encoder.cosines(first.take(passed).texts, second.take(passed).texts)
         elif model.looks_random:
-            chance[telling] = 0
+            chance[telling & np.isnan(matches)] = 0
         return PairScores(chance, cosine, np.zeros((2, len(chance))), stretch)
 
-    log_odds = _log_odds(model, first, second, stretch, sources, telling, distinct)
-    chance = np.where(telling, _chances(log_odds, sources, distinct), np.nan)
+    if model.calibration.sample < FULL_WEIGHT_PAIRS and model.calibration.noise is not None:
+        # Weak evidence would overstate the noise, so the sample's estimate bounds it, as an aligner's does.
+        matches = np.nan_to_num(matches, nan=max(1 - NOISE_UNSEEN * model.calibration.noise, 0))
+    log_odds = _log_odds(model, first, second, stretch, sources, matches, telling, distinct)
+    chance = np.where(telling, _chances(log_odds, sources, distinct, matches), np.nan)
     if encoder:
         likely = distinct & (chance > max(0.5, np.median(chance[distinct]) if distinct.any() else 0) - 1e-6)
         reference = second_opinion.reference_cosines(encoder, first.take(likely).texts, second.take(likely).texts)
@@ -70,12 +78,19 @@ def score_pairs(
             asked = passed & ~((chance < least) | (chance > most))
             cosine[asked] = encoder.cosines(first.take(asked).texts, second.take(asked).texts)
             log_odds[:, asked] = second_opinion.with_cosines(log_odds[:, asked], cosine[asked], reference)
-            chance = np.where(telling, _chances(log_odds, sources, distinct), np.nan)
+            chance = np.where(telling, _chances(log_odds, sources, distinct, matches), np.nan)
     return PairScores(chance, cosine, log_odds, stretch)
 
 
 def _log_odds(
-    model: AdequacyModel, first: Cells, second: Cells, stretch: Floats, sources: Sources, telling: Mask, counted: Mask
+    model: AdequacyModel,
+    first: Cells,
+    second: Cells,
+    stretch: Floats,
+    sources: Sources,
+    matches: Floats,
+    telling: Mask,
+    counted: Mask,
 ) -> Floats:
     """The surface is slow to read. A sample shows how noisy a source is, and so which other rows are worth it."""
     log_odds = model.log_odds(first, second, stretch)
@@ -89,13 +104,16 @@ def _log_odds(
         sampled[rows[:: len(rows) // SAMPLED_ROWS + 1]] = True
     look_closely(sampled)
     look_closely(
-        telling & ~sampled & ((_chances(log_odds, sources, sampled) < SURE) | (first.numbers != second.numbers))
+        telling
+        & ~sampled
+        & ((_chances(log_odds, sources, sampled, matches) < SURE) | (first.numbers != second.numbers))
     )
-    return log_odds
+    return log_odds * min(model.calibration.sample / FULL_WEIGHT_PAIRS, 1) ** 0.5
 
 
-def _chances(log_odds: Floats, sources: Sources, counted: Mask) -> Floats:
+def _chances(log_odds: Floats, sources: Sources, counted: Mask, matches: Floats) -> Floats:
     found = np.empty(len(counted))
     for rows in sources.values():
-        found[rows] = chances(log_odds[:, rows], estimate_shares(log_odds[:, rows[counted[rows]]]))
+        seen = rows[counted[rows]]
+        found[rows] = chances(log_odds[:, rows], estimate_shares(log_odds[:, seen], aligned_noise(matches[seen])))
     return found
