@@ -108,7 +108,7 @@ def _log_odds(
         & ~sampled
         & ((_chances(log_odds, sources, sampled, matches) < SURE) | (first.numbers != second.numbers))
     )
-    return log_odds * min(model.calibration.sample / FULL_WEIGHT_PAIRS, 1) ** 0.5
+    return np.asarray(log_odds * min(model.calibration.sample / FULL_WEIGHT_PAIRS, 1) ** 0.5)
 
 
 def _chances(log_odds: Floats, sources: Sources, counted: Mask, matches: Floats) -> Floats:
