@@ -115,5 +115,12 @@ def test_from_a_crawl_to_a_corpus_grown_by_its_own_model(deploy, tmp_path, monke
     record = read_record(promoted["path"])
     assert record.datasets == {"lectures": first["path"]}
     assert record.parent_fingerprint == read_record(record.parent).fingerprint
-    added = [row for row in Built(grown["path"]).kept("hi-bn") if row["hi_origin"] == "machine"]
-    assert {(row["split"], row["hi_translator"]) for row in added} == {("train", Path(promoted["path"]).name)}
+    # The filters rightly reject most of a toy's translations. tests/pipelines/release has a model whose rows stay.
+    built = Built(grown["path"])
+    added = [row for row in built.kept("hi-bn") + built.rejected("hi-bn") if row["hi_origin"] == "machine"]
+    assert {row["hi_translator"] for row in added} == {Path(promoted["path"]).name}
+    held_out = [
+        {row["id"]: row["split"] for row in dataset.kept("hi-bn") if row["split"] != "train"}
+        for dataset in (Built(first["path"]), built)
+    ]
+    assert held_out[0] and held_out[0] == held_out[1]
