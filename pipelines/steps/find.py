@@ -23,6 +23,8 @@ from transforms.read.reader import Reader
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.
 BUNDLE_BYTES = 2 << 20
+# Each part costs every later step something, so an input that would make more bundles gets ones this much larger.
+MANY_BUNDLES, LARGER = 32, 4
 # Opening a file costs as much as reading this much of it, and a PDF is mostly pictures.
 FILE_BYTES, PDF_BYTES = 4096, 256 << 10
 
@@ -135,23 +137,27 @@ def noted(notes: FileNotes) -> Iterator[Record]:
 
 def _bundles(documents: list[Document]) -> Iterator[list[Document]]:
     """Where a bundle ends depends on a document's own name and size, so a new file disturbs only its own bundle."""
+    weights = [_weight(document) for document in documents]
+    usual = BUNDLE_BYTES * (LARGER if sum(weights) > MANY_BUNDLES * BUNDLE_BYTES else 1)
+    draws = fractions(hash_texts(document.name.encode() for document in documents))
     waiting: list[Document] = []
     size = 0
-    for document, place in zip(
-        documents, fractions(hash_texts(found.name.encode() for found in documents)), strict=True
-    ):
-        best = [files[0] for files in document.files.values()]
-        weight = sum(FILE_BYTES + (PDF_BYTES if file.suffix == "pdf" else file.size) for file in best)
-        if weight > BUNDLE_BYTES and waiting:
+    for document, weight, draw in zip(documents, weights, draws, strict=True):
+        if weight > usual and waiting:
             yield waiting
             waiting, size = [], 0
         waiting.append(document)
         size += weight
-        if place < weight / BUNDLE_BYTES or size > 4 * BUNDLE_BYTES:
+        if draw < weight / usual or size > 4 * usual:
             yield waiting
             waiting, size = [], 0
     if waiting:
         yield waiting
+
+
+def _weight(document: Document) -> int:
+    best = [files[0] for files in document.files.values()]
+    return sum(FILE_BYTES + (PDF_BYTES if file.suffix == "pdf" else file.size) for file in best)
 
 
 def failure(problem: Problem, role: str, document: str | None = None) -> Note:

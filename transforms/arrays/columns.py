@@ -13,7 +13,9 @@ Bytes = NDArray[np.uint8]
 
 def utf8(texts: pl.Series) -> tuple[Offsets, Bytes]:
     """Where each text starts, and the bytes of them all. A null counts as an empty text."""
-    array = texts.fill_null("").rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+    array = (
+        (texts.fill_null("") if texts.has_nulls() else texts).rechunk().to_arrow(compat_level=pl.CompatLevel.oldest())
+    )
     _, offsets, data = array.buffers()
     # Numba would compile a function again for an array that differs only in being writable.
     content = np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8)
