@@ -55,7 +55,7 @@ def load(folder: PathLike) -> Dataset:
 
 def _dotted(settings: Mapping[str, Any]) -> dict[str, Any]:
     """So that a table changes only its own keys of the file's."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         inner = value.items() if isinstance(value, Mapping) else [("", value)]
         flat |= {f"{name}.{key}".removesuffix("."): _plain(item) for key, item in inner}

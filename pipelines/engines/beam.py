@@ -33,7 +33,7 @@ class RunPlan(beam.PTransform[Any, Any]):
         self.plan = plan
 
     def expand(self, records: PCollection[Any]) -> Any:
-        named = dict.fromkeys(found for step in self.plan for found in (*step.uses, *step.gives, Used))
+        named = dict.fromkeys(found for step in self.plan for found in (*step.uses, *_outputs(step)))
         tags = {found: found.__name__ for found in named}
         given = records | "Sort records" >> beam.FlatMap(_tagged, tuple(named)).with_outputs(*tags.values(), main="_")
         # A collection is all that the steps so far have given to it.
@@ -41,7 +41,7 @@ class RunPlan(beam.PTransform[Any, Any]):
         for step in self.plan:
             used = {tags[found]: tuple(collections[found]) for found in step.uses}
             made = (used or records.pipeline) | step.name >> _StepTransform(step)
-            for found in (*step.gives, Used):
+            for found in _outputs(step):
                 collections[found] = [*([] if found in step.replaces else collections[found]), made[tags[found]]]
         return (given["_"], *(piece for own in collections.values() for piece in own)) | "All records" >> beam.Flatten()
 
@@ -105,7 +105,7 @@ class _StepTransform(beam.PTransform[Any, Any]):
         run = beam.FlatMap(_run, step, AsList(whole("Side inputs", step.reads)) if step.reads else ())
         if step.wants_gpu:
             run = run.with_resource_hints(accelerator=GPU, min_ram=GPU_MACHINE_MEMORY)
-        tags = [found.__name__ for found in (*step.gives, Used)]
+        tags = [found.__name__ for found in _outputs(step)]
         outputs = tasks | "Run" >> run.with_outputs(*tags)
         made = {tag: outputs[tag] for tag in tags}
         if shuffled:
@@ -140,7 +140,11 @@ def _run(task: Task, step: Step, side_inputs: Iterable[Record]) -> Iterator[Any]
     for record in records:
         for name, count in record.counters().items():
             Metrics.counter(step.name, name).inc(count)
-        yield from _tagged(record, (*step.gives, Used))
+        yield from _tagged(record, _outputs(step))
+
+
+def _outputs(step: Step) -> Collections:
+    return *step.gives, Used
 
 
 def _tagged(record: Record, collections: Any) -> Iterator[Any]:

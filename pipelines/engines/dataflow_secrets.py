@@ -73,7 +73,7 @@ def read_secret(version: str) -> str:
 
     options: dict[str, Any] = {}
     if emulator := os.environ.get("SECRET_MANAGER_EMULATOR_HOST"):
-        anonymous = AnonymousCredentials()  # type: ignore[no-untyped-call]
+        anonymous = AnonymousCredentials()
         options = {"credentials": anonymous, "client_options": {"api_endpoint": emulator}}
     try:
         client = SecretManagerServiceClient(transport="rest", **options)

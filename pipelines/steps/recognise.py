@@ -84,7 +84,7 @@ def _lectures(dataset: EarlierDataset) -> dict[str, EarlierLecture]:
 
 def _history(work: Work, found: Recognised) -> dict[str, DocumentHistory]:
     since: dict[str, int] = {}
-    history = {}
+    history: dict[str, DocumentHistory] = {}
     for dataset in reversed(remembered(work)):
         if dataset.found.role == "input":
             history |= {name: DocumentHistory(lecture=True) for name in dataset.lectures}

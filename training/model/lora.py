@@ -16,10 +16,10 @@ def add_adapters(network: Any, settings: TrainSettings) -> Any:
     """Change the network in place. Return PEFT's wrapper of it."""
     with needs_extra("train"):
         import peft
+    rank = settings.lora_rank
+    assert rank
     torch.manual_seed(settings.seed)
-    return peft.get_peft_model(
-        network, peft.LoraConfig(r=settings.lora_rank, lora_alpha=ALPHA, target_modules="all-linear")
-    )
+    return peft.get_peft_model(network, peft.LoraConfig(r=rank, lora_alpha=ALPHA, target_modules="all-linear"))
 
 
 def merge_adapters(network: Any, adapters: dict[str, Tensor], settings: TrainSettings) -> Any:

@@ -17,8 +17,8 @@ MATCH = pl.Schema({"number": pl.Int64, "obstacle": pl.String})
 # An edit of version 1 names no document, so its id is tried for this many repeats of its source in each.
 _OCCURRENCES = 4
 _OUTCOME = pl.Schema(
-    {"row": pl.UInt32, "numbers": pl.List(pl.Int64), "new": pl.String, "reviewed": pl.Boolean}
-    | dict.fromkeys(("new_detail", "obstacle"), pl.String)
+    {"row": pl.UInt32(), "numbers": pl.List(pl.Int64), "new": pl.String(), "reviewed": pl.Boolean()}
+    | dict.fromkeys(("new_detail", "obstacle"), pl.String())
 )
 
 

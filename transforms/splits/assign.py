@@ -98,7 +98,8 @@ def _take(
         held[:] += talks.rows[number]
 
     def overfills(numbers: np.ndarray) -> np.ndarray:
-        return np.any((held + talks.rows[numbers] > most) & (talks.rows[numbers] > 0), axis=-1)
+        rows = talks.rows[numbers]
+        return np.asarray(np.any((held + rows > most) & (rows > 0), axis=-1))
 
     order = np.argsort(nearness)
     for number in order[(free & ~swells & talks.usable.any(axis=1) & (nearness < quota.share))[order]]:

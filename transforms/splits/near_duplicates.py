@@ -22,7 +22,7 @@ FEWEST_SHARED = 3
 _EMPTY = np.iinfo(np.uint32).max
 _BOILERPLATE = _EMPTY - 1
 
-SIGNATURES = pl.Schema({"name": pl.String, "language": pl.String, "signature": pl.Array(pl.UInt32, BINS)})
+SIGNATURES = pl.Schema({"name": pl.String(), "language": pl.String(), "signature": pl.Array(pl.UInt32, BINS)})
 
 Signatures = NDArray[np.uint32]
 Name = TypeVar("Name", bound=Hashable)
