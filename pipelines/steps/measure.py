@@ -55,5 +55,5 @@ def measure_part(filters: Sequence[Filter], work: Work, part: Part) -> Iterator[
         )
     yield part
     lists = {code: word_list(code) for code in work.languages}
-    yield work.attach(WordLists, part, scores.select(**lists))
+    yield WordLists(address=part.address, file=work.put_frame(scores.select(**lists)))
     yield PartScores(address=part.address, file=work.put_frame(scores.drop(lists.values())), read=read)
