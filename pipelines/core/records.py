@@ -67,8 +67,8 @@ class Part(Ordered):
 
     file: str
     rows: int
-    # Columns that replace those of the file, so that a step need not copy the text to change them.
-    changes: str | None = None
+    # Tables of cells that replace those of the file, so that a step need not copy the text to change a few.
+    patches: tuple[str, ...] = ()
 
     def counters(self) -> dict[str, int]:
         return {"rows": self.rows}

@@ -24,6 +24,8 @@ A = TypeVar("A", bound=Attachment)
 K = TypeVar("K", bound=Keyed)
 Inputs = Mapping[type[Record], Sequence[Record]]
 
+_PLACE = "place"
+
 
 class Work:
     def __init__(self, place: Place, settings: Settings, inputs: Inputs | None = None, key: str = "") -> None:
@@ -74,10 +76,11 @@ class Work:
         return Part(file=self.put_frame(packed.rechunk()), rows=len(rows), order=order)
 
     def change_part(self, part: Part, changed: pl.DataFrame) -> Part:
-        """The part with these columns in place of its own."""
-        if part.changes:
-            changed = self.get_frame(part.changes).with_columns(changed)
-        return part.model_copy(update={"changes": self.put_frame(changed)})
+        """The part with these columns in place of its own. Only the rows that differ are stored."""
+        rows = self.get_part(part)
+        differs = pl.any_horizontal(False, *(column.ne_missing(rows[column.name]) for column in changed))
+        patch = changed.with_row_index(_PLACE).filter(differs)
+        return part.model_copy(update={"patches": (*part.patches, self.put_frame(unpack(pack(patch))))})
 
     def get_part(self, part: Part, *attached: Attachment) -> pl.DataFrame:
         """A part's rows, with the columns of these attachments beside its own or in their place."""
@@ -85,8 +88,10 @@ class Work:
         found = {
             name: _unpacked(stored.get(name), dtype, part.rows) for name, dtype in part_schema(self.languages).items()
         }
-        for file in filter(None, (part.changes, *(attachment.file for attachment in attached))):
-            found |= self.get_frame(file).to_dict()
+        for places, *patched in map(self.get_frame, part.patches):
+            found |= {new.name: found[new.name].clone().scatter(places, new) for new in patched}
+        for attachment in attached:
+            found |= self.get_frame(attachment.file).to_dict()
         return pl.DataFrame(found)
 
     def attach(self, collection: type[A], owner: Ordered | Attachment, frame: pl.DataFrame) -> A:

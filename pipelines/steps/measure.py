@@ -11,6 +11,7 @@ from pipelines.steps.encoder import EncoderVersion
 from pipelines.steps.learn_adequacy import AdequacyLexicon, learning_steps
 from pipelines.steps.lexicons import load_model
 from pipelines.steps.word_lists import WordLists
+from schemas import columns
 from schemas.part import counts_in
 from transforms.filters.base import Filter
 from transforms.filters.part import PartScorer
@@ -50,9 +51,8 @@ def measure_part(filters: Sequence[Filter], work: Work, part: Part) -> Iterator[
     if len(trimmed) > len(rows):
         part = work.put_part(trimmed, part.order)
     elif trimmed is not rows:
-        part = work.change_part(
-            part, trimmed.select(name for name in rows.columns if not rows[name].equals(trimmed[name]))
-        )
+        changed = [name for code in work.languages for name in (code, columns.before_edit(code))]
+        part = work.change_part(part, trimmed.select(changed))
     yield part
     lists = {code: word_list(code) for code in work.languages}
     yield WordLists(address=part.address, file=work.put_frame(scores.select(**lists)))

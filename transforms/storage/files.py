@@ -40,7 +40,7 @@ def filesystem(url: str) -> fsspec.AbstractFileSystem:
     options = {"token": "anon"} if EXTRAS[protocol] == "gcp" and os.environ.get("STORAGE_EMULATOR_HOST") else {}
     with needs_extra(EXTRAS[protocol]):
         # Google's experimental client, the default, asks a second service about every bucket, and needs a permission.
-        client = import_module("s3fs").S3FileSystem if protocol == "s3" else import_module("gcsfs.core").GCSFileSystem
+        client = import_module("s3fs").S3FileSystem if protocol == "s3" else import_module("gcsfs").core.GCSFileSystem
     # Other workers write to the same folders, so a remembered listing would be stale.
     return client(use_listings_cache=False, **options)
 

@@ -38,7 +38,7 @@ def test_input_work_and_output_can_lie_in_a_bucket(protocol, tmp_path):
         for formats in ("arrow", "text"):
             run = run_build(*arguments, "--formats", formats)
             assert (run.returncode, run.stderr) == (0, "")
-        expected = build(EXAMPLES, tmp_path, formats="text").folder
+            expected = build(EXAMPLES, tmp_path, formats=formats).folder
         assert whole(out) == whole(expected)
         assert len(listing(out)) == len(listing(expected)) - len(("lock", "publishing"))
 
