@@ -243,7 +243,10 @@ def test_ctrl_c_while_the_workers_start_shows_no_traceback(source, out):
     with started("--input", source, "--output", out, "--direct_num_workers=2") as run:
         wait_for(run.children)
         os.killpg(run.pid, signal.SIGINT)
-        assert finish(run) == (130, "edu-corpus build: interrupted\n")
+        status, said = finish(run)
+        assert said == "edu-corpus build: interrupted\n"
+        # Interrupted inside an `exec`, as imports have many, Python ends by the signal itself. A shell shows 130 too.
+        assert status in (130, -signal.SIGINT)
 
 
 def test_a_rerun_with_nothing_changed_writes_nothing(out):
