@@ -18,6 +18,9 @@ from transforms.read.compression import compression_named, naming_damage, unpack
 from transforms.read.tar import Extent, open_entry
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+# Cyrillic, Arabic, Thai, Japanese, Chinese and Korean. A few accents or symbols could pass for any of them.
+OTHER_CODE_PAGES = ("cp1251", "cp1256", "cp874", "cp932", "gb18030", "cp950", "cp949")
+_WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff]{4}")
 ENCODING_SAMPLE_BYTES = 4 * limits.MEGABYTE
 # Windows-1252 spells a UTF-8 character only by rare chance, as in "CAFÉ’S": far below one for this many stray bytes.
 STRAY_BYTES_PER_CHARACTER = 10
@@ -109,17 +112,22 @@ def read_whole(file: InputFile, limit: int) -> bytes:
 def encoding_of(head: bytes) -> str:
     import chardet
 
+    other_script = _WORD_BEYOND_ASCII.search(head, 0, ENCODING_SAMPLE_BYTES)
+    candidates = (*ENCODINGS, *OTHER_CODE_PAGES) if other_script else ENCODINGS
     found = chardet.detect(
-        head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=ENCODINGS, no_match_encoding="utf-8"
+        head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=candidates, no_match_encoding="utf-8"
     )["encoding"]
+    if found is None or found == "ascii":
+        return "utf-8"
     # chardet rules UTF-8 out at the first stray byte.
-    return "utf-8" if found in (None, "ascii") or (found == "Windows-1252" and _holds_utf8(head)) else str(found)
+    most_stray = STRAY_BYTES_PER_CHARACTER if found == "Windows-1252" else 1
+    return "utf-8" if found.lower() not in ENCODINGS and _holds_utf8(head, most_stray) else found
 
 
-def _holds_utf8(data: bytes) -> bool:
+def _holds_utf8(data: bytes, most_stray: int) -> bool:
     text = data.decode(errors="ignore")
     beyond_ascii, stray = len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
-    return stray <= STRAY_BYTES_PER_CHARACTER * beyond_ascii
+    return stray <= most_stray * beyond_ascii
 
 
 def decode(data: bytes) -> str:

@@ -174,6 +174,22 @@ def test_windows_text_decodes(text):
     assert decode(text.encode("cp1252")) == text
 
 
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Тепло переходит от горячего тела к холодному."),
+        ("cp1256", "تنتقل الحرارة من الجسم الساخن إلى الجسم البارد."),
+        ("cp874", "ความร้อนไหลจากวัตถุที่ร้อนไปยังวัตถุที่เย็น"),
+        ("cp932", "熱は熱い物体から冷たい物体へと流れます。"),
+        ("gbk", "热量总是从温度高的物体传到温度低的物体。"),
+        ("cp950", "熱量總是從溫度高的物體傳到溫度低的物體。"),
+        ("cp949", "열은 뜨거운 물체에서 차가운 물체로 흐릅니다."),
+    ],
+)
+def test_the_code_pages_of_other_scripts_decode(encoding, text):
+    assert decode(text.encode(encoding)) == text
+
+
 @pytest.mark.parametrize("text", ["It’s hot.", "A naïve guess.", "Let θ grow.", "ऊष्मा बहती है।", "তাপ বয়ে যায়"])
 @pytest.mark.parametrize("stray", [b"\x92", b"\xff", b"\xe0\xa4"])
 @pytest.mark.parametrize("plain", ["\n", "\nHeat flows from the pan." * 300])
