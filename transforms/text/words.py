@@ -30,6 +30,8 @@ SHORTEST_GREEK_WORD = 4
 FEWEST_SOUNDS, MOST_SOUNDS = 3, 4
 
 _SPACE, _COMMA, _STOP, _MINUS = map(ord, " ,.-")
+# Malayalam's final consonants have two accepted encodings: with a virama and a joiner, or as letters of their own.
+_CHILLUS = {f"{consonant}\u0d4d\u200d": chillu for consonant, chillu in zip("ണനരലളക", "ൺൻർൽൾൿ", strict=True)}
 _HANGUL = re.compile("[가-힣]+")
 
 
@@ -69,7 +71,11 @@ class Words:
 def find_words(texts: pl.Series) -> Words:
     """The texts must be in NFC. A null counts as an empty text."""
     words = _scanned(texts)
-    if words.scripts.max(initial=0) < c.HANGUL_ID:
+    last_script = words.scripts.max(initial=0)
+    if last_script >= c.SCRIPT_NUMBERS["Mlym"] and texts.str.contains_any(list(_CHILLUS)).any():
+        texts = texts.str.replace_many(_CHILLUS)
+        words = _scanned(texts)
+    if last_script < c.HANGUL_ID:
         return words
     # East Asian text is scanned again, with spaces between its words, and Korean syllables taken apart into letters.
     cells = np.flatnonzero(words.per_cell(words.scripts, np.maximum, np.uint8) >= c.HANGUL_ID)
