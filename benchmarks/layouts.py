@@ -13,6 +13,9 @@ from benchmarks.inputs import LECTURE_SENTENCES, SENTENCE_SECONDS
 
 PARAGRAPH_SENTENCES = 5
 _WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_RELATIONSHIPS = """<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">
+<Relationship Id="main" Target="word/document.xml"
+Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>"""
 
 
 def _paragraphs(sentences: list[str]) -> Iterator[str]:
@@ -48,6 +51,7 @@ def _notebook(path: Path, sentences: list[str]) -> None:
 def _word(path: Path, sentences: list[str]) -> None:
     body = "".join(f"<w:p><w:r><w:t>{escape(text)}</w:t></w:r></w:p>" for text in _paragraphs(sentences))
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("_rels/.rels", _RELATIONSHIPS)
         archive.writestr("word/document.xml", f'<w:document xmlns:w="{_WORD}"><w:body>{body}</w:body></w:document>')
 
 

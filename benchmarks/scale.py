@@ -35,7 +35,7 @@ def growth(rows: pl.DataFrame, scratch: Path) -> None:
     print(f"  {pace[1] / pace[0]:.2f}x the time for each row")
     last = Dataset(str(output)).shards("en-hi", "train")[-1].scan().select("id").tail(1).collect().item()
     timed("  explain, for the last id", *COMMAND, "explain", output, last)
-    timed("  review --export, for the first row", *COMMAND, "review", output, "--rows=1", f"--export={scratch}/1.csv")
+    timed("  review --export, for the first row", *COMMAND, "review", output, "--rows=1", f"--export={scratch}/1.xlf")
     shutil.rmtree(output)
 
 
