@@ -24,7 +24,7 @@ from transforms.crawl.addresses import parse_address
 
 @pytest.fixture(scope="session")
 def translator(tmp_path_factory):
-    _, tokenizer = tiny_models.build("nllb", folder := tmp_path_factory.mktemp("translator"))
+    _, tokenizer = tiny_models.build("nllb", folder := tmp_path_factory.mktemp("translator"), [("hi", "en")])
     tokenizer.add_tokens(["deu_Latn"], special_tokens=True)
     tokenizer.save_pretrained(folder / "model")
     return folder / "model"

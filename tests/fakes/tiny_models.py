@@ -84,7 +84,7 @@ def _model(family, tokenizer):
     return transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
 
 
-def source_ids(family, tokenizer, text, target):
+def source_ids(family, tokenizer, text, target, source="en"):
     """As each model's own documentation has it."""
     tag = TAGS[family][target]
     if family == "t5":
@@ -92,7 +92,7 @@ def source_ids(family, tokenizer, text, target):
     elif family == "marian":
         text = f"{tag} {text}"
     else:
-        tokenizer.src_lang, tokenizer.tgt_lang = TAGS[family]["en"], tag
+        tokenizer.src_lang, tokenizer.tgt_lang = TAGS[family][source], tag
     return tokenizer(text)["input_ids"]
 
 
@@ -135,14 +135,15 @@ def _teach(model, sources, labels):
         optimiser.step()
 
 
-def build(family, folder):
-    """Save the model under `folder / "model"`, and return it with its tokeniser."""
+def build(family, folder, more_directions=()):
+    """Save the model, which translates from English, under `folder / "model"`. Return it with its tokeniser."""
     tokenizer = _tokenizer(family, folder)
     model = _model(family, tokenizer)
     sources, labels = [], []
-    for target in sorted(TAGS[family].keys() - {"en"}):
+    from_english = [("en", target) for target in sorted(TAGS[family].keys() - {"en"})]
+    for source, target in (*from_english, *more_directions):
         for row in SENTENCES:
-            sources.append(source_ids(family, tokenizer, row["en"], target))
+            sources.append(source_ids(family, tokenizer, row[source], target, source))
             labels.append(tokenizer(text_target=row[target])["input_ids"])
     _teach(model, sources, labels)
     model.save_pretrained(folder / "model")
