@@ -54,11 +54,15 @@ def parser() -> argparse.ArgumentParser:
     return parser
 
 
+def settings_from(arguments: argparse.Namespace) -> Settings:
+    given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
+    return load_settings(Settings, arguments.config, arguments.set, given)
+
+
 def main(argv: list[str]) -> None:
     started = time.monotonic()
     arguments, engine_arguments = parser().parse_known_args(argv)
-    given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
-    settings = load_settings(Settings, arguments.config, arguments.set, given)
+    settings = settings_from(arguments)
 
     from pipelines.display import show_summary
     from pipelines.engines.launch import launch

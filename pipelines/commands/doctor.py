@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-from pipelines.commands.build import parser as build_parser
+from pipelines.commands import build
 from schemas.errors import UserError
-from schemas.options import load_settings
-from schemas.settings import Settings
 
 DESCRIPTION = (
     "Say what is installed or, given the options of a build, what that build needs and lacks. "
@@ -25,11 +23,10 @@ def main(argv: Sequence[str]) -> None:
 
 
 def _check_build(argv: Sequence[str]) -> None:
-    parser = build_parser()
+    parser = build.parser()
     parser.prog, parser.description = "edu-corpus doctor", DESCRIPTION
     arguments, engine_arguments = parser.parse_known_args(argv)
-    given = {name: value for name, value in vars(arguments).items() if name in Settings.model_fields}
-    settings = load_settings(Settings, arguments.config, arguments.set, given)
+    settings = build.settings_from(arguments)
 
     from pipelines.doctor.needs import check_build
     from pipelines.engines.launch import quiet_beam
