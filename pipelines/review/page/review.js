@@ -44,8 +44,10 @@ function showState() {
   byId("accept").disabled = byId("skip").disabled = !row.cells.length;
   byId("withdraw").hidden = !row.cells.some((cell) => cell.data.decided || cell.data.own);
   byId("back").disabled = !visited.length;
-  document.body.ariaBusy = busy || unread();
-  if (unread()) setTimeout(showState, UNREAD_MILLISECONDS / 4);
+  // Asked once, or a pause that ends between two readings of the clock would leave the page busy for good.
+  const pausing = unread();
+  document.body.ariaBusy = busy || pausing;
+  if (pausing) setTimeout(showState, UNREAD_MILLISECONDS / 4);
 }
 
 function startReading() {

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.pipelines.review.browsing import go_to, press, settle
@@ -114,6 +115,14 @@ def test_a_double_tap_decides_one_row(page, serve, store):
     settle(page)
     assert store.history()["source"].to_list() == [PUSH, PUSH]
     expect(page.locator("#status")).to_have_text("Last row: hi accepted, bn accepted.")
+
+
+@pytest.mark.parametrize("step", [60, 70, 80, 100])
+def test_a_row_becomes_ready_at_whatever_instant_its_pause_ends(page, serve, step):
+    page.add_init_script(f"let now = 0; performance.now = () => (now += {step});")
+    page.goto(serve().url)
+    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
+    expect(page.locator("#source")).to_have_text(PUSH)
 
 
 def test_keys_go_where_the_person_is_looking(page, serve, store):
