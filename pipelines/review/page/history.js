@@ -4,7 +4,9 @@ import { labelled } from "./cell.js";
 import { byId, call, element } from "./shared/api.js";
 
 const PAGE_LINES = 20;
-let handlers, count = PAGE_LINES, asked = 0;
+let handlers, count = PAGE_LINES;
+// How often each has been asked for. The answer to an earlier request may come last, and is dropped.
+let lists = 0, summaries = 0;
 
 // `open` takes a line of the list and shows its row, and `withdraw` takes it back.
 export function startHistory({ open, withdraw }) {
@@ -20,10 +22,9 @@ export function refreshHistory() {
 
 async function list() {
   if (!byId("past").open) return;
-  const turn = ++asked;
+  const turn = ++lists;
   const found = await call("decisions", { text: byId("search").value, count }).catch((error) => ({ error, lines: [] }));
-  // An answer to an earlier search may come last.
-  if (turn !== asked) return;
+  if (turn !== lists) return;
   byId("found").textContent = found.error ? `Not searched: ${found.error.message}.` : `${found.count.toLocaleString("en")} found`;
   byId("decisions").replaceChildren(...found.lines.map(item));
   byId("more").hidden = !(found.count > found.lines.length);
@@ -46,7 +47,10 @@ function item(line) {
 }
 
 async function summarise() {
-  const tables = (await call("summary").catch(() => [])).map(({ title, header, rows }) => {
+  const turn = ++summaries;
+  const found = await call("summary").catch(() => []);
+  if (turn !== summaries) return;
+  const tables = found.map(({ title, header, rows }) => {
     const row = (kind, texts) => element("tr", {}, ...texts.map((text) => element(kind, {}, text)));
     const body = element("tbody", {}, row("th", header), ...rows.map((texts) => row("td", texts)));
     return element("div", { className: "card" }, element("table", {}, element("caption", {}, title), body));

@@ -10,14 +10,20 @@ const CONFLICT = 409, LOCKED = 423;
 
 const tab = (sessionStorage.tab ??= crypto.randomUUID());
 const visited = [];
-let row = new Row(), busy = false, shownAt = -Infinity, heldAt = 0, menus, byArrow = false;
+let row = new Row(), busy = false, unread = false, unreadTimer, heldAt = 0, menus, byArrow = false;
 
-const unread = () => performance.now() - shownAt < UNREAD_MILLISECONDS;
-const ask = (path, body, options) => call(path, { tab, reviewer: byId("reviewer").value, ...body }, options);
+const signed = (body) => ({ tab, reviewer: byId("reviewer").value, ...body });
 const say = (text, fault = false) => Object.assign(byId("status"), { textContent: text, className: fault ? "fault" : "quiet" });
 const mayDiscard = () => !row.changed || confirm("Discard your changes to this row?");
 
-// One request at a time. What was typed meanwhile would be lost with the row, so the boxes take nothing.
+// In order: a renewal of the last row's hold that came late would take the hold off the next row.
+let lastRequest = Promise.resolve();
+function ask(path, body) {
+  const send = () => call(path, signed(body));
+  return (lastRequest = lastRequest.then(send, send));
+}
+
+// One action at a time. What was typed meanwhile would be lost with the row, so the boxes take nothing.
 async function act(action) {
   if (busy) return;
   setBusy(true);
@@ -44,14 +50,17 @@ function showState() {
   byId("accept").disabled = byId("skip").disabled = !row.cells.length;
   byId("withdraw").hidden = !row.cells.some((cell) => cell.data.decided || cell.data.own);
   byId("back").disabled = !visited.length;
-  // Asked once, or a pause that ends between two readings of the clock would leave the page busy for good.
-  const pausing = unread();
-  document.body.ariaBusy = busy || pausing;
-  if (pausing) setTimeout(showState, UNREAD_MILLISECONDS / 4);
+  document.body.ariaBusy = busy || unread;
 }
 
 function startReading() {
-  heldAt = shownAt = performance.now();
+  heldAt = performance.now();
+  unread = true;
+  clearTimeout(unreadTimer);
+  unreadTimer = setTimeout(() => {
+    unread = false;
+    showState();
+  }, UNREAD_MILLISECONDS);
 }
 
 async function load(address) {
@@ -160,7 +169,7 @@ const DECISIONS = {
 
 function perform(name, argument) {
   if (name in MOVES && (!busy || name === "leave")) MOVES[name](argument);
-  else if (name in DECISIONS && !busy && row.cell && !unread()) DECISIONS[name]();
+  else if (name in DECISIONS && !busy && row.cell && !unread) DECISIONS[name]();
   showState();
 }
 
@@ -186,11 +195,14 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!event.repeat) perform(...action);
 });
-document.addEventListener("pointerdown", () => onActivity((byArrow = false)));
+document.addEventListener("pointerdown", () => {
+  onActivity();
+  byArrow = false;
+});
 for (const name of ["input", "click"]) document.addEventListener(name, showState);
 addEventListener("beforeunload", (event) => row.changed && event.preventDefault());
 // Frees the row for someone else.
-addEventListener("pagehide", () => ask("hold", {}, { keepalive: true }).catch(() => {}));
+addEventListener("pagehide", () => call("hold", signed(), { keepalive: true }).catch(() => {}));
 for (const name of ["accept", "skip", "back", "withdraw"]) byId(name).onclick = () => perform(name);
 for (const name of ["queue", "language"]) byId(name).onchange = onMenu;
 byId("reviewer").oninput = () => (sessionStorage.reviewer = byId("reviewer").value);

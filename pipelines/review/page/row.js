@@ -66,8 +66,9 @@ export class Row {
 
   // Time in a text box is that cell's. Reading time is shared among the row's cells.
   tick() {
-    const seconds = Math.min((performance.now() - this.lastTick) / 1000, LONGEST_PAUSE_SECONDS);
-    this.lastTick = performance.now();
+    const now = performance.now();
+    const seconds = Math.min((now - this.lastTick) / 1000, LONGEST_PAUSE_SECONDS);
+    this.lastTick = now;
     const editing = this.cells.filter((cell) => cell.box === document.activeElement);
     const owners = editing.length ? editing : this.cells;
     for (const cell of owners) cell.seconds += seconds / owners.length;

@@ -32,7 +32,7 @@ def test_text_is_translated_and_survives_a_reload(page, show):
     show(Scripted(lambda text, source, target: f"<img src=x> {target}"))
     page.get_by_label("Swap the languages").click()
     translate(page, "एक\nPoison")
-    expect(page.get_by_label("English", exact=True)).to_have_text("<img src=x> en Poison", timeout=60_000)
+    expect(page.get_by_label("English", exact=True)).to_have_text("<img src=x> en Poison")
     expect(page.locator("#status")).to_have_text("Sentences left untranslated: 1.")
     expect(page.locator("#model")).to_have_text("<b>x</b>")
     page.reload()
@@ -47,7 +47,7 @@ def test_each_message_is_in_view_on_a_phone(page, show):
         page.locator("#source").fill(text)
         page.locator("#translate").click()
         page.mouse.wheel(0, 2000)
-        expect(page.locator("#status")).to_contain_text(message, timeout=60_000)
+        expect(page.locator("#status")).to_contain_text(message)
         expect(page.locator("#status")).to_be_in_viewport(ratio=1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -85,7 +85,7 @@ def test_urdu_runs_from_the_right_and_its_formulas_from_the_left(page, show):
     show(Scripted(lambda *_: "یہاں 2 + x_1 = 3 ہے۔"))
     page.get_by_label("To", exact=True).select_option("Urdu")
     translate(page, "Here 2 + x_1 = 3 holds.")
-    expect(page.locator("#translation")).to_have_text("یہاں 2 + x_1 = 3 ہے۔", timeout=60_000)
+    expect(page.locator("#translation")).to_have_text("یہاں 2 + x_1 = 3 ہے۔")
     left_of = """(letters) => letters.map((letter) => {
         const texts = document.createTreeWalker(document.getElementById("translation"), NodeFilter.SHOW_TEXT);
         while (!texts.nextNode().data.includes(letter));

@@ -73,6 +73,8 @@ def made_up(lectures, corpora, rows_each, shard_lectures=500):
 def visit(page, file, fragment=""):
     page.goto(f"{file.as_uri()}{fragment}")
     page.wait_for_selector(".breakdown.ready[data-subject=document]:visible")
+    # Each list is unpacked by itself, and moves what lies below it.
+    page.wait_for_selector(".breakdown.started:not(.ready)", state="detached")
 
 
 def table(page, selector):

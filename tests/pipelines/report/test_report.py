@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from playwright.sync_api import expect
 
 from pipelines.commands import explain
 from pipelines.report.masking import MASK, mask, shorten
@@ -116,9 +117,10 @@ def test_a_link_to_a_section_opens_its_tab_and_its_fold(lectures, page):
     assert 0 <= page.locator("[id='hi-bn-script.min_share']").bounding_box()["y"] < page.viewport_size["height"]
     assert page.is_visible("[id='hi-bn-script.min_share'] table")
     page.click("#overview a[href='#en-bn']")
-    assert (page.is_visible("#en-bn"), page.is_visible("#hi-bn")) == (True, False)
+    expect(page.locator("#en-bn")).to_be_visible()
+    assert page.is_hidden("#hi-bn")
     page.go_back()
-    assert page.is_visible("#hi-bn")
+    expect(page.locator("#hi-bn")).to_be_visible()
     targets = page.locator("a[href^='#']").evaluate_all("(links) => links.map((link) => link.hash.slice(1))")
     assert set(targets) <= set(page.locator("[id]").evaluate_all("(all) => all.map((one) => one.id)"))
 

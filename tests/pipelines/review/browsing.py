@@ -1,9 +1,5 @@
 """Use the review page as a person would: one key at a time, once the row can be read."""
 
-from playwright.sync_api import expect
-
-expect.set_options(timeout=30_000)
-
 
 def settle(page):
     page.wait_for_selector("body[aria-busy=false]", state="attached")

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.pipelines.review.browsing import go_to, press, settle
@@ -104,7 +103,7 @@ def test_a_double_tap_decides_one_row(page, serve, store):
     page.clock.install(time=0)
     page.goto(serve().url)
     settle(page)
-    page.clock.pause_at(30)
+    page.clock.pause_at(3600)
     page.keyboard.press("a")
     expect(page.locator("#source")).not_to_have_text(PUSH)
     page.clock.run_for(200)
@@ -117,12 +116,35 @@ def test_a_double_tap_decides_one_row(page, serve, store):
     expect(page.locator("#status")).to_have_text("Last row: hi accepted, bn accepted.")
 
 
-@pytest.mark.parametrize("step", [60, 70, 80, 100])
-def test_a_row_becomes_ready_at_whatever_instant_its_pause_ends(page, serve, step):
-    page.add_init_script(f"let now = 0; performance.now = () => (now += {step});")
+def test_a_summary_that_comes_late_does_not_replace_a_newer_one(page, serve):
+    waiting = []
+    page.route("**/api/summary", lambda route: waiting.append(route), times=1)
+    with page.expect_request("**/api/summary"):
+        page.goto(serve().url)
+    press(page, "a")
+    expect(page.locator("#summary table")).to_have_count(1)
+    with page.expect_request_finished(lambda request: request == waiting[0].request):
+        waiting[0].fulfill(json=[])
+    press(page, "ArrowDown")
+    assert page.locator("#summary table").count() == 1
+
+
+def test_a_slow_request_about_the_last_row_leaves_the_hold_on_the_next(page, serve, store):
     page.goto(serve().url)
-    expect(page.locator("body")).to_have_attribute("aria-busy", "false")
-    expect(page.locator("#source")).to_have_text(PUSH)
+    settle(page)
+    waiting = []
+    page.route("**/api/row", lambda route: waiting.append(route), times=1)
+    page.fill("#reviewer", "second")
+    press(page, "Enter")
+    page.keyboard.press("s")
+    # Time enough for the next row to come, if the page did not wait.
+    page.wait_for_timeout(500)
+    while not waiting:
+        page.wait_for_timeout(100)
+    with page.expect_request_finished(lambda request: request == waiting[0].request):
+        waiting[0].continue_()
+    expect(page.locator("#source")).not_to_have_text(PUSH)
+    assert {row_id for row_id, _ in store.claims()} == {page.inner_text("#id")}
 
 
 def test_keys_go_where_the_person_is_looking(page, serve, store):
@@ -175,12 +197,12 @@ def test_past_decisions_and_comments_are_listed_searched_and_opened(page, serve,
     review(folder, PUSH, "hi", "सुधरा वाक्य", reviewer="vendor", comment="<b>push</b> is a term")
     review(folder, LAST, "bn", verdict="reject")
     page.goto(serve().url)
+    settle(page)
     page.click("summary")
     expect(page.locator("#decisions li")).to_have_count(2)
     page.fill("#search", "Vendor सुधरा")
     expect(page.locator("#decisions li")).to_have_count(1)
     expect(page.locator("#decisions .comment")).to_contain_text("<b>push</b> is a term")
-    settle(page)
     page.get_by_role("button", name="Open").click()
     expect(page.locator(".cell .comment")).to_have_text("vendor:<b>push</b> is a term")
     page.fill("#search", "rejected")

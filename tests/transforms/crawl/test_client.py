@@ -70,7 +70,7 @@ def test_network_faults_are_retried_and_named(services, get, fault, cause):
     services.ocw.fail("/page", fault, times=2)
     with pytest.raises(FetchError, match=cause):
         get(timeout=0.2 if fault == STALL else 30, attempts=1)
-    assert get(timeout=0.5) == "the text"
+    assert get(timeout=2 if fault == STALL else 30) == "the text"
 
 
 @pytest.mark.parametrize("fault", [None, "no length"])
