@@ -4,6 +4,9 @@ import shutil
 import pytest
 from hypothesis import settings
 
+# Only a failing test waits this long. A page's first request may have to wait for Numba to compile.
+BROWSER_MILLISECONDS = 120_000
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -21,8 +24,9 @@ def private_cache(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=BROWSER_MILLISECONDS)
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -32,6 +36,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context() as context:
+        context.set_default_timeout(BROWSER_MILLISECONDS)
         yield context.new_page()
 
 
