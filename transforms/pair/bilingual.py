@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 from schemas.languages import LATIN, get_language
 from transforms.pair.parting import part_texts
 from transforms.pair.passages import PASSAGE_END, label_passages, sizes_by_language, without_markup
 from transforms.read.names import OTHER
 from transforms.read.track import Contents
-from transforms.text.identify import identify, likely_language
+from transforms.text.characters import OTHER_SCRIPT
+from transforms.text.identify import common_word_counts, identify, likely_language, listed_look_alikes
+from transforms.text.words import find_words
 
 # A file is judged by this many runs of cues or blocks, of this length, spread evenly over it.
 SAMPLE_RUNS, RUN_LENGTH, SAMPLE_CHARACTERS = 10, 6, 1000
@@ -22,6 +25,9 @@ LEAST_IN_ONE_SCRIPT = 0.6
 LEAST_TRANSLATED = 0.05
 # Fewer words cannot overrule a file's name within one script.
 FEWEST_WORDS = 20
+# A text needs no closer look with this share of its words in one script, this share of those among its language's
+# commonest, and this many times as many of those as of any look-alike's.
+PLAIN_SHARE, PLAIN_COMMON_SHARE, PLAIN_LEAD = 0.85, 0.13, 4
 
 
 def by_language(contents: Contents, languages: Sequence[str]) -> dict[str, Contents]:
@@ -30,12 +36,11 @@ def by_language(contents: Contents, languages: Sequence[str]) -> dict[str, Conte
     A key is `OTHER`, or another language's code, for text in none of them. Parts keep the places of the blocks.
     """
     texts = [cue.text for cue in contents.cues] or [block.text for block in contents.blocks]
-    kinds = ["cue"] * len(contents.cues) or [block.kind for block in contents.blocks]
-    body = [text for text, kind in zip(texts, kinds, strict=True) if kind != "comment"]
-    comments = [text for text, kind in zip(texts, kinds, strict=True) if kind == "comment"]
+    body = texts if contents.cues else [block.text for block in contents.blocks if block.kind != "comment"]
+    comments = [block.text for block in contents.blocks if block.kind == "comment"]
     shown, source = _languages_in(body, languages), []
     # Translators keep the source in comments. Any other comment is a note that no reader was meant to see.
-    if shown and sum(map(len, comments)) >= LEAST_SECOND_SHARE * sum(map(len, body)):
+    if shown and comments and sum(map(len, comments)) >= LEAST_SECOND_SHARE * sum(map(len, body)):
         source = [code for code in _languages_in(comments, languages) if code in languages and code not in shown][:1]
     found = [*(shown or languages[:1]), *source]
     if len(found) == 1:
@@ -65,10 +70,13 @@ def _with_texts(contents: Contents, texts: list[str], in_comments: bool) -> Cont
 def _languages_in(texts: list[str], languages: Sequence[str]) -> list[str]:
     """Those that make up much of the texts, the greatest first."""
     if len(texts) > SAMPLE_RUNS * RUN_LENGTH:
-        starts = np.linspace(0, len(texts) - RUN_LENGTH, SAMPLE_RUNS).astype(int)
+        starts = (run * (len(texts) - RUN_LENGTH) // (SAMPLE_RUNS - 1) for run in range(SAMPLE_RUNS))
         texts = [text for start in starts for text in texts[start : start + RUN_LENGTH]]
     longest = SAMPLE_CHARACTERS * SAMPLE_RUNS * RUN_LENGTH // max(len(texts), 1)
-    passages = [without_markup(piece) for text in texts for piece in PASSAGE_END.split(text[:longest])]
+    texts = [text[:longest] for text in texts]
+    if _is_plainly_in(" ".join(texts), languages):
+        return [languages[0]]
+    passages = [without_markup(piece) for text in texts for piece in PASSAGE_END.split(text)]
     if not passages:
         return []
     labelled = list(zip(passages, *label_passages(passages, languages), strict=True))
@@ -76,6 +84,20 @@ def _languages_in(texts: list[str], languages: Sequence[str]) -> list[str]:
     found = [label for label, size in totals if size >= _least_share(label, totals[0][0], languages[0]) * totals[0][1]]
     named = (_named(" ".join(text for text, own, _ in labelled if own == label), label, languages) for label in found)
     return list(dict.fromkeys(named))
+
+
+def _is_plainly_in(text: str, languages: Sequence[str]) -> bool:
+    """Most files are all in the first language, which one look at their words shows."""
+    expected, *others = map(get_language, languages)
+    if any(other.script == expected.script for other in others):
+        return False
+    words = find_words(pl.Series([without_markup(text)]))
+    own = np.count_nonzero(words.in_script(expected.script))
+    common, *rivals = (common_word_counts(words, each)[0] for each in (expected, *listed_look_alikes(expected)))
+    return bool(
+        own >= max(FEWEST_WORDS, PLAIN_SHARE * np.count_nonzero(words.scripts >= OTHER_SCRIPT))
+        and common >= max(PLAIN_COMMON_SHARE * own, PLAIN_LEAD * max(rivals, default=0))
+    )
 
 
 def _least_share(label: str, main: str, expected: str) -> float:

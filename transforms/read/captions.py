@@ -1,7 +1,6 @@
 """Turn what was shown on screen into what was said when: each word once, as exactly timed as the cues allow."""
 
 import re
-from collections.abc import Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -33,7 +32,7 @@ _TIME_TAG = re.compile(r"<((?:\d{1,4}:)?\d{1,6}:\d\d\.\d{1,3})>")
 class Pieces(NamedTuple):
     """One-line texts that do not overlap in time."""
 
-    texts: Sequence[str]
+    texts: list[str]
     # A row of start and end for each.
     times: NDArray[np.float64]
 
@@ -67,8 +66,8 @@ def _as_cues(pieces: Pieces) -> list[Cue]:
 
 
 def _as_columns(cues: list[Cue]) -> Pieces:
-    starts, ends, texts = zip(*cues, strict=True) if cues else ((), (), ())
-    return Pieces(texts, np.array([starts, ends], np.float64).T)
+    times = np.array([[cue.start for cue in cues], [cue.end for cue in cues]], np.float64).T
+    return Pieces([cue.text.replace("\n", " ") for cue in cues], times)
 
 
 def _in_turn(cues: list[Cue]) -> Pieces:
@@ -77,7 +76,7 @@ def _in_turn(cues: list[Cue]) -> Pieces:
     starts, ends, following = times[:-1, 0], times[:-1, 1], times[1:, 0]
     times[:-1, 1] = np.where(((starts < following) & (following < ends)) | (ends <= starts), following, ends)
     times[:, 1] = np.maximum(times[:, 0], times[:, 1])
-    return Pieces([text.replace("\n", " ") for text in texts], times)
+    return Pieces(texts, times)
 
 
 def _unescaped(text: str) -> str:

@@ -104,12 +104,19 @@ def _open_stored(file: InputFile) -> Any:
 def read_whole(file: InputFile, limit: int) -> bytes:
     if file.size <= limit:
         with open_bytes(file) as stream:
-            if len(data := stream.read(limit + 1)) <= limit:
+            # Asking for the limit would set that much memory aside for every small file.
+            data = stream.read(file.size + 1)
+            if len(data) > file.size:
+                data += stream.read(limit - file.size)
+            if len(data) <= limit:
                 return data
     raise UnreadableError(f"larger than the limit of {limit // limits.MEGABYTE} MB for a .{file.suffix} file")
 
 
 def encoding_of(head: bytes) -> str:
+    # chardet is slow, and rules UTF-8 out at the first stray byte. UTF-16 shows by its zero bytes.
+    if b"\0" not in head and _holds_utf8(head, 1):
+        return "utf-8-sig"
     import chardet
 
     other_script = _WORD_BEYOND_ASCII.search(head, 0, ENCODING_SAMPLE_BYTES)
@@ -117,17 +124,15 @@ def encoding_of(head: bytes) -> str:
     found = chardet.detect(
         head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=candidates, no_match_encoding="utf-8"
     )["encoding"]
-    if found is None or found == "ascii":
-        return "utf-8"
-    # chardet rules UTF-8 out at the first stray byte.
-    most_stray = STRAY_BYTES_PER_CHARACTER if found == "Windows-1252" else 1
-    return "utf-8" if found.lower() not in ENCODINGS and _holds_utf8(head, most_stray) else found
+    damaged_utf8 = found == "Windows-1252" and _holds_utf8(head, STRAY_BYTES_PER_CHARACTER)
+    return "utf-8-sig" if found in (None, "ascii") or damaged_utf8 else str(found)
 
 
 def _holds_utf8(data: bytes, most_stray: int) -> bool:
+    """Whether it has at most so many stray bytes for each character beyond ASCII."""
     text = data.decode(errors="ignore")
-    beyond_ascii, stray = len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
-    return stray <= most_stray * beyond_ascii
+    stray = len(data) - len(text.encode())
+    return not stray or stray <= most_stray * (len(text) - len(text.encode("ascii", "ignore")))
 
 
 def decode(data: bytes) -> str:

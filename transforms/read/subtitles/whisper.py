@@ -20,7 +20,10 @@ _BETWEEN = r"[ \t\xa0]*+(?:[-–—]{1,2}>|[-–—→])[ \t\xa0]*+"
 # A pattern that starts with a line break is found far sooner than one that starts with `^`.
 _BRACKETED = re.compile(rf"\n[ \t\xa0]*+[\[(]\s?{_STAMP}{_BETWEEN}{_STAMP}\s?[\])]:?")
 # After an SRT or WebVTT time there can be settings such as `align:start`, but no speech.
-_BARE = re.compile(rf"\n[ \t\xa0]*+(?=\d++[:.]){_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)")
+_BARE = re.compile(
+    rf"\n[ \t\xa0]*+(?=\d++[:.](?![0-9:,.]++ --> [0-9:,.]++\n))"
+    rf"{_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)"
+)
 # Of the lines that hold something. Text may run on below its times, and a timetable is no transcript.
 STAMPED_SHARE = 0.3
 _FILLED_LINE = re.compile(r"\S.*")

@@ -68,7 +68,11 @@ def _filler_pattern(language: Language) -> re.Pattern[str]:
         for word in language.speech.fillers
     )
     filler = rf"(?:{'|'.join(spellings)})(?=[\s,?!।…]|\.(?!\w)|--|\Z)(?:,|\.\.\.|…|--)?"
-    return re.compile(rf"([ \n{BREAK}])({filler}(?:\s++{filler})*+)([.?!।]?)(?=\s*+([a-z]?)(\w{{0,9}}))")
+    # Looking ahead passes quickly over most words.
+    initials = re.escape("".join(word[0] + word[0].title() for word in language.speech.fillers))
+    return re.compile(
+        rf"([ \n{BREAK}])(?=[{initials}])({filler}(?:\s++{filler})*+)([.?!।]?)(?=\s*+([a-z]?)(\w{{0,9}}))"
+    )
 
 
 def _word_before(match: re.Match[str]) -> str:

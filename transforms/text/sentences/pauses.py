@@ -33,7 +33,8 @@ _WORD = re.compile(r"\S+")
 _ROUGH_WORD = re.compile(
     r"(?:[\u3040-\u9fff]{1,2}|[\u0e00-\u109f\u1780-\u17ff]{1,5})[^\w\s\u0e00-\u17ff]*|[^\s\u0e00-\u17ff\u3040-\u9fff]+"
 )
-_UNMARKED_CUE_END = re.compile(r"\n(?<=[^\W_]\n)\n*+([A-Z][a-z]++)?")
+_UNMARKED_CUE_END = re.compile(r"\n(?<=[^\W_]\n)")
+_CAPITALISED_CUE = re.compile(r"\n(?=[\nA-Z])(?<=[^\W_]\n)\n*+([A-Z][a-z]++)")
 
 
 def with_pause_cuts(text: str, starts: list[int], pauses: dict[int, float], language: str) -> list[int]:
@@ -43,10 +44,12 @@ def with_pause_cuts(text: str, starts: list[int], pauses: dict[int, float], lang
     words = _word_count(text, facts)
     unpunctuated = words > UNPUNCTUATED_WORDS * len(starts) or (len(starts) == 1 and text.rstrip()[-1:].isalnum())
     longest = LONGEST_PIECE_WORDS if unpunctuated else LONGEST_RUN_WORDS
+    # A word takes a character at least, and so does the space after it.
+    fewest_characters = 2 * longest if facts.spaced else longest
     cuts = []
     for start, end in pairwise([*starts, len(text)]):
         cuts.append(start)
-        if unpunctuated or (end - start > longest and _is_longer(text[start:end], longest, facts)):
+        if unpunctuated or (end - start > fewest_characters and _is_longer(text[start:end], longest, facts)):
             cuts += _cuts(text, start, end, pauses, facts)
     return cuts
 
@@ -76,9 +79,8 @@ def _word_hints(language: Language) -> tuple[dict[str, float], dict[str, float]]
 
 def _capitalised_cues(text: str, language: Language) -> list[int]:
     """Captioners often leave out the stop at the end of a cue, and still begin the next with a capital."""
-    ends = list(_UNMARKED_CUE_END.finditer(text))
-    capitals = [end for end in ends if end[1]]
-    if len(capitals) > max(CLAUSE_WORDS, CAPITALISED_CUES_SHARE * len(ends)):
+    capitals = list(_CAPITALISED_CUE.finditer(text))
+    if len(capitals) > CLAUSE_WORDS and len(capitals) > CAPITALISED_CUES_SHARE * len(_UNMARKED_CUE_END.findall(text)):
         return []
     return [
         end.start(1)
