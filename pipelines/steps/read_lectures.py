@@ -14,6 +14,7 @@ from pipelines.steps.find import DocumentsRead, LectureBundle, failure, noted, u
 from pipelines.steps.pair import pair_steps
 from pipelines.steps.pair_tracks import PLACE, NewHomes, ReadTracks, load_sentences, track_index
 from schemas import columns
+from schemas.corpora import Corpora
 from schemas.errors import UnreadableError
 from transforms.pair.lectures import Lecture, LectureReader
 from transforms.pair.sketch import sketch_tracks
@@ -27,6 +28,14 @@ class Tracks(Ordered):
 
     sentences: str
     lectures: str
+
+
+def corpora_by_lecture(lectures: pl.DataFrame, corpora: Corpora) -> dict[str, Corpora]:
+    """The corpora that each of `Tracks.lectures` gives rows to."""
+    return {
+        document: {name: own for name, own in corpora.items() if not set(own) <= set(elsewhere.split())}
+        for document, elsewhere in lectures.select("document", "paired_elsewhere").iter_rows()
+    }
 
 
 def lecture_steps(job: Job) -> list[Step]:
@@ -74,7 +83,13 @@ def _stored(work: Work, bundle: LectureBundle, lectures: list[tuple[Lecture, Fac
     stops = np.cumsum(list(map(len, packed)))
     index = pl.DataFrame(
         [
-            facts | {"language": code, "path": lecture.document.files[code][0].name, "sentences": len(sentences)}
+            {
+                **facts,
+                "paired_elsewhere": " ".join(lecture.document.paired_elsewhere),
+                "language": code,
+                "path": lecture.document.files[code][0].name,
+                "sentences": len(sentences),
+            }
             for lecture, facts in lectures
             for code, sentences in lecture.tracks.items()
         ],

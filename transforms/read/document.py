@@ -42,6 +42,8 @@ class Document:
     one_lecture: bool = False
     # By name: the files of a lecture whose every line is a segment of its own.
     by_line: tuple[str, ...] = ()
+    # Languages that another document pairs more finely. This one has them only for the sake of its other languages.
+    paired_elsewhere: tuple[str, ...] = ()
 
     @property
     def size(self) -> int:
