@@ -36,6 +36,12 @@ class Band(NamedTuple):
             np.clip(path[before, 1] - margin, 0, columns - 1), np.minimum(path[after, 1] + margin + 1, columns)
         )
 
+    @classmethod
+    def along(cls, guess: Indexes, margin: int) -> "Band":
+        """`guess` has a column for each row, up to the last. A row reaches `margin` past its neighbours."""
+        padded = np.concatenate([guess[:1], guess, guess[-1:]])
+        return cls.between(np.maximum(padded[:-2] - margin, 0), np.minimum(padded[2:] + margin, guess[-1]) + 1)
+
     @property
     def size(self) -> int:
         return int(self.base[-1] + self.high[-1])

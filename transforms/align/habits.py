@@ -13,7 +13,7 @@ from transforms.align.track import Track
 from transforms.lexicon.partners import PLACES
 
 # The signs at a boundary, in the order of `Marks`.
-SIGNS = ("ending", "paragraph")
+SIGNS = ENDING, PARAGRAPH = 0, 1
 # What is usual counts for this many beads when shapes and lengths are learnt, and for this many in a table's cell.
 USUAL_BEADS, USUAL_COUNT = 40.0, 2.0
 USUAL_ORDER_SHARE = 0.15
@@ -36,7 +36,7 @@ class Habits(NamedTuple):
 
     def order_for(self, target: int) -> NDArray[np.float32]:
         order = self.order.T if target else self.order
-        return np.ascontiguousarray(order / order.mean(axis=1, keepdims=True), np.float32)
+        return np.ascontiguousarray(order * PLACES / order.sum(axis=1, keepdims=True), np.float32)
 
 
 def _usual_habits() -> Habits:
@@ -44,10 +44,9 @@ def _usual_habits() -> Habits:
     shapes = -2.4 * (np.maximum(ours, theirs) - 1) - 1.6 * (np.minimum(ours, theirs) - 1) - 0.3
     shapes[0] = shapes[:, 0] = -4.0
     inside, ends = np.zeros((len(SIGNS), 2, ENDINGS)), np.zeros((len(SIGNS), ENDINGS, ENDINGS))
-    paragraph = SIGNS.index("paragraph")
-    inside[paragraph, :, NEW_PARAGRAPH] = -3.0
-    ends[paragraph, NEW_PARAGRAPH, NEW_PARAGRAPH] = 1.0
-    ends[paragraph, [NEW_PARAGRAPH, SAME_PARAGRAPH], [SAME_PARAGRAPH, NEW_PARAGRAPH]] = -1.5
+    inside[PARAGRAPH, :, NEW_PARAGRAPH] = -3.0
+    ends[PARAGRAPH, NEW_PARAGRAPH, NEW_PARAGRAPH] = 1.0
+    ends[PARAGRAPH, [NEW_PARAGRAPH, SAME_PARAGRAPH], [SAME_PARAGRAPH, NEW_PARAGRAPH]] = -1.5
     apart = np.abs(np.subtract(*np.indices((PLACES, PLACES)))) / PLACES
     return Habits(0.0, 1.0, shapes, inside, ends, 0.3 + 1.8 * np.exp(-4 * apart))
 
@@ -77,7 +76,7 @@ def learn_habits(habits: Habits, aligned: list[tuple[Track, Track, Posterior]]) 
             _merged(spans[:, 2 * side : 2 * side + 2], weights, len(track))
             for side, track in enumerate((first, second))
         ]
-        for sign in range(len(SIGNS)):
+        for sign in SIGNS:
             values = first.marks[sign], second.marks[sign]
             shares = [np.bincount(side[1:], minlength=ENDINGS) / (len(side) - 1) for side in values]
             np.add.at(ends[0, sign], (values[0][spans[:, 1]], values[1][spans[:, 3]]), weights)

@@ -29,7 +29,9 @@ class Lattice:
     @cached_property
     def spans(self) -> Indexes:
         """For each edge, the start and stop of its units in the first track, and then in the second."""
-        return np.stack([self.corners[:, side][edge] for side in (0, 1) for edge in (self.starts, self.ends)], axis=1)
+        spans = np.empty((len(self.starts), 4), np.int64)
+        spans[:, ::2], spans[:, 1::2] = self.corners.take(self.starts, axis=0), self.corners.take(self.ends, axis=0)
+        return spans
 
     @cached_property
     def sizes(self) -> Indexes:
@@ -87,9 +89,8 @@ class Posterior:
     @cached_property
     def path(self) -> Indexes:
         """The path on which the most text is expected to lie in a right edge."""
-        return self.lattice.best_path(
-            self.edges * np.sqrt(self.lattice.sizes.prod(axis=0, where=self.lattice.sizes > 0))
-        )
+        ours, theirs = np.maximum(self.lattice.sizes, 1)
+        return self.lattice.best_path(self.edges * np.sqrt(ours * theirs))
 
     def translations(self, corners: Indexes, longest: int) -> Floats:
         """The chance that the texts from `corners[n]` to `corners[n + 1 + k]` translate each other, at `[n, k]`.
@@ -107,7 +108,7 @@ class Posterior:
 
 
 def _probabilities(logarithms: Floats) -> Floats:
-    return np.exp(np.clip(logarithms, -100, 0))
+    return np.exp(np.minimum(np.maximum(logarithms, -100), 0))
 
 
 @compiled

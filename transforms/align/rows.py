@@ -1,25 +1,34 @@
-"""A lecture's rows. Each pair gets its own finest alignment, and a many-way corpus the common one.
+"""The rows of lectures. Each pair gets its own finest alignment, and a many-way corpus the common one.
 
 Corpora share a row wherever they agree on it, so that it is filtered, translated and edited once, and has one id.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from schemas import columns
 from schemas.corpora import Corpora
-from schemas.languages import get_language
 from schemas.part import corpora_label
 from transforms.align.aligner import Beads
 from transforms.align.band import Indexes
+from transforms.align.chain import TrackChain
 from transforms.align.shared_rows import SharedRows
-from transforms.align.spans import ABSENT, OTHER_LECTURE, START, STATE, STOP, UNALIGNED, UNCERTAIN, side_by_side
+from transforms.align.spans import (
+    ABSENT,
+    OTHER_LECTURE,
+    START,
+    STATE,
+    STOP,
+    UNALIGNED,
+    UNCERTAIN,
+    ChainedBeads,
+    side_by_side,
+)
 from transforms.align.track import Track
-from transforms.text.segment import join_text
+from transforms.arrays.hashing import Hashes, combine
 
 Languages = tuple[str, ...]
 
@@ -29,6 +38,7 @@ DETAILS = {
     OTHER_LECTURE: "another lecture's track",
     UNCERTAIN: "the match is in doubt",
 }
+_NULL = pl.Series([None], dtype=pl.String)
 
 
 def track_groups(present: Sequence[str], corpora: Corpora, *, translating: bool) -> dict[Languages, tuple[str, ...]]:
@@ -51,89 +61,82 @@ def pairs_to_align(groups: Mapping[Languages, object]) -> list[tuple[str, str]]:
 
 
 def lecture_rows(
-    tracks: Mapping[str, Track],
+    lectures: Mapping[str, Mapping[str, Track]],
     groups: Mapping[Languages, tuple[str, ...]],
-    beads: Mapping[tuple[str, str], Beads | None],
-) -> dict[str, Sequence[object]]:
-    """Columns of a part, with `occurrence`: how often the row's corpus had its first text before."""
-    codes = list(tracks)
+    beads: Mapping[tuple[str, str], Sequence[Beads | None]],
+) -> pl.DataFrame:
+    """For lectures that have the same languages. `beads` has each lecture's, or None where its tracks are unrelated.
+
+    Beside columns of a part come `first_text`, and `occurrence`: how often the row's corpus and lecture had it before.
+    """
+    codes = list(next(iter(lectures.values())))
+    chains = {code: TrackChain([tracks[code] for tracks in lectures.values()]) for code in codes}
+    chained = {(a, b): ChainedBeads.of(chains[a], chains[b], found) for (a, b), found in beads.items()}
     by_group = [
-        side_by_side([tracks[code] for code in group], {code: beads[group[0], code] for code in group[1:]})
+        side_by_side([chains[code] for code in group], [chained[group[0], code] for code in group[1:]])
         for group in groups
     ]
-    rows = SharedRows(sum(len(lines.cells) for lines in by_group), len(tracks))
+    rows = SharedRows(sum(len(lines.cells) for lines in by_group), len(codes))
     for (group, served), lines in zip(groups.items(), by_group, strict=True):
-        # A line is known by its first text, and by how often the corpus had that text before.
         leads = (lines.cells[:, :, STOP] > 0).argmax(axis=1)
-        first_texts = np.empty(len(leads), object)
-        for lead in set(leads.tolist()):
-            first_texts[leads == lead] = _texts(tracks[group[lead]], lines.cells[leads == lead, lead])
-        places = lines.places / [len(tracks[group[0]].text), 1, 1]
-        members = np.array([codes.index(code) for code in group])
-        rows.add(lines, places, members, leads, _occurrences(first_texts.tolist()), served)
-    return _as_columns(rows, tracks)
+        hashes = np.empty(len(leads), np.uint64)
+        for lead in np.unique(leads).tolist():
+            starts, stops, _ = lines.cells[leads == lead, lead].T
+            hashes[leads == lead] = chains[group[lead]].texts(starts, stops).hash().to_numpy()
+        occurrences = _occurrences(combine(hashes, lines.places[:, 0].astype(np.uint64)))
+        rows.add(lines, np.array([codes.index(code) for code in group]), leads, occurrences, served)
+    return _as_frame(rows, list(lectures), chains)
 
 
-def _occurrences(texts: list[str]) -> Indexes:
-    before = np.zeros(len(texts), np.int64)
-    if len(set(texts)) < len(texts):
-        seen: Counter[str] = Counter()
-        for row, text in enumerate(texts):
-            before[row] = seen[text]
-            seen[text] += 1
+def _occurrences(keys: Hashes) -> Indexes:
+    """How often each key came before."""
+    order, before = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
+    before[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
     return before
 
 
-def _texts(track: Track, cells: Indexes) -> list[str]:
-    spans, text = zip(cells[:, START].tolist(), cells[:, STOP].tolist(), strict=True), track.text
-    if get_language(track.language).spaced:
-        return [text[start:stop] for start, stop in spans]
-    return [_unspaced_text(track, start, stop) for start, stop in spans]
-
-
-def _unspaced_text(track: Track, start: int, stop: int) -> str:
-    inner = track.offsets[np.searchsorted(track.offsets, start, "right") : np.searchsorted(track.offsets, stop)]
-    return join_text((track.text[a:b].strip() for a, b in pairwise([start, *inner.tolist(), stop])), track.language)
-
-
-def _as_columns(rows: SharedRows, tracks: Mapping[str, Track]) -> dict[str, Sequence[object]]:
+def _as_frame(rows: SharedRows, names: list[str], chains: Mapping[str, TrackChain]) -> pl.DataFrame:
     order = rows.in_order()
-    made: dict[str, Sequence[object]] = {
-        "corpora": np.array(list(map(corpora_label, rows.corpus_sets)), object)[rows.corpora[order]].tolist(),
-        "occurrence": rows.occurrences[order].tolist(),
-    }
-    first_texts = np.empty(len(order), object)
-    positions, times = np.zeros(len(order), np.int64), np.full((2, len(order)), np.nan)
-    for number, (code, track) in enumerate(tracks.items()):
-        cells, matches = rows.cells[order, number], rows.matches[order, number]
-        starts, stops, states = cells.T
-        texts = np.array(_texts(track, cells), object)
-        texts[states == ABSENT] = None
-        made[code] = texts.tolist()
-        made[columns.cell_reason(code)] = list(map(REASONS.get, states.tolist()))
-        details = {state: f"{code}: {detail}" for state, detail in DETAILS.items()}
-        made[columns.cell_detail(code)] = list(map(details.get, states.tolist()))
-        made[columns.match(code)] = np.where(np.isnan(matches), np.array(None), matches).tolist()
-        first, last = np.searchsorted(track.offsets, [starts, np.maximum(stops - 1, 0)], "right") - 1
-        made[columns.recognised(code)] = _recognised(track, first, last, stops > 0)
-        if (leads := rows.leads[order] == number).any():
-            first_texts[leads], positions[leads] = texts[leads], first[leads] + 1
-            times[:, leads] = _times(track, np.stack([first, last])[:, leads], cells[leads, :STATE].T)
-    made |= {"first_text": first_texts.tolist(), "position": positions.tolist()}
-    return made | {"start": times[0].tolist(), "end": times[1].tolist()}
+    lectures, leads = rows.places[order, 0].astype(np.int64), rows.leads[order]
+    made = [
+        pl.Series("document", names).gather(lectures),
+        pl.Series("corpora", list(map(corpora_label, rows.corpus_sets))).gather(rows.corpora[order]),
+        pl.Series("occurrence", rows.occurrences[order], pl.UInt64),
+    ]
+    positions, times = np.zeros(len(order), np.int64), np.zeros((2, len(order)))
+    for number, (code, chain) in enumerate(chains.items()):
+        cells, led = rows.cells[order, number], leads == number
+        made += _cell_columns(code, chain, cells, rows.matches[order, number])
+        positions[led] = chain.sentences_at(cells[led, START]) - chain.first_sentences[lectures[led]] + 1
+        times[:, led] = _times(chain, cells[led, :STATE].T)
+    return pl.DataFrame(made).with_columns(
+        first_text=pl.coalesce(pl.when(pl.Series(leads == number)).then(code) for number, code in enumerate(chains)),
+        position=positions,
+        start=pl.Series(times[0], nan_to_null=True),
+        end=pl.Series(times[1], nan_to_null=True),
+    )
 
 
-def _recognised(track: Track, first: Indexes, last: Indexes, filled: NDArray[np.bool_]) -> list[bool | None]:
-    if "recognised" not in track.sentences.columns or not track.sentences["recognised"].any():
-        return [None] * len(first)
-    before = np.append(0, track.sentences["recognised"].fill_null(False).cum_sum().to_numpy())
-    return [found or None for found in (filled & (before[last + 1] > before[first])).tolist()]
+def _cell_columns(code: str, chain: TrackChain, cells: Indexes, matches: NDArray[np.float64]) -> Iterator[pl.Series]:
+    def by_state(name: str, texts: Mapping[int, str]) -> pl.Series:
+        return pl.Series(name, list(map(texts.get, range(UNCERTAIN + 1))), pl.String).gather(states)
+
+    starts, stops, states = cells.T
+    yield chain.texts(starts, stops).alias(code).zip_with(pl.Series(states != ABSENT), _NULL)
+    yield by_state(columns.cell_reason(code), REASONS)
+    yield by_state(columns.cell_detail(code), {state: f"{code}: {detail}" for state, detail in DETAILS.items()})
+    yield pl.Series(columns.match(code), matches, pl.Float32, nan_to_null=True)
+    if "recognised" in chain.sentences.columns and chain.sentences["recognised"].any():
+        before = np.append(0, chain.sentences["recognised"].fill_null(False).cum_sum().to_numpy())
+        recognised = before[chain.sentences_at(stops - 1) + 1] > before[chain.sentences_at(starts)]
+        yield pl.Series(columns.recognised(code), recognised).scatter(np.flatnonzero(~recognised), None)
 
 
-def _times(track: Track, sentences: Indexes, places: Indexes) -> NDArray[np.float64]:
-    """The moments of these characters of these sentences. Within a sentence the speaker is taken to keep one pace."""
-    start, end = (track.sentences[edge].to_numpy()[sentences] for edge in ("start", "end"))
-    lengths = track.offsets[sentences + 1] - 1 - track.offsets[sentences]
-    share = (places - track.offsets[sentences]) / np.maximum(lengths, 1)
+def _times(chain: TrackChain, spans: Indexes) -> NDArray[np.float64]:
+    """The moments of a row of starts and a row of stops. Within a sentence the speaker is taken to keep one pace."""
+    sentences = chain.sentences_at(spans)
+    start, end = (chain.sentences[edge].to_numpy()[sentences] for edge in ("start", "end"))
+    lengths = chain.offsets[sentences + 1] - 1 - chain.offsets[sentences]
+    share = (spans - chain.offsets[sentences]) / np.maximum(lengths, 1)
     within = (start + share * (end - start)).round(3)
     return np.where(share <= 0, start, np.where(share >= 1, end, within))

@@ -57,8 +57,11 @@ def bead_scores(
 
 def _span_lengths(letters: NDArray[np.float64]) -> NDArray[np.float64]:
     """The length of the one, two and three sentences that end with each sentence."""
-    running = np.concatenate([np.zeros(LONGEST), np.cumsum(letters)])
-    return np.stack([running[LONGEST:] - running[LONGEST - span : -span] + 3 for span in range(1, LONGEST + 1)], axis=1)
+    lengths = np.empty((len(letters), LONGEST))
+    lengths[:, 0] = letters + 3
+    for span in range(1, LONGEST):
+        lengths[0, span], lengths[1:, span] = 3, lengths[:-1, span - 1] + letters[1:]
+    return lengths
 
 
 def _meaning(table: Table, source: Bags, target: Bags, band: Band) -> NDArray[np.float32]:

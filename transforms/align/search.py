@@ -17,7 +17,6 @@ from transforms.lexicon.tables import Lexicon
 MOST_CELLS, BLOCK, MARGIN = 5000, 4, 4
 # Blocks of the two tracks start at different sentences, so their lengths agree poorly.
 BLOCK_VARIANCE = 0.1
-STEP_MARGIN = 2
 # A corner or a bead is dropped if the best path through it scores this much less than the best of all.
 BEAM, CLEAN_BEAM = 12.0, 6.0
 # Times that add this much for each sentence are right as they stand.
@@ -38,16 +37,16 @@ class Search:
         return cls(band, bead_scores(lexicon, ours, theirs, band))
 
     @classmethod
-    def in_step(cls, lexicon: Lexicon, ours: Bagged, theirs: Bagged, progress: tuple[Floats, Floats]) -> "Search":
+    def in_step(
+        cls, lexicon: Lexicon, ours: Bagged, theirs: Bagged, progress: tuple[Floats, Floats], margin: int
+    ) -> "Search":
         """A fraction of the work, and enough for tracks that keep in step. `cramped` says if they do not.
 
         `progress` says how far each track has come at each boundary, by any measure that they share.
         """
-        rows, columns = len(ours.letters), len(theirs.letters)
-        between = (progress[1][1:] + progress[1][:-1]) / 2
-        guess = np.stack([np.arange(rows), np.searchsorted(between, progress[0])], axis=1)
-        guess[0], guess[-1] = (0, 0), (rows - 1, columns - 1)
-        band = Band.around(guess, STEP_MARGIN, rows, columns)
+        guess = np.searchsorted((progress[1][1:] + progress[1][:-1]) / 2, progress[0])
+        guess[0], guess[-1] = 0, len(progress[1]) - 1
+        band = Band.along(guess, margin)
         return cls(band, bead_scores(lexicon, ours, theirs, band))
 
     @property
@@ -93,11 +92,12 @@ class Search:
         )
         return Lattice(corners, *edges[:, :count])
 
-    def cramped(self, lattice: Lattice) -> bool:
+    def cramped(self, lattice: Lattice, margin: int) -> bool:
         """Whether a likely path comes near the band's edge, so that a better one may lie outside."""
         rows, columns = lattice.corners.T
-        low, high = self.band.low[rows], self.band.high[rows]
-        return bool((((columns <= low + 1) & (low > 0)) | ((columns >= high - 2) & (high < self.band.high[-1]))).any())
+        low, high, room = self.band.low[rows], self.band.high[rows], (margin - 1) // 2
+        near_low, near_high = columns <= low + room, columns >= high - 1 - room
+        return bool((near_low & (low > 0) | near_high & (high < self.band.high[-1])).any())
 
     @cached_property
     def _timing(self) -> Floats:

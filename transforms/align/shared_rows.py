@@ -1,7 +1,6 @@
-"""Merge the lines of a lecture's corpora into rows, which corpora share wherever they agree on every common cell."""
+"""Merge the lines of the corpora into rows, which corpora share wherever they agree on every common cell."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from transforms.align.band import Indexes
 from transforms.align.spans import ABSENT, START, STATE, STOP, Lines
@@ -12,7 +11,7 @@ class SharedRows:
 
     def __init__(self, most: int, tracks: int) -> None:
         self.count = 0
-        self.places = np.zeros((most, 3))
+        self.places = np.zeros((most, 4))
         self.cells = np.zeros((most, tracks, 3), np.int64)
         self.matches = np.full((most, tracks), np.nan)
         # The track whose text gives a row its id, and how often the corpus had that text before.
@@ -24,20 +23,14 @@ class SharedRows:
         self._keys, self._holders = np.empty(0, np.int64), np.empty(0, np.int64)
 
     def add(
-        self,
-        lines: Lines,
-        places: NDArray[np.float64],
-        members: Indexes,
-        leads: Indexes,
-        occurrences: Indexes,
-        served: tuple[str, ...],
+        self, lines: Lines, members: Indexes, leads: Indexes, occurrences: Indexes, served: tuple[str, ...]
     ) -> None:
         """`members` are the lines' tracks, `leads` each line's first of them with text, and `served` their corpora."""
         rows = self._agreeing(lines.cells, members, leads, occurrences)
         new = np.flatnonzero(rows < 0)
         rows[new] = added = self.count + np.arange(len(new))
         self.count += len(new)
-        self.places[added], self.leads[added] = places[new], members[leads[new]]
+        self.places[added], self.leads[added] = lines.places[new], members[leads[new]]
         self.occurrences[added] = occurrences[new]
 
         before, kinds = np.unique(self.corpora[rows], return_inverse=True)
@@ -52,7 +45,7 @@ class SharedRows:
         self._holders = np.append(self._holders, row[filled])
 
     def in_order(self) -> Indexes:
-        """The rows as the lecture runs."""
+        """The rows as the lectures run."""
         return np.lexsort(self.places[: self.count].T[::-1])
 
     def _key(self, tracks: Indexes, starts: Indexes) -> Indexes:

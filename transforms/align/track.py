@@ -16,6 +16,7 @@ from transforms.text.words import Words, find_words
 
 # Comparing two sentences takes the product of their lengths, so the words past these are not looked at.
 MOST_WORDS = 300
+_EMPTY = pl.Series([""])
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Track:
     @cached_property
     def words(self) -> Words:
         """With an empty sentence first, so that a unit has the number of the boundary after it."""
-        return find_words(pl.concat([pl.Series([""]), self.sentences["text"]]))
+        return find_words(_EMPTY.clone().append(self.sentences["text"]))
 
     @cached_property
     def letters(self) -> Indexes:
@@ -60,16 +61,26 @@ class Track:
 
     @cached_property
     def passages(self) -> Passages:
-        words, counts = self.words, self.words.counts[1:]
-        folds = np.repeat(self.sentence_numbers % FOLDS, counts)
-        whole = Passages(words.offsets[1:], words.stems, words.sounds, words.lengths.astype(np.int64) + 1, folds)
-        return whole.heads(MOST_WORDS) if counts.max(initial=0) > MOST_WORDS else whole
+        return self._passages(np.minimum(self.words.counts[1:], MOST_WORDS))
+
+    def passages_in(self, spans: Indexes) -> Passages:
+        """The units outside these spans are left empty, which saves looking up their words."""
+        opened = np.bincount(spans[:, 0], minlength=len(self) + 1) - np.bincount(spans[:, 1], minlength=len(self) + 1)
+        return self._passages(np.minimum(self.words.counts[1:], MOST_WORDS) * (opened.cumsum()[:-1] > 0))
+
+    def _passages(self, sizes: Indexes) -> Passages:
+        """So many of the first words of each unit."""
+        words, offsets = self.words, np.concatenate([[0], sizes.cumsum()])
+        taken = np.arange(offsets[-1]) + (words.offsets[1:-1] - offsets[:-1]).repeat(sizes)
+        widths, folds = words.lengths[taken].astype(np.int64) + 1, (self.sentence_numbers % FOLDS).repeat(sizes)
+        return Passages(offsets, words.stems[taken], words.sounds[taken], widths, folds)
 
     @cached_property
     def times(self) -> Times | None:
         if "start" not in self.sentences.columns or self.sentences["start"].has_nulls():
             return None
-        times = np.stack([np.append(0.0, self.sentences[edge].to_numpy()) for edge in ("start", "end")])
+        times = np.zeros((2, len(self) + 1))
+        times[0, 1:], times[1, 1:] = self.sentences["start"].to_numpy(), self.sentences["end"].to_numpy()
         return times if np.isfinite(times).all() else None
 
     @cached_property

@@ -1,13 +1,15 @@
 """Both passes: find the likely ways to align two tracks, and weigh them by all that is known."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from transforms.align import weights
+from transforms.align.boundaries import boundary_features
 from transforms.align.cuts import cut_features
-from transforms.align.features import Features, letters_in, match_features, sentence_features, time_scores, weigh
+from transforms.align.features import Features, letters_in, match_features, time_scores, weigh
 from transforms.align.lattice import Floats, Lattice, Posterior
 from transforms.align.model import AlignmentModel
 from transforms.align.search import Search
@@ -17,6 +19,7 @@ from transforms.align.track import Track
 
 # Unrelated tracks score about zero for each sentence in the first pass.
 BEYOND_DOUBT = 4.5
+SAME_CLOCK_MARGIN, SAME_PACE_MARGIN = 1, 4
 
 
 @dataclass(frozen=True)
@@ -50,24 +53,25 @@ def weigh_tracks(
     # Where words had to be held out, the run is small or hard, and the first pass too sure of what it was taught.
     hurry = shortcuts and not model.held_out
     evident = BEYOND_DOUBT * max(len(first), len(second))
-    if hurry and (quick := Search.in_step(model.lexicon, ours, theirs, _progress(first, second))).total >= evident:
-        quick = quick.timed(first.times, second.times)
-        if not quick.cramped(lattice := quick.lattice(clean=True)):
-            return _weigh_sentences(model, first, second, lattice, quick.clock, evident=True)
+    for progress, margin in _guesses(first, second) if hurry else ():
+        if (quick := Search.in_step(model.lexicon, ours, theirs, progress, margin)).total >= evident:
+            quick = quick.timed(first.times, second.times)
+            if not quick.cramped(lattice := quick.lattice(clean=True), margin):
+                return _weigh_sentences(model, first, second, lattice, quick.clock, evident=True)
     search = Search.between(model.lexicon, ours, theirs)
     clean = hurry and search.total >= evident
     search = search.timed(first.times, second.times)
     return _weigh_sentences(model, first, second, search.lattice(clean), search.clock, evident=clean)
 
 
-def _progress(first: Track, second: Track) -> tuple[Floats, Floats]:
-    """By the clock if both tracks have one, or else by their letters."""
-    timed = first.times is not None and second.times is not None
-    ours, theirs = (
-        np.maximum.accumulate(track.times[1]) if timed and track.times is not None else track.letters
-        for track in (first, second)
-    )
-    return ours / max(ours[-1], 1), theirs / max(theirs[-1], 1)
+def _guesses(first: Track, second: Track) -> Iterator[tuple[tuple[Floats, Floats], int]]:
+    """How far each track has come at each boundary, and by how many sentences that may be off. The boldest is first."""
+    if first.times is None or second.times is None:
+        ours, theirs = first.letters.astype(np.float64), second.letters.astype(np.float64)
+    else:
+        ours, theirs = np.maximum.accumulate(first.times[1]), np.maximum.accumulate(second.times[1])
+        yield (ours, theirs), SAME_CLOCK_MARGIN
+    yield (ours / max(ours[-1], 1), theirs / max(theirs[-1], 1)), SAME_PACE_MARGIN
 
 
 def _weigh_sentences(
@@ -76,7 +80,7 @@ def _weigh_sentences(
     wanted = lattice.matched & lattice.contested if evident else lattice.matched
     features = match_features(model, first, second, lattice, wanted)
     features["times"] = time_scores(clock, second.times, lattice)
-    features |= sentence_features(model, first, second, lattice)
+    features |= boundary_features(model.habits, first, second, lattice)
     return Weighing(first, second, lattice, features, weights.SENTENCES, evident=evident)
 
 

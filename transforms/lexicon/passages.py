@@ -28,12 +28,7 @@ class Passages(NamedTuple):
 
     def runs(self, starts: NDArray[np.int64], stops: NDArray[np.int64]) -> "Passages":
         """Each run of passages, from a start up to its stop, as one passage."""
-        return self._take(self.offsets[starts], self.offsets[stops] - self.offsets[starts])
-
-    def heads(self, most_words: int) -> "Passages":
-        return self._take(self.offsets[:-1], np.minimum(np.diff(self.offsets), most_words))
-
-    def _take(self, firsts: NDArray[np.int64], sizes: NDArray[np.int64]) -> "Passages":
+        firsts, sizes = self.offsets[starts], self.offsets[stops] - self.offsets[starts]
         offsets = np.append(0, np.cumsum(sizes))
         words = np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], sizes)
         return Passages(offsets, self.stems[words], self.sounds[words], self.widths[words], self.folds[words])

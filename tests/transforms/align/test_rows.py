@@ -35,8 +35,8 @@ def beads(first, second, shapes):
 
 def rows_of(tracks, found, corpus, languages):
     groups = track_groups(languages, choose_corpora(languages), translating=False)
-    assert set(pairs_to_align(groups)) <= set(found)
-    rows = pl.DataFrame(lecture_rows({code: tracks[code] for code in languages}, groups, found), strict=False)
+    lectures = {"lecture": {code: tracks[code] for code in languages}}
+    rows = lecture_rows(lectures, groups, {pair: [found[pair]] for pair in pairs_to_align(groups)})
     return rows.filter(pl.col("corpora").str.contains(f"|{corpus}|", literal=True))
 
 
@@ -57,6 +57,21 @@ def test_every_corpus_has_each_sentence_once_and_a_pair_ignores_the_third_track(
             assert sorted(rows.select(members).rows()) == sorted(
                 rows_of(tracks, found, corpus, members)[members].rows()
             )
+
+
+@given(st.lists(st.tuples(*[shapes | st.none()] * 3), min_size=2, max_size=3))
+def test_a_lecture_has_the_same_rows_beside_others_as_alone(lectures):
+    tracks = {code: track(code, 8) for code in THREE}
+    groups = track_groups(THREE, choose_corpora(THREE), translating=False)
+
+    def rows(numbers):
+        found = {
+            (a, b): [None if (own := lectures[n][at]) is None else beads(tracks[a], tracks[b], own) for n in numbers]
+            for at, (a, b) in enumerate(pairs_to_align(groups))
+        }
+        return lecture_rows({str(number): tracks for number in numbers}, groups, found)
+
+    assert rows(range(len(lectures))).equals(pl.concat(rows([number]) for number in range(len(lectures))))
 
 
 def test_the_many_way_corpus_has_the_common_alignment():
