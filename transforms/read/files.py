@@ -17,12 +17,16 @@ from transforms import storage
 from transforms.read.compression import compression_named, naming_damage, unpacked, unpacked_name
 from transforms.read.tar import Extent, open_entry
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-# Cyrillic, Arabic, Thai, Japanese, Chinese and Korean. A few accents or symbols could pass for any of them.
-OTHER_CODE_PAGES = ("cp1251", "cp1256", "cp874", "cp932", "gb18030", "cp950", "cp949")
+UNICODE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# Western, Central European, Turkish and Baltic.
+LATIN_CODE_PAGES = ("cp1252", "cp1250", "cp1254", "cp1257")
+# Cyrillic, Greek, Hebrew, Arabic, Thai, Japanese, Chinese and Korean. A few accents could pass for any of them.
+OTHER_CODE_PAGES = ("cp1251", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "gb18030", "cp950", "cp949")
 _WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff]{4}")
+# As HTML, XML and PO files name their encoding, near their start.
+_DECLARED = re.compile(rb"""(?is).{0,4000}?(?:charset|<\?xml [^>]*?encoding) ?= ?["']?(?!utf|us-ascii)\w""")
 ENCODING_SAMPLE_BYTES = 4 * limits.MEGABYTE
-# Windows-1252 spells a UTF-8 character only by rare chance, as in "CAFÉ’S": far below one for this many stray bytes.
+# A Latin code page spells a UTF-8 character only by rare chance, as in "CAFÉ’S": far below one in this many bytes.
 STRAY_BYTES_PER_CHARACTER = 10
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -119,13 +123,21 @@ def encoding_of(head: bytes) -> str:
         return "utf-8-sig"
     import chardet
 
-    other_script = _WORD_BEYOND_ASCII.search(head, 0, ENCODING_SAMPLE_BYTES)
-    candidates = (*ENCODINGS, *OTHER_CODE_PAGES) if other_script else ENCODINGS
+    candidates: tuple[str, ...] = (*UNICODE_ENCODINGS, *LATIN_CODE_PAGES)
+    if _WORD_BEYOND_ASCII.search(head, 0, ENCODING_SAMPLE_BYTES):
+        candidates = (*candidates, *OTHER_CODE_PAGES)
+    # chardet follows a declaration, which may name any encoding.
     found = chardet.detect(
-        head, max_bytes=ENCODING_SAMPLE_BYTES, include_encodings=candidates, no_match_encoding="utf-8"
+        head,
+        max_bytes=ENCODING_SAMPLE_BYTES,
+        include_encodings=None if _DECLARED.match(head) else candidates,
+        no_match_encoding="utf-8",
+        prefer_superset=True,
+        compat_names=False,
     )["encoding"]
-    damaged_utf8 = found == "Windows-1252" and _holds_utf8(head, STRAY_BYTES_PER_CHARACTER)
-    return "utf-8-sig" if found in (None, "ascii") or damaged_utf8 else str(found)
+    if found is None or (found in ("ascii", *LATIN_CODE_PAGES) and _holds_utf8(head, STRAY_BYTES_PER_CHARACTER)):
+        return "utf-8-sig"
+    return found
 
 
 def _holds_utf8(data: bytes, most_stray: int) -> bool:

@@ -169,7 +169,16 @@ def test_unicode_encodings_decode_alike(encoding):
     assert decode("Heat flows. ऊष्मा তাপ\n".encode(encoding)) == "Heat flows. ऊष्मा তাপ\n"
 
 
-@pytest.mark.parametrize("text", ["It’s 30° in the café", "THE CAFÉ’S MENU\n" + "It’s “hot”.\n" * 4])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It’s 30° in the café",
+        "It costs £5.",
+        "Add ½ of 5 m², or 3 µm ± 1.",
+        "A naïve señor.",
+        "THE CAFÉ’S MENU\n" + "It’s “hot”.\n" * 4,
+    ],
+)
 def test_windows_text_decodes(text):
     assert decode(text.encode("cp1252")) == text
 
@@ -178,6 +187,16 @@ def test_windows_text_decodes(text):
     ("encoding", "text"),
     [
         ("cp1251", "Тепло переходит от горячего тела к холодному."),
+        ("cp1250", "Ciepło przepływa z ciała gorącego do zimnego."),
+        ("cp1254", "Isı sıcak cisimden soğuk cisme doğru akar."),
+        ("cp1253", "Η θερμότητα ρέει από το θερμό σώμα προς το ψυχρό."),
+        ("cp1255", "החום זורם מהגוף החם אל הגוף הקר."),
+        ("koi8-r", '<meta charset="KOI8-R"><p>Тепло переходит к холодному телу.'),
+        ("iso-8859-2", '<meta http-equiv="Content-Type" content="text/html; charset=iso-8859-2"><p>Śnieg taje.'),
+        ("euc-jp", '<?xml version="1.0" encoding="EUC-JP"?><p>熱は冷たい物体へと流れます。</p>'),
+        ("cp1252", '<meta charset="iso-8859-1"><p>It’s “hot”.'),
+        ("cp1252", '<meta charset="utf-8"><p>It’s “hot”.'),
+        ("utf-8", '<meta charset="iso-8859-1"><p>ऊष्मा बहती है।'),
         ("cp1256", "تنتقل الحرارة من الجسم الساخن إلى الجسم البارد."),
         ("cp874", "ความร้อนไหลจากวัตถุที่ร้อนไปยังวัตถุที่เย็น"),
         ("cp932", "熱は熱い物体から冷たい物体へと流れます。"),
@@ -186,7 +205,7 @@ def test_windows_text_decodes(text):
         ("cp949", "열은 뜨거운 물체에서 차가운 물체로 흐릅니다."),
     ],
 )
-def test_the_code_pages_of_other_scripts_decode(encoding, text):
+def test_other_code_pages_decode_and_a_declaration_counts_where_it_can_be_true(encoding, text):
     assert decode(text.encode(encoding)) == text
 
 
