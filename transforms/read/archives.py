@@ -39,7 +39,15 @@ def _zip_members(archive: InputFile) -> Iterator[InputFile]:
     for entry in open_archive(archive.url).infolist():
         if not entry.is_dir():
             version = f"{entry.CRC:x}-{entry.file_size}"
-            yield InputFile(archive.url, _inside(entry.filename), entry.compress_size, version, entry.filename)
+            yield InputFile(archive.url, _inside(_name(entry)), entry.compress_size, version, entry.filename)
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and `zipfile` then takes them for code page 437."""
+    try:
+        return entry.filename.encode("cp437").decode()
+    except UnicodeError:
+        return entry.filename
 
 
 def _tar_members(archive: InputFile) -> Iterator[InputFile]:

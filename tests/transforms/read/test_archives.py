@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import tarfile
+import zipfile
 
 import pyarrow as pa
 import pytest
@@ -129,3 +130,13 @@ def test_a_latin_1_name_becomes_text(tmp_path):
     file = InputFile(str(path), path.name, len(TEXT))
     assert (adapter := TypeAdapter(InputFile)).validate_json(adapter.dump_json(file)) == file
     assert (file.name, read_whole(file, 999)) == ("leçon.hi", TEXT)
+
+
+def test_a_name_in_utf8_is_read_whether_or_not_the_zip_says_so(save):
+    name = "हिन्दी/ऊष्मा.txt"
+    placeholder = "x" * len(name.encode())
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr(placeholder, TEXT)
+        archive.writestr("café.txt", TEXT)
+    unmarked = content.getvalue().replace(placeholder.encode(), name.encode())
+    assert contents(save("course.zip", unmarked)) == {name: TEXT, "café.txt": TEXT}
