@@ -1,10 +1,12 @@
-"""Excel workbooks. Every sheet with a header is read, in order."""
+"""Excel workbooks. Every sheet of translations is read, in order."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial, reduce
 
 import polars as pl
@@ -22,27 +24,47 @@ _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})([0-9]{1,10})"[^<>]*+(?<!/)>')
 
 
 def read_workbook(file: InputFile, wanted: Wanted) -> Iterator[pl.DataFrame]:
-    tables, unheaded = [], []
-    seen: list[str] = []
-    for sheet in sheets(read_whole(file, limits.WHOLE_FILE_BYTES)):
-        top = sheet.head(HEADER_ROWS).fill_null("").rows()
-        header = wanted.header(top)
-        if header is not None and wanted.claims(top[header]).keys() & wanted.languages:
-            chosen = wanted.choose(top[header])
-            tables.append(sheet[header + 1 :].select(pl.nth(index).alias(name) for name, index in chosen.items()))
-        else:
-            seen += top[header or 0]
-            unheaded.append(sheet)
-    # Beside a sheet with a header, one without is notes.
-    for sheet in unheaded if not tables else ():
-        sheet = sheet[title_count(sheet.head(SAMPLE_ROWS).fill_null("").rows()) :]
-        top = sheet.head(SAMPLE_ROWS).fill_null("").rows()
-        if names := guessed_header(top, wanted, file.name):
-            body = sheet[1:] if is_vague_header(top[0], names, wanted) else sheet
-            tables.append(body.select(pl.nth(index).alias(name) for name, index in wanted.choose(names).items()))
+    found = list(sheets(read_whole(file, limits.WHOLE_FILE_BYTES)))
+    headed = [_below_header(sheet, wanted) for sheet in found]
+    beside_header = any(table is not None for table in headed)
+    tables = []
+    for sheet, table in zip(found, headed, strict=True):
+        if table is None and beside_header:
+            # It may go on from another sheet, or hold notes. Only its text can tell.
+            with suppress(UnreadableError):
+                table = _by_text(sheet, replace(wanted, columns={}), file.name)
+        elif table is None:
+            table = _by_text(sheet, wanted, file.name)
+        if table is not None:
+            tables.append(table)
     if not tables:
-        raise wanted.not_found(seen)
+        tops = (_top(sheet, HEADER_ROWS) for sheet in found)
+        raise wanted.not_found([name for top in tops for name in top[wanted.header(top) or 0]])
     yield pl.concat(tables, how="diagonal")
+
+
+def _below_header(sheet: pl.DataFrame, wanted: Wanted) -> pl.DataFrame | None:
+    top = _top(sheet, HEADER_ROWS)
+    header = wanted.header(top)
+    if header is None or wanted.claims(top[header]).keys().isdisjoint(wanted.languages):
+        return None
+    return _chosen(sheet[header + 1 :], wanted, top[header])
+
+
+def _by_text(sheet: pl.DataFrame, wanted: Wanted, file_name: str) -> pl.DataFrame | None:
+    sheet = sheet[title_count(_top(sheet, SAMPLE_ROWS)) :]
+    top = _top(sheet, SAMPLE_ROWS)
+    if not (names := guessed_header(top, wanted, file_name)):
+        return None
+    return _chosen(sheet[1:] if is_vague_header(top[0], names, wanted) else sheet, wanted, names)
+
+
+def _top(sheet: pl.DataFrame, count: int) -> list[tuple[str, ...]]:
+    return sheet.head(count).fill_null("").rows()
+
+
+def _chosen(rows: pl.DataFrame, wanted: Wanted, names: Sequence[str]) -> pl.DataFrame:
+    return rows.select(pl.nth(index).alias(name) for name, index in wanted.choose(names).items())
 
 
 def sheets(data: bytes) -> Iterator[pl.DataFrame]:

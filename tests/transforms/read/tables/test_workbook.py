@@ -5,6 +5,8 @@ import openpyxl
 import pytest
 
 from schemas.errors import UnreadableError
+from tests.synthetic import parallel
+from transforms.read.tables import read_table
 
 
 def workbook(*sheets, stray_cell=None):
@@ -31,6 +33,14 @@ def test_every_sheet_with_a_header_is_read(read):
         ("42", "1.5", None, 2),
         ("Two\nlines", None, "তাপ", 3),
     ]
+
+
+def test_a_sheet_that_goes_on_without_a_header_is_read_too(save):
+    pairs = parallel(8).rows()
+    notes = [["Checked by", "The second reader"], ["Last change", "In the spring"]]
+    file = save("pairs.xlsx", workbook([["en", "hi"], *pairs[:2]], pairs[2:6], notes, [["en", "hi"], *pairs[6:]]))
+    [rows] = read_table(file, ("en", "hi"), {}, guess_columns=True)
+    assert rows.select("en", "hi").rows() == pairs
 
 
 def bomb():
