@@ -11,6 +11,7 @@ from transforms.text.sentences.speakers import NAMED_TURNS, ROLES, without_speak
 
 # Inside a sentence, anything longer in brackets is an aside that was spoken.
 TAG_WORDS = 6
+MUSIC_TAG_WORDS = 2
 # OCW's notice has three sentences, and at most a jingle or a title before it.
 PREAMBLE_SENTENCES = 8
 
@@ -34,7 +35,8 @@ _PROSE = re.compile(r"\b(?:the|of|is|are|like|or|e\.g|such|for)\b")
 _SQUARE = re.compile(r"\[([^\[\]]{0,200}+)\](:?)")
 _ROUND = re.compile(r"\(([^()\d=+]{4,100}+)\)")
 _STARRED = re.compile(r"\*(?<!\S\*)([A-Za-z][A-Za-z\s]{3,60}+)\*(?!\S)")
-_NOTES = "♪♫♬"
+_NOTES = "♪♫♬🎵🎶"
+_BETWEEN_NOTES = re.compile(rf"[{_NOTES}]++([^{_NOTES}]{{4,40}}+)[{_NOTES}]")
 _WORDS_ONLY = re.compile(r"(?=.*[^\s,.]{3})[^\d=+*/^_;<>|()]+", re.DOTALL)
 # These make what stands before them a sentence's subject, as in "[Sound] is a wave".
 _PREDICATE = re.compile(r"\s(?:=|(?:is|are|denotes|means|equals|represents|stands for) (?:the|a|an|equal|\[))")
@@ -73,8 +75,8 @@ def without_annotations(text: str) -> str:
         speakers = _bracketed_speakers(text)
         text = _SQUARE.sub(lambda tag: _without_square_tag(tag, speakers), text)
     text = _STARRED.sub(_without_round_tag, _ROUND.sub(_without_round_tag, text))
-    for note in _NOTES:
-        text = text.replace(note, _REMOVED)
+    if any(note in text for note in _NOTES):
+        text = re.sub(f"[{_NOTES}]", _REMOVED, _BETWEEN_NOTES.sub(_without_music_tag, text))
     text = _STRAY_STOP.sub("\n", without_speakers(text))
     return _closed_up(text) if _REMOVED in text else text
 
@@ -166,6 +168,12 @@ def _without_round_tag(tag: re.Match[str]) -> str:
     padded = inside.endswith(" ") and not inside.startswith(" ")
     noise = (short and sound and not _PROSE.search(inside)) or between or padded or (own_cue and inside.endswith("ing"))
     return _REMOVED + gap(tag[0]) if noise else tag[0]
+
+
+def _without_music_tag(tag: re.Match[str]) -> str:
+    """Notes stand around a song's words, which stay, or around a word for the music."""
+    is_tag = len(tag[1].split()) <= MUSIC_TAG_WORDS and _SOUND.search(tag[1])
+    return _REMOVED + gap(tag[0]) if is_tag else tag[0]
 
 
 def _closed_up(text: str) -> str:

@@ -18,6 +18,8 @@ def spoken(text):
         ("Right. [INAUDIBLE]? Yes, [LAUGHS], it is.", "Right. Yes, it is."),
         ("We call it a [? heap. ?] It grows.", "We call it a heap. It grows."),
         ("It fell. (class laughs ) Again. (glass breaking) Oh.", "It fell. Again. Oh."),
+        ("Try it. 🎵Music🎵 Now listen. ♪ soft music ♪", "Try it. Now listen."),
+        ("♪ Let the music play ♪", "Let the music play"),
         ("♪ ♪ Hello *students clap* there.", "Hello there."),
         ("[संगीत] नमस्ते। (तालियाँ)", "नमस्ते।"),
         ("[হাততালি] ধন্যবাদ।", "ধন্যবাদ।"),
