@@ -18,7 +18,7 @@ from transforms.read.document import Document, FileNotes, Role
 from transforms.read.document_names import EarlierDocument, location
 from transforms.read.files import InputFile
 from transforms.read.listing import list_files
-from transforms.read.pdf.pages import pdf_tools
+from transforms.read.pdf.tools import pdf_tools
 from transforms.read.reader import Reader
 
 # Small documents share a task: about this many bytes of them, and never more than four times that.

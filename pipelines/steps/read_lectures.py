@@ -19,7 +19,7 @@ from schemas.errors import UnreadableError
 from transforms.pair.lectures import Lecture, LectureReader
 from transforms.pair.sketch import sketch_tracks
 from transforms.read.document import SECOND_FILE, Facts, FileNotes, describe
-from transforms.read.pdf.pages import pdf_reader
+from transforms.read.pdf.tools import pdf_reader
 from transforms.read.reader import Reader
 
 

@@ -7,7 +7,8 @@ from schemas.errors import UnreadableError
 from tests.building import build
 from transforms.read.files import InputFile
 from transforms.read.pdf.layout import printed_lectures
-from transforms.read.pdf.pages import Page, pdf_reader
+from transforms.read.pdf.pages import Page
+from transforms.read.pdf.tools import pdf_reader
 from transforms.read.track import read_contents, read_track
 
 SPEECH = [

@@ -1,6 +1,10 @@
+import subprocess
+import sys
+
 import pytest
 
 from schemas.errors import UnreadableError, UserError
+from tests.building import ROOT
 from transforms.read.reader import Block, Cue, Reader
 from transforms.read.registry import track_formats
 from transforms.read.track import read_contents, read_track
@@ -59,3 +63,20 @@ def test_a_bilingual_text_gives_a_block_for_each_language(save):
     lines = ["Lecture 12", "Heat flows from a hot body to a cold one", "ऊष्मा गरम वस्तु से ठंडी वस्तु की ओर बहती है।"]
     lines += ["We call this the second law of thermodynamics."]
     assert [block.text for block in read_contents(save("a.txt", "\n".join(lines)), ("hi", "en")).blocks] == lines
+
+
+def test_no_format_loads_its_library_before_it_is_read():
+    libraries = {
+        "pypdfium2",
+        "pdfminer",
+        "pdftotext",
+        "lxml",
+        "markdown_it",
+        "pysubs2",
+        "polib",
+        "fastexcel",
+        "chardet",
+    }
+    program = "import sys, pipelines.plan; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True, cwd=ROOT)
+    assert not {*libraries, "transforms.read.pdf.pages"} & set(loaded.stdout.split())

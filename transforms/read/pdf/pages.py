@@ -14,11 +14,9 @@ from transforms.read.pdf.print_lines import LINE_OF_TEXT, line_pieces
 from transforms.read.pdf.recognition import RecognisedPage
 from transforms.read.pdf.scans import recognised_pages
 from transforms.read.pdf.tesseract import ENGLISH, installed_models, model_for
-from transforms.read.pdf.text_layer import Layer, pdf_reader, read_layers
+from transforms.read.pdf.text_layer import Layer, read_layers
 from transforms.read.prose import HOLE
 from transforms.read.reader import Omission, RawFile
-
-__all__ = ["Page", "pdf_pages", "pdf_reader", "pdf_tools"]
 
 # Running text fills its lines, and ends a sentence every twenty words or so. Slides do neither.
 PROSE_WORDS_PER_LINE = 9
@@ -33,11 +31,6 @@ class Page(NamedTuple):
     # Those that have text, in the order they were written.
     lines: list[str]
     recognised: bool = False
-
-
-def pdf_tools() -> str:
-    """Names whatever outside Python's packages decides the text that a PDF gives."""
-    return ", ".join([pdf_reader(), *installed_models().values()])
 
 
 def pdf_pages(file: RawFile) -> tuple[list[Page], list[Omission]]:

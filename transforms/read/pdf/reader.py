@@ -2,8 +2,6 @@
 
 from schemas import limits
 from schemas.errors import UnreadableError
-from transforms.read.pdf.layout import printed_lectures
-from transforms.read.pdf.pages import pdf_pages
 from transforms.read.plain_text import HEAD_BYTES, refuse_web_page
 from transforms.read.prose import paragraphs
 from transforms.read.reader import Block, Omission, RawFile, Reader
@@ -18,6 +16,10 @@ class PdfReader(Reader):
         return file.data.startswith(b"%PDF-") or (file.suffix == "pdf" and b"%PDF-" in file.data[:HEAD_BYTES])
 
     def read(self, file: RawFile) -> list[Block | Omission]:
+        # These are slow to load, and most runs have no PDF.
+        from transforms.read.pdf.layout import printed_lectures
+        from transforms.read.pdf.pages import pdf_pages
+
         if not self.recognises(file):
             refuse_web_page(file)
             raise UnreadableError("not a PDF" if file.data.strip() else "empty file")

@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from schemas import limits
@@ -11,6 +10,7 @@ from schemas.errors import UnreadableError
 from transforms.read.pdf.damage import INDIC_WORD, damaged_pages, is_unmapped, seems_legacy
 from transforms.read.pdf.print_lines import PAGE_OF_TEXT, line_pieces
 from transforms.read.pdf.scans import picture_share
+from transforms.read.pdf.tools import pdf_reader
 from transforms.read.prose import HOLE
 
 Flaw = Literal["scanned", "damaged", "legacy"]
@@ -38,16 +38,6 @@ class Layer(NamedTuple):
     @property
     def is_blank(self) -> bool:
         return self.words <= BLANK_WORDS
-
-
-@cache
-def pdf_reader() -> str:
-    """Name the library that extracts text."""
-    try:
-        import pdftotext  # noqa: F401
-    except ImportError:
-        return "pypdfium2"
-    return "pdftotext"
 
 
 def read_layers(document: Any, data: bytes, may_be_legacy: bool) -> list[Layer]:
