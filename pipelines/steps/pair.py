@@ -14,7 +14,7 @@ from pipelines.core.step import Gather, Map, Step
 from pipelines.core.work import Work, unpack
 from pipelines.job import Job
 from pipelines.steps.encoder import EncoderVersion
-from pipelines.steps.pair_tracks import NewHomes, ReadTracks, track_index
+from pipelines.steps.pair_tracks import NewHomes, ReadTracks
 from schemas.documents import Pairing
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
@@ -102,7 +102,7 @@ def search_partners(work: Work, search: PartnerSearch, trust_names: bool) -> Ite
 def _side(work: Work, search: PartnerSearch, language: str) -> TrackPool:
     indexes, sketches, count = [], [], 0
     for read in (read for read in search.bundles if language in read.languages):
-        index = track_index(work, read).select(*StoredTrack._fields, "sentences").with_row_index("track")
+        index = work.get_frame(read.index).select(*StoredTrack._fields, "sentences").with_row_index("track")
         index = index.filter(
             pl.col("language") == language, ~pl.col("language").is_in(search.earlier).any().over("document")
         )
@@ -140,7 +140,7 @@ def choose(work: Work) -> Iterator[Record]:
     if not (trials := [trial for record in work.all(Trials) for trial in record.trials]):
         return
     bundles = work.all(ReadTracks)
-    index = pl.concat(track_index(work, read).with_columns(bundle=at) for at, read in enumerate(bundles))
+    index = pl.concat(work.get_frame(read.index).with_columns(bundle=at) for at, read in enumerate(bundles))
     names = list(map(TrackName._make, index.select("document", "language").iter_rows()))
     moves = choose_partners(names, trials, work.languages)
     homes = {move.track: move.document for move in moves}

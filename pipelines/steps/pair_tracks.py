@@ -24,10 +24,6 @@ class NewHomes(Attachment):
     """In place of a bundle's index: the tracks that it has after pairing, with each one's document as `home`."""
 
 
-def track_index(work: Work, read: ReadTracks) -> pl.DataFrame:
-    return work.get_frame(read.index)
-
-
 def load_sentences(work: Work, index: pl.DataFrame) -> list[pl.DataFrame]:
     """The sentences of each track. Neighbours in one file come in one request."""
     apart = (pl.col("file") != pl.col("file").shift()) | (pl.col("first_byte") != pl.col("stop_byte").shift())

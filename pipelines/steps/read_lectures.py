@@ -12,7 +12,7 @@ from pipelines.core.work import Work, pack
 from pipelines.job import Job
 from pipelines.steps.find import DocumentsRead, LectureBundle, failure, noted, unreadable
 from pipelines.steps.pair import pair_steps
-from pipelines.steps.pair_tracks import PLACE, NewHomes, ReadTracks, load_sentences, track_index
+from pipelines.steps.pair_tracks import PLACE, NewHomes, ReadTracks, load_sentences
 from schemas import columns
 from schemas.corpora import Corpora
 from schemas.errors import UnreadableError
@@ -109,7 +109,7 @@ def _stored(work: Work, bundle: LectureBundle, lectures: list[tuple[Lecture, Fac
 
 def group_tracks(work: Work, read: ReadTracks) -> Iterator[Record]:
     """Put each track with its document. That is the one of its name, unless pairing has found it another."""
-    index = track_index(work, read).with_columns(home="document")
+    index = work.get_frame(read.index).with_columns(home="document")
     for homes in work.all(NewHomes):
         index = work.get_frame(homes.file)
     if index.is_empty():

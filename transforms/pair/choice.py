@@ -24,6 +24,10 @@ class PartnerTrial(NamedTuple):
     def named(self) -> bool:
         return self.first.document == self.second.document
 
+    @property
+    def claim(self) -> float:
+        return self.strength * NAME_ADVANTAGE if self.named else self.strength
+
 
 class Move(NamedTuple):
     track: TrackName
@@ -40,7 +44,7 @@ def choose_partners(
     for track in sorted(tracks):
         by_language[track.language].append(track)
     ranked: dict[str, list[PartnerTrial]] = defaultdict(list)
-    for trial in sorted(trials, key=lambda trial: (-trial.strength * NAME_ADVANTAGE**trial.named, trial)):
+    for trial in sorted(trials, key=lambda trial: (-trial.claim, trial)):
         ranked[trial.second.language].append(trial)
 
     homes: dict[TrackName, str] = {}

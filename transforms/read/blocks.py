@@ -93,7 +93,7 @@ def whole_pieces(chunks: Iterator[bytes], ending: bytes, refused: str | None = N
                 raise UnreadableError(too_long(f"the {refused} that starts {start[:30]!r}"))
             rest, skipping = (TOO_LONG + start.replace('"', "")).encode(), True
         if end:
-            yield Piece(b"".join((rest, memoryview(chunk)[first * skipping : end])), done + end)
+            yield Piece(b"".join((rest, memoryview(chunk)[first if skipping else 0 : end])), done + end)
             rest, skipping = b"", False
         if not skipping:
             rest += chunk[end:]

@@ -42,6 +42,10 @@ def unpacked(stream: Any, compression: str | None, stored_size: int) -> io.Buffe
     return io.BufferedReader(_Bounded(_COMPRESSIONS[compression](stream) if compression else stream, stored_size))
 
 
+def most_unpacked(stored_size: int) -> int:
+    return max(limits.EXPANSION_FREE_BYTES, stored_size * limits.EXPANSION_RATIO)
+
+
 @contextmanager
 def naming_damage() -> Iterator[None]:
     try:
@@ -55,7 +59,7 @@ class _Bounded(io.RawIOBase):
 
     def __init__(self, stream: Any, stored_size: int) -> None:
         self._stream = stream
-        self._left = max(limits.EXPANSION_FREE_BYTES, stored_size * limits.EXPANSION_RATIO)
+        self._left = most_unpacked(stored_size)
 
     def readable(self) -> bool:
         return True

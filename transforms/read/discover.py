@@ -128,5 +128,5 @@ def _spellings(group: Group) -> list[str]:
     names = [leading.name.document]
     if leading.name.flags:
         with_flags = join(dirname(leading.file.name), basename(unpacked_name(leading.file.name)).rpartition(".")[0])
-        names.insert(any(not member.name.flags for member in group), with_flags)
+        names = [with_flags, *names] if all(member.name.flags for member in group) else [*names, with_flags]
     return [*names[:-1], *spellings(names[-1], leading.file, leading.root)]

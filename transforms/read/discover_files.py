@@ -97,9 +97,9 @@ def _sniffed_kinds(
 def _in_other_languages_folders(files: list[NamedFile], parser: NameParser) -> set[InputFile]:
     """`ml/` may be machine learning. It is Malayalam if two of the run's languages have the same file beside it."""
     twins: dict[tuple[str, ...], dict[str, InputFile]] = defaultdict(dict)
-    for member in files:
+    for member in (member for member in files if member.language is None):
         parts = join(member.root, member.file.name).split("/")
-        for at in range(member.root.count("/"), len(parts) - 1 if member.language is None else 0):
+        for at in range(member.root.count("/"), len(parts) - 1):
             twins[(*parts[:at], "", *parts[at + 1 :])][parts[at]] = member.file
     return {
         file

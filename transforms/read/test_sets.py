@@ -93,7 +93,7 @@ def _raw_texts(
 def _sentences(contents: Contents, languages: tuple[str, ...], reading: Reading) -> Iterator[pl.Series]:
     """A corpus may have a sentence as it is written here, or without its fillers and speaker."""
     yield pl.Series([block.text for block in contents.blocks], dtype=pl.String)
-    for version in (contents, replace(contents, speech=False))[: 1 + contents.speech]:
+    for version in (contents, replace(contents, speech=False)) if contents.speech else (contents,):
         for language in languages:
             with suppress(UnreadableError):
                 yield cut_sentences(version, language, reading)["text"]

@@ -41,17 +41,6 @@ class Contents:
     omissions: list[Omission] = field(default_factory=list)
 
 
-def read_track(
-    file: InputFile,
-    language: str,
-    reading: Reading = _DEFAULTS,
-    readers: Sequence[Reader] = (),
-    cache: str | None = None,
-) -> pl.DataFrame:
-    """Return the normalised sentences of a file in one language, in order."""
-    return cut_sentences(read_contents(file, (language,), reading, readers, cache), language, reading)
-
-
 def read_contents(
     file: InputFile,
     languages: tuple[str, ...],

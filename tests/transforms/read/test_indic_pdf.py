@@ -13,10 +13,11 @@ from rapidfuzz import fuzz
 from schemas.errors import UnreadableError
 from schemas.reading import Reading
 from tests.building import build, write_files
+from tests.transforms.read.tracks import read_track
 from transforms.read.pdf import tesseract
 from transforms.read.pdf.damage import damaged_pages, seems_legacy
 from transforms.read.pdf.glyphs import WrittenPage
-from transforms.read.track import read_contents, read_track
+from transforms.read.track import read_contents
 
 # Model-made.
 ENGLISH = [

@@ -5,11 +5,12 @@ import pytest
 
 from schemas.errors import UnreadableError
 from tests.building import build
+from tests.transforms.read.tracks import read_track
 from transforms.read.files import InputFile
 from transforms.read.pdf.layout import printed_lectures
 from transforms.read.pdf.pages import Page
 from transforms.read.pdf.tools import pdf_reader
-from transforms.read.track import read_contents, read_track
+from transforms.read.track import read_contents
 
 SPEECH = [
     "Welcome to this lecture on rivers and on the shapes that they give to the land around them.",

@@ -5,9 +5,10 @@ import pytest
 
 from schemas.errors import UnreadableError, UserError
 from tests.building import ROOT
+from tests.transforms.read.tracks import read_track
 from transforms.read.reader import Block, Cue, Reader
 from transforms.read.registry import track_formats
-from transforms.read.track import read_contents, read_track
+from transforms.read.track import read_contents
 
 TEXT = "STUDENT: Um, the the <b> tag. It [MUSIC] works.\nA note\nNext"
 

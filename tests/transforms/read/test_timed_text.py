@@ -3,8 +3,8 @@ import json
 import pytest
 
 from schemas.errors import UnreadableError
+from tests.transforms.read.tracks import read_track
 from transforms.read.sniff import kind_of
-from transforms.read.track import read_track
 
 SAID = [("Heat flows, slowly.", 1, 3.5), ("R&D is next.", 4, 6)]
 ASS = """[Script Info]

@@ -10,8 +10,8 @@ from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.reading import Reading
 from schemas.row import SENTENCES
+from tests.transforms.read.tracks import read_track
 from transforms.read.files import InputFile
-from transforms.read.track import read_track
 
 EXAMPLES = sorted((Path(__file__).parents[3] / "examples" / "lectures").glob("*/*"))
 

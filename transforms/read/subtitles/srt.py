@@ -32,26 +32,22 @@ class SrtReader(SubtitleReader):
         return bool(_TIMING_LINE.search(text) or _SBV_LINE.search(text))
 
     def parse(self, text: str) -> list[Cue]:
-        return _line_cues(text)
-
-
-def _line_cues(text: str) -> list[Cue]:
-    # Cues are found by their timing lines alone, because blank lines and numbers are so often missing.
-    text = "\n" + text.lstrip("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    is_vtt = bool(_VTT_START.match(text))
-    if "\nNOTE" in text or is_vtt:
-        text = _VTT_BLOCK.sub("\n", text)
-    # Some SRT files have SBV's timing lines mixed in.
-    if "-->" not in text or _SBV_SIGN.search(text):
-        text = _SBV_LINE.sub(r"\n\1 --> \2", text)
-    pieces = _TIMING_LINE.split(text)
-    bodies = _without_identifiers(pieces[::3], is_vtt)
-    if text.count("-->") > len(bodies):
-        bodies = [_BROKEN_TIMING.sub("", body) for body in bodies]
-    starts, ends = _seconds(pieces[1::3]), _seconds(pieces[2::3])
-    return [cue for cue in map(Cue, starts, ends, map(str.strip, bodies)) if cue.text]
+        # Cues are found by their timing lines alone, because blank lines and numbers are so often missing.
+        text = "\n" + text.lstrip("\ufeff")
+        if "\r" in text:
+            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+        is_vtt = bool(_VTT_START.match(text))
+        if "\nNOTE" in text or is_vtt:
+            text = _VTT_BLOCK.sub("\n", text)
+        # Some SRT files have SBV's timing lines mixed in.
+        if "-->" not in text or _SBV_SIGN.search(text):
+            text = _SBV_LINE.sub(r"\n\1 --> \2", text)
+        pieces = _TIMING_LINE.split(text)
+        bodies = _without_identifiers(pieces[::3], is_vtt)
+        if text.count("-->") > len(bodies):
+            bodies = [_BROKEN_TIMING.sub("", body) for body in bodies]
+        starts, ends = _seconds(pieces[1::3]), _seconds(pieces[2::3])
+        return [cue for cue in map(Cue, starts, ends, map(str.strip, bodies)) if cue.text]
 
 
 def _seconds(times: list[str]) -> list[float]:

@@ -69,7 +69,8 @@ def _pairs(entry: Any) -> list[tuple[str, str]]:
     forms = [entry.msgstr_plural[number] for number in sorted(entry.msgstr_plural)] or [entry.msgstr]
     # A fuzzy translation is that of a similar message, and gettext does not show it either.
     forms = [""] if entry.fuzzy else forms
-    return [(entry.msgid, forms[0])] + [(entry.msgid_plural, forms[:2][-1])] * bool(entry.msgid_plural)
+    singular, plural = forms[0], forms[1] if len(forms) > 1 else forms[0]
+    return [(entry.msgid, singular), (entry.msgid_plural, plural)] if entry.msgid_plural else [(entry.msgid, singular)]
 
 
 def _target_language(header: dict[str, str], texts: pl.Series, file_name: str, wanted: Wanted) -> str:

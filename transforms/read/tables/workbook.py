@@ -14,6 +14,7 @@ import polars as pl
 from schemas import limits
 from schemas.errors import UnreadableError
 from transforms.read.blocks import BLOCK_BYTES, whole_pieces
+from transforms.read.compression import most_unpacked
 from transforms.read.files import InputFile, read_whole
 from transforms.read.tables.columns import HEADER_ROWS, Wanted, without_empty_rows
 from transforms.read.tables.unheaded import SAMPLE_ROWS, guessed_header, is_vague_header, title_count
@@ -85,7 +86,7 @@ def _check_size(data: bytes) -> None:
     """Refuse what would exhaust memory: the Excel library sets no limit, and ends the process when it runs out."""
     archive = zipfile.ZipFile(io.BytesIO(data))
     parts = [part for part in archive.infolist() if part.filename.lower().endswith(".xml")]
-    allowed = min(limits.WHOLE_FILE_BYTES, max(limits.EXPANSION_FREE_BYTES, len(data) * limits.EXPANSION_RATIO))
+    allowed = min(limits.WHOLE_FILE_BYTES, most_unpacked(len(data)))
     if sum(part.file_size for part in parts) > allowed:
         raise UnreadableError(f"unpacks to more than the limit of {allowed // limits.MEGABYTE} MB: save it as CSV")
     for part in parts:

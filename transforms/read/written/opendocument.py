@@ -11,6 +11,7 @@ from transforms.read.written.tree import INLINE, SKIPPED, Element, Treatment, bl
 from transforms.read.written.word import paragraph_style
 
 _TEXT, _STYLE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("text", "style"))
+_MANIFEST = "META-INF/manifest.xml"
 _NO_TEXT = """alphabetical-index annotation bibliography custom-shape forms illustration-index note ruby-text
     table-index table-of-content tracked-changes"""
 _TAGS = {
@@ -29,9 +30,7 @@ class OpenDocumentReader(Reader):
 
     def read(self, file: RawFile) -> list[Block]:
         with opened_package(file) as archive:
-            if "META-INF/manifest.xml" in archive.namelist() and b"encryption-data" in archive.read(
-                "META-INF/manifest.xml"
-            ):
+            if _MANIFEST in archive.namelist() and b"encryption-data" in archive.read(_MANIFEST):
                 raise UnreadableError("locked with a password")
             content = parse_xml(archive.read("content.xml"))
             if (body := content.find("{*}body/{*}text")) is None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 from schemas import limits
 from schemas.errors import UnreadableError
+from transforms.read.compression import most_unpacked
 from transforms.read.plain_text import refuse_web_page
 from transforms.read.reader import RawFile
 from transforms.read.written.tree import Element
@@ -56,7 +57,7 @@ def _check_sizes(archive: zipfile.ZipFile, stored: int) -> None:
     """`zipfile` unpacks no more than an entry declares."""
     entries = archive.infolist()
     unpacked = sum(entry.file_size for entry in entries)
-    if unpacked > max(limits.EXPANSION_FREE_BYTES, stored * limits.EXPANSION_RATIO):
+    if unpacked > most_unpacked(stored):
         raise UnreadableError(f"unpacks to over {limits.EXPANSION_RATIO} times its size, which is the limit")
     if unpacked > limits.WHOLE_FILE_BYTES:
         raise UnreadableError(f"unpacks to more than the limit of {limits.WHOLE_FILE_BYTES // limits.MEGABYTE} MB")

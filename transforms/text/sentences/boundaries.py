@@ -46,11 +46,6 @@ def sentence_starts(text: str, language: str) -> list[int]:
     return _with_phrase_gaps(text, starts) if facts.script.code in _UNMARKED_SCRIPTS else starts
 
 
-def script_letters(language: str) -> str:
-    """The language's letters and vowel signs, for use inside a character class."""
-    return marks.letters_of(get_language(language).script)
-
-
 def _with_phrase_gaps(text: str, starts: list[int]) -> list[int]:
     cuts = []
     for start, end in pairwise([*starts, len(text)]):

@@ -69,9 +69,8 @@ def _word_hints(language: Language) -> tuple[dict[str, float], dict[str, float]]
     before: dict[str, float] = {}
     after: dict[str, float] = {}
     for words in map(pause_words, (language,) if language.script.has_capitals else (get_language("en"), language)):
-        before |= dict.fromkeys(words.possibly_first, _POSSIBLY_FIRST) | dict.fromkeys(
-            words.likely_first, _LIKELY_FIRST
-        )
+        before |= dict.fromkeys(words.possibly_first, _POSSIBLY_FIRST)
+        before |= dict.fromkeys(words.likely_first, _LIKELY_FIRST)
         before |= dict.fromkeys(words.never_first, _NEVER)
         after |= dict.fromkeys(words.likely_last, _LIKELY_LAST) | dict.fromkeys(words.never_last, _NEVER)
     return before, after
