@@ -19,7 +19,7 @@ from transforms.read.tar import Extent, open_entry
 
 UNICODE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Western, Central European, Turkish and Baltic.
-LATIN_CODE_PAGES = ("cp1252", "cp1250", "iso8859-2", "cp1254", "cp1257")
+LATIN_CODE_PAGES = ("cp1252", "cp1250", "cp1254", "cp1257")
 # Cyrillic, Greek, Hebrew, Arabic, Thai, Japanese, Chinese and Korean. A few accents could pass for any of them.
 OTHER_CODE_PAGES = (
     "cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "cp950", "cp949"
