@@ -1,8 +1,7 @@
 """Cells in another language of the same script. CLD2 looks first, and langid must agree before a cell is dropped."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -14,6 +13,7 @@ from transforms.arrays.columns import sparse_texts
 from transforms.filters.base import Fault, Filter, Scores, Values
 from transforms.filters.cells import Cells
 from transforms.text.identify import cld2_guess, cld2_knows, common_word_counts, listed_look_alikes, may_be
+from transforms.text.langid import langid_scores
 
 # A cell needs no identifier when this many of its words, and this share of them, are the language's commonest.
 TELLING_WORDS, TELLING_SHARE = 2, 0.1
@@ -76,18 +76,10 @@ def _other_language(text: str, language: Language) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _second_opinion(text: str, language: Language, guess: str) -> str | None:
-    # It lists a language once for each of its scripts, the likeliest first.
-    scores = dict(reversed(_langid().rank(text)))
+    scores = langid_scores(text)
     if language.identifier_code not in scores:
         return None
     look_alikes = (get_language(code).identifier_code or code for code in language.look_alikes)
     rival = max((*look_alikes, guess), key=lambda other: scores.get(other, -np.inf))
     margin = max(LANGID_MARGIN, SHORT_MARGIN / len(text.split()))
     return rival if scores.get(rival, -np.inf) > scores[language.identifier_code] + margin else None
-
-
-@cache
-def _langid() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE)

@@ -41,6 +41,10 @@ def add_support(
     """Set `support[first:last]` to the summed lift that each target word gets from the source words `start:end`."""
     offsets, targets, entry_lifts, unexplained, rates = table
     _, ids, sounds = source
+    _, target_ids, target_sounds = target
+    # Only these lifts are read, so the others need never be cleared.
+    for at in unsigned(first, last):
+        lifts[target_ids[at]] = 0
     unknown = 0
     for at in unsigned(start, end):
         word = ids[at]
@@ -48,7 +52,6 @@ def add_support(
         heard[sounds[at]] = True
         for entry in unsigned(offsets[word], offsets[word + 1]):
             lifts[targets[entry]] += entry_lifts[entry]
-    _, target_ids, target_sounds = target
     for at in unsigned(first, last):
         word = target_ids[at]
         lift = lifts[word] + UNKNOWN_LIFT * unknown * (1 - unexplained[word])
@@ -57,8 +60,6 @@ def add_support(
         support[at] = lift
     for at in unsigned(start, end):
         heard[sounds[at]] = False
-        for entry in unsigned(offsets[ids[at]], offsets[ids[at] + 1]):
-            lifts[targets[entry]] = 0
 
 
 @compiled
