@@ -27,6 +27,8 @@ WORKER_ENVIRONMENT = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
     "MALLOC_MMAP_THRESHOLD_": str(4 * MEGABYTE),
     "MALLOC_TRIM_THRESHOLD_": str(16 * MEGABYTE),
+    # pydantic would otherwise read every installed package's metadata, in search of its plugins.
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",
 }
 # The others start when there is work for them.
 FIRST_WORKERS = 2

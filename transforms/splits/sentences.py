@@ -1,7 +1,6 @@
 """The one rule by which a cell repeats a held-out sentence: it has its key or, from four words, its run of words."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from transforms.text.words import Words, find_words
 # "Yes." in a test set is no reason to drop every longer cell that has it.
 FEWEST_RUN_WORDS = 4
 # Of the table that spares most places in a cell a search. This many for each sentence leave few false alarms.
-SLOTS_PER_SENTENCE = 64
+SLOTS_PER_SENTENCE = 16
 
 # `start` is a hash of a sentence's first four words, and `run` of them all.
 ENTRIES = pl.Schema({"owner": pl.UInt32, "key": pl.UInt64, "start": pl.UInt64, "run": pl.UInt64, "words": pl.Int64})
@@ -69,25 +68,42 @@ class Matches(NamedTuple):
     runs: Hashes
 
 
+class _SortedHashes(NamedTuple):
+    """With a table that leads from a hash's leading bits to the first that has them, or past the last."""
+
+    hashes: Hashes
+    places: NDArray[np.int32]
+    shift: np.uint64
+
+    @classmethod
+    def of(cls, column: pl.Series) -> "_SortedHashes":
+        hashes, bits = np.array(column), (SLOTS_PER_SENTENCE * len(column) + 1).bit_length()
+        places, shift = np.full(1 << bits, len(hashes), np.int32), np.uint64(64 - bits)
+        slots, firsts = np.unique(hashes >> shift, return_index=True)
+        places[slots] = firsts
+        return cls(hashes, places, shift)
+
+
 class SentenceIndex:
     def __init__(self, entries: pl.DataFrame) -> None:
         self._entries = entries
-        self._keys = entries.unique("key", keep="first").sort("key")
         long = entries.filter(pl.col("words") >= FEWEST_RUN_WORDS)
-        self._runs = long.unique("run", keep="first").sort("run")
-        self._starts = long.select("start", "words").unique().sort("start", "words")
+        keys, runs = entries.unique("key", keep="first").sort("key"), long.unique("run", keep="first").sort("run")
+        starts = long.select("start", "words").unique().sort("start", "words")
+        self._keys, self._runs, self._starts = map(_SortedHashes.of, (keys["key"], runs["run"], starts["start"]))
+        self._lengths = np.array(starts["words"])
+        self._key_owners, self._run_owners = keys["owner"].to_numpy(), runs["owner"].to_numpy()
 
     def find(self, words: Words | StoredWords) -> Matches:
-        keys, runs = (np.array(column) for column in (self._keys["key"], self._runs["run"]))
-        by_run, seen = np.full(len(words.keys), -1, np.int64), np.zeros(len(runs), np.bool_)
-        starts, lengths = (np.array(column) for column in self._starts)
-        _find_runs(words.offsets, words.hashes.astype(np.uint16), *self._slots, starts, lengths, runs, by_run, seen)
-        places = np.searchsorted(keys, words.keys)
-        equal = (np.append(keys, np.uint64(0))[places] == words.keys) & (np.diff(words.offsets) > 0)
-        owners = np.append(self._runs["owner"].to_numpy(), 0)[by_run]
-        owners[equal] = self._keys["owner"].to_numpy()[places[equal]]
+        by_key, by_run = np.full((2, len(words.keys)), -1, np.int64)
+        seen = np.zeros(len(self._run_owners), np.bool_)
+        _find_keys(words.offsets, np.array(words.keys), self._keys, by_key)
+        _find_runs(words.offsets, words.hashes.astype(np.uint16), self._starts, self._lengths, self._runs, by_run, seen)
+        equal = by_key >= 0
+        owners = np.append(self._run_owners, 0)[by_run]
+        owners[equal] = self._key_owners[by_key[equal]]
         cells = np.flatnonzero(equal | (by_run >= 0))
-        return Matches(pl.Series(cells), pl.Series(owners[cells]), words.keys[equal], runs[seen])
+        return Matches(pl.Series(cells), pl.Series(owners[cells]), words.keys[equal], self._runs.hashes[seen])
 
     def repeated_owners(self, matches: Matches) -> pl.Series:
         """Every owner of a sentence that was matched."""
@@ -95,14 +111,6 @@ class SentenceIndex:
             pl.col(name).is_in(pl.Series(own).implode()) for name, own in (("key", matches.keys), ("run", matches.runs))
         ]
         return self._entries.filter(pl.any_horizontal(found))["owner"].unique()
-
-    @cached_property
-    def _slots(self) -> tuple[NDArray[np.bool_], np.uint64]:
-        """Whether any sentence's `start` has these leading bits, and the shift that leaves them."""
-        bits = (SLOTS_PER_SENTENCE * len(self._starts) + 1).bit_length()
-        slots, shift = np.zeros(1 << bits, np.bool_), np.uint64(64 - bits)
-        slots[self._starts["start"].to_numpy() >> shift] = True
-        return slots, shift
 
 
 @compiled
@@ -120,15 +128,12 @@ def _extended(state: Any, hashes: Any, first: Any, stop: Any) -> Any:
 
 
 @compiled
-def _lower_bound(values: Any, wanted: Any) -> int:
-    low, high = 0, len(values)
-    while low < high:
-        middle = (low + high) >> 1
-        if values[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+def _place(known: Any, wanted: Any) -> Any:
+    """Where a hash first is among the sorted ones, or -1."""
+    place = np.int64(known.places[wanted >> known.shift])
+    while place < len(known.hashes) and known.hashes[place] < wanted:
+        place += 1
+    return place if place < len(known.hashes) and known.hashes[place] == wanted else -1
 
 
 @compiled
@@ -143,22 +148,28 @@ def _hash_sentences(offsets: Any, hashes: Any, starts: Any, runs: Any) -> None:
 
 
 @compiled
-def _find_runs(
-    offsets: Any, hashes: Any, slots: Any, shift: Any, starts: Any, lengths: Any, runs: Any, by_run: Any, seen: Any
-) -> None:
+def _find_keys(offsets: Any, keys: Any, known: Any, by_key: Any) -> None:
+    for cell in range(len(keys)):
+        if offsets[cell] < offsets[cell + 1]:
+            by_key[cell] = _place(known, keys[cell])
+
+
+@compiled
+def _find_runs(offsets: Any, hashes: Any, starts: Any, lengths: Any, runs: Any, by_run: Any, seen: Any) -> None:
     for cell in range(len(by_run)):
         first, stop = offsets[cell], offsets[cell + 1]
         window = np.uint64(0)
         for last in unsigned(first, stop):
             window = _slid(window, hashes[last])
             start, at = window * GOLDEN_RATIO, np.int64(last) + 1 - FEWEST_RUN_WORDS
-            if not slots[start >> shift] or at < first:
+            entry = _place(starts, start)
+            if entry < 0 or at < first:
                 continue
-            entry, run, end = _lower_bound(starts, start), GOLDEN_RATIO, at
-            while entry < len(starts) and starts[entry] == start and at + lengths[entry] <= stop:
+            run, end = GOLDEN_RATIO, at
+            while entry < len(lengths) and starts.hashes[entry] == start and at + lengths[entry] <= stop:
                 run, end = _extended(run, hashes, end, at + lengths[entry]), at + lengths[entry]
-                place = _lower_bound(runs, run)
+                place = _place(runs, run)
                 # A whole cell goes by its key, which also sees operators.
-                if end - at < stop - first and place < len(runs) and runs[place] == run:
+                if end - at < stop - first and place >= 0:
                     by_run[cell], seen[place] = place, True
                 entry += 1
