@@ -20,10 +20,11 @@ from transforms.read.tar import Extent, open_entry
 UNICODE_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Western, Central European, Turkish and Baltic.
 LATIN_CODE_PAGES = ("cp1252", "cp1250", "cp1254", "cp1257")
-# Cyrillic, Greek, Hebrew, Arabic, Thai, Japanese, Chinese and Korean. A few accents could pass for any of them.
+# Cyrillic, Greek, Hebrew, Arabic, Thai, Japanese, Chinese and Korean.
 OTHER_CODE_PAGES = (
     "cp1251", "koi8-r", "cp1253", "cp1255", "cp1256", "cp874", "cp932", "euc-jp", "gb18030", "cp950", "cp949"
 )  # fmt: skip
+_ACCENTED_LETTER = re.compile(rb"[\x9a-\xff](?=[a-z])")
 _WORD_BEYOND_ASCII = re.compile(rb"[\x80-\xff]{4}")
 # As HTML, XML and PO files name their encoding, near their start.
 _DECLARED = re.compile(rb"""(?is).{0,4000}?(?:charset|<\?xml [^>]*?encoding) ?= ?["']?(?!utf|us-ascii)\w""")
@@ -125,14 +126,11 @@ def encoding_of(head: bytes) -> str:
         return "utf-8-sig"
     import chardet
 
-    candidates: tuple[str, ...] = (*UNICODE_ENCODINGS, *LATIN_CODE_PAGES)
-    if _WORD_BEYOND_ASCII.search(head, 0, ENCODING_SAMPLE_BYTES):
-        candidates = (*candidates, *OTHER_CODE_PAGES)
     # chardet follows a declaration, which may name any encoding.
     found = chardet.detect(
         head,
         max_bytes=ENCODING_SAMPLE_BYTES,
-        include_encodings=None if _DECLARED.match(head) else candidates,
+        include_encodings=None if _DECLARED.match(head) else _likely_encodings(head[:ENCODING_SAMPLE_BYTES]),
         no_match_encoding="utf-8",
         prefer_superset=True,
         compat_names=False,
@@ -140,6 +138,12 @@ def encoding_of(head: bytes) -> str:
     if found is None or (found in ("ascii", *LATIN_CODE_PAGES) and _holds_utf8(head, STRAY_BYTES_PER_CHARACTER)):
         return "utf-8-sig"
     return found
+
+
+def _likely_encodings(head: bytes) -> tuple[str, ...]:
+    """A few symbols, such as ³ or £, are letters in other code pages. So those are tried only on words."""
+    latin = LATIN_CODE_PAGES if len(set(_ACCENTED_LETTER.findall(head))) > 1 else LATIN_CODE_PAGES[:1]
+    return *UNICODE_ENCODINGS, *latin, *(OTHER_CODE_PAGES if _WORD_BEYOND_ASCII.search(head) else ())
 
 
 def _holds_utf8(data: bytes, most_stray: int) -> bool:

@@ -173,7 +173,7 @@ def test_unicode_encodings_decode_alike(encoding):
     "text",
     [
         "It’s 30° in the café",
-        "It costs £5.",
+        "It costs £5 for 1 m³, or £9 for 2 m³.",
         "Add ½ of 5 m², or 3 µm ± 1.",
         "A naïve señor.",
         "THE CAFÉ’S MENU\n" + "It’s “hot”.\n" * 4,
@@ -187,7 +187,7 @@ def test_windows_text_decodes(text):
     ("encoding", "text"),
     [
         ("cp1251", "Тепло переходит от горячего тела к холодному."),
-        ("cp1250", "Ciepło przepływa z ciała gorącego do zimnego."),
+        ("cp1250", "Ciepło przepływa z ciała gorącego do zimnego, a część zostaje."),
         ("cp1254", "Isı sıcak cisimden soğuk cisme doğru akar."),
         ("cp1253", "Η θερμότητα ρέει από το θερμό σώμα προς το ψυχρό."),
         ("cp1255", "החום זורם מהגוף החם אל הגוף הקר."),
