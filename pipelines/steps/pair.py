@@ -100,12 +100,13 @@ def search_partners(work: Work, search: PartnerSearch, trust_names: bool) -> Ite
 
 
 def _side(work: Work, search: PartnerSearch, language: str) -> TrackPool:
+    has_earlier = pl.col("language").is_in(search.earlier).any().over("document")
+    # A document that repeats another's tracks would only rival it.
+    searched = (pl.col("language") == language) & ~has_earlier & (pl.col("paired_elsewhere") == "")
     indexes, sketches, count = [], [], 0
     for read in (read for read in search.bundles if language in read.languages):
-        index = work.get_frame(read.index).select(*StoredTrack._fields, "sentences").with_row_index("track")
-        index = index.filter(
-            pl.col("language") == language, ~pl.col("language").is_in(search.earlier).any().over("document")
-        )
+        index = work.get_frame(read.index).with_row_index("track").filter(searched)
+        index = index.select("track", *StoredTrack._fields, "sentences")
         numbers = index.select("track").with_row_index("number", offset=count)
         sketch = work.get_frame(read.sketches).join(numbers, on="track", maintain_order="left")
         sketches.append(sketch.drop("track").rename({"number": "track"}))

@@ -126,9 +126,28 @@ def test_text_in_a_legacy_font_is_not_taken_for_english(tmp_path):
     assert (failed["path"], failed["reason"].partition(":")[0]) == ("b.hi.txt", "text in a legacy font")
 
 
-@pytest.mark.parametrize("name", ["lec", "train"])
-def test_a_third_language_in_prose_glues_no_lines(tmp_path, name):
-    lines = {code: [text[:-1].lower() for text in LECTURES[0][code]] for code in ("en", "hi")}
+@pytest.mark.parametrize(("name", "in_prose"), [("lec", "bn"), ("train", "bn"), ("train", "en")])
+def test_a_third_language_in_prose_glues_no_lines_and_pairs_with_both(tmp_path, name, in_prose):
+    lines = {code: LECTURES[0][code].to_list() for code in LANGUAGES if code != in_prose}
+    # Read as prose, these would run into the next line.
+    for texts in lines.values():
+        texts[3:5] = [text[:-1].lower() for text in texts[3:5]]
     files = {f"{name}.{code}.txt": "\n".join(texts) for code, texts in lines.items()}
-    dataset = built(tmp_path, files | {f"{name}.bn.txt": prose(0, "bn")}, languages="en,hi,bn")
-    assert [(row["en"], row["hi"]) for row in dataset.kept("en-hi")] == list(zip(*lines.values(), strict=True))
+    dataset = built(tmp_path, files | {f"{name}.{in_prose}.txt": prose(0, in_prose)}, languages="en,hi,bn")
+    first, second = lines
+    assert [(row[first], row[second]) for row in dataset.kept(f"{first}-{second}")] == list(
+        zip(*lines.values(), strict=True)
+    )
+    assert dataset.rejected(f"{first}-{second}") == []
+    assert all(len(dataset.kept(corpus)) >= 22 for corpus in ("en-hi", "en-bn", "hi-bn", "en-hi-bn"))
+
+
+def test_a_third_book_with_no_headings_leaves_the_others_cut(tmp_path):
+    books = {"c.en.md": book("en", "Lecture"), "c.hi.md": book("hi", "व्याख्यान")}
+    plain = "\n\n".join(prose(n, "bn") for n in range(4))
+    dataset = built(tmp_path, books | {"c.bn.md": plain}, languages="en,hi,bn")
+    assert lectures_in(dataset) == {f"c#{n + 1}": n for n in range(4)}
+    assert not any(row["document"] == "c" for row in dataset.rejected("en-hi"))
+    for corpus in ("en-bn", "hi-bn", "en-hi-bn"):
+        assert {row["document"] for row in dataset.kept(corpus)} == {"c"}
+        assert len(dataset.kept(corpus)) >= 110

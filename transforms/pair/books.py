@@ -95,9 +95,7 @@ def without_title_lines(blocks: list[Block], sections: list[BookSection]) -> lis
 
 
 def agreed_sections(books: list[list[BookSection]]) -> list[list[BookSection]]:
-    """Cut the translations of one book alike: all or none, and not at a heading that one of them ran over."""
-    if not all(books):
-        return [[] for _ in books]
+    """Cut the translations of one book alike: not at a heading that one of them ran over."""
     sizes = [{section.label: section.size for section in book} for book in books]
     missed = set()
     for book, ours in zip(books, sizes, strict=True):

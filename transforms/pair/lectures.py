@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from schemas.documents import Problem
@@ -117,25 +119,35 @@ def _refuse_legacy_font(contents: Contents, parts: dict[str, Contents], language
 
 
 def _lectures(document: Document, claims: dict[str, _Claim]) -> list[Lecture]:
-    if not claims:
-        return []
     # `lec.en-hi.srt` with both languages in it was not named by a downloader.
-    machine_made = [claim.file.name for claim in claims.values() if claim.rank == AS_NAMED and not claim.bilingual]
-    document = replace(document, machine_made=tuple(name for name in document.machine_made if name in machine_made))
+    as_named = [claim.file.name for claim in claims.values() if claim.rank == AS_NAMED and not claim.bilingual]
+    document = replace(
+        document,
+        files={code: [claim.file] for code, claim in claims.items()},
+        machine_made=tuple(name for name in document.machine_made if name in as_named),
+    )
+    whole = {code: claim.sentences for code, claim in claims.items()}
+    books = {code: claim for code, claim in claims.items() if claim.sections}
+    if len(books) == len(claims):
+        return _cut_books(document, books, document.name)
+    if len(books) < 2:
+        return [Lecture(document, whole)]
+    # Those with headings are cut for each other, and stay whole for the one that has none.
+    uncut = Lecture(replace(document, paired_elsewhere=tuple(books)), whole)
+    return [uncut, *_cut_books(document, books, f"{document.name}#front")]
+
+
+def _cut_books(document: Document, books: dict[str, _Claim], front_name: str) -> list[Lecture]:
+    """`front_name` is for what comes before the first lecture."""
     lectures: dict[str, dict[str, pl.DataFrame]] = {}
-    books = agreed_sections([claim.sections for claim in claims.values()])
-    for (code, claim), sections in zip(claims.items(), books, strict=True):
-        names = [document.name, *(f"{document.name}#{section.label}" for section in sections)]
-        starts = [section.start for section in sections]
-        cuts = [
-            0,
-            *(claim.sentences["paragraph"].search_sorted(pl.Series(starts)) if starts else ()),
-            len(claim.sentences),
-        ]
-        for name, start, stop in zip(names, cuts, cuts[1:], strict=False):
+    agreed = agreed_sections([book.sections for book in books.values()])
+    for (code, book), sections in zip(books.items(), agreed, strict=True):
+        names = [front_name, *(f"{document.name}#{section.label}" for section in sections)]
+        starts = np.searchsorted(book.sentences["paragraph"], [section.start for section in sections]).tolist()
+        for name, (start, stop) in zip(names, pairwise([0, *starts, len(book.sentences)]), strict=True):
             if stop > start:
-                lectures.setdefault(name, {})[code] = claim.sentences[start:stop]
+                lectures.setdefault(name, {})[code] = book.sentences[start:stop]
     return [
-        Lecture(replace(document, name=name, files={code: [claims[code].file] for code in tracks}), tracks)
+        Lecture(replace(document, name=name, files={code: document.files[code] for code in tracks}), tracks)
         for name, tracks in lectures.items()
     ]

@@ -55,24 +55,25 @@ def as_found(
     lecture = replace(document, files=rest)
     if lines := _line_aligned(lecture, languages, notes):
         return [*found, lines]
-    return found + _partly_line_aligned(lecture, languages, notes)
+    return found + _partly_line_aligned(lecture, languages)
 
 
-def _partly_line_aligned(document: Document, languages: tuple[str, ...], notes: FileNotes) -> list[Document]:
+def _partly_line_aligned(document: Document, languages: tuple[str, ...]) -> list[Document]:
     """A third language that is not line-aligned must not glue the lines of two that are."""
 
-    def only(*codes: str) -> Document:
-        return replace(document, files={code: document.files[code] for code in codes})
+    def as_lines(codes: Sequence[str]) -> Document | None:
+        # Reading the lecture will note what became of each file.
+        files = {code: document.files[code] for code in codes}
+        return _line_aligned(replace(document, files=files), languages, FileNotes())
 
-    first, *others = document.files
-    aligned = [code for code in others if len(others) > 1 and _line_aligned(only(first, code), languages, FileNotes())]
-    if not (aligned and (lines := _line_aligned(only(first, *aligned), languages, FileNotes()))):
-        return [document]
-    if lines.one_lecture:
-        return [replace(document, by_line=tuple(file.name for file in lines.all_files))]
-    rest = only(first, *(code for code in others if code not in aligned))
-    lines = _line_aligned(only(first, *aligned), languages, notes) or lines
-    return [lines, replace(rest, name=f"{document.name}#prose")]
+    codes = list(document.files)
+    for at, first in enumerate(codes if len(codes) > 2 else ()):
+        aligned = [first, *(code for code in codes[at + 1 :] if as_lines((first, code)))]
+        if lines := as_lines(aligned):
+            if lines.one_lecture:
+                return [replace(document, by_line=tuple(file.name for file in lines.all_files))]
+            return [lines, replace(document, name=f"{document.name}#prose", paired_elsewhere=tuple(lines.files))]
+    return [document]
 
 
 def _table_name(document: Document, file: InputFile, beside_lecture: bool) -> str:

@@ -47,4 +47,3 @@ def test_translations_are_cut_alike():
     whole = find_sections(book(*(line for n in range(1, 6) for line in (f"Lecture {n}", TEXT))), ("en",))
     misread = find_sections(book("Lecture 1", TEXT, "Lecture 2", TEXT, "Lectme 3", TEXT, "Lecture 4", TEXT), ("en",))
     assert list(map(labels, agreed_sections([whole, misread]))) == [["1", "2", "4", "5"], ["1", "2", "4"]]
-    assert agreed_sections([whole, []]) == [[], []]
