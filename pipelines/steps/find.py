@@ -21,10 +21,12 @@ from transforms.read.listing import list_files
 from transforms.read.pdf.tools import pdf_tools
 from transforms.read.reader import Reader
 
-# Small documents share a task: about this many bytes of them, and never more than four times that.
+# Small documents share a task: about this many bytes of them.
 BUNDLE_BYTES = 2 << 20
 # Each part costs every later step something, so an input that would make more bundles gets ones this much larger.
 MANY_BUNDLES, LARGER = 32, 4
+# Whatever the input, a bundle ends at this many times `BUNDLE_BYTES`. The largest sets a worker's memory.
+LARGEST = 4
 # Opening a file costs as much as reading this much of it, and a PDF is mostly pictures.
 FILE_BYTES, PDF_BYTES = 4096, 256 << 10
 
@@ -148,7 +150,7 @@ def _bundles(documents: list[Document]) -> Iterator[list[Document]]:
             waiting, size = [], 0
         waiting.append(document)
         size += weight
-        if draw < weight / usual or size > 4 * usual:
+        if draw < weight / usual or size > LARGEST * BUNDLE_BYTES:
             yield waiting
             waiting, size = [], 0
     if waiting:
