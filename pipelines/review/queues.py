@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ MOST_LETTERS = 4000
 NEVER_OFFERED = tuple(reason for reason in BEYOND_REPAIR if reason != "reviewer")
 # A shard gives this many cells at first, and four times as many each time that it is read again.
 FIRST_CELLS = 64
+# A new queue's first rows need only a few shards. One that is far advanced needs most, which are read side by side.
+READ_SINGLY = 4
 # Without scores the order depends on the text, so it is found for this many rows at a time.
 UNSCORED_ROWS = 200_000
 
@@ -41,7 +44,6 @@ class Entry(NamedTuple):
 
 # A shard, and the directions that take cells from it.
 Shards = dict[ShardFile, list[ReviewDirection]]
-Query = Callable[[pl.LazyFrame], pl.LazyFrame]
 _ENTRY = ("id", "document", "position", "origin", "reason", "direction")
 
 
@@ -80,35 +82,46 @@ def _best_rejected(shards: Shards, shard: ShardFile) -> Any:
 def _merged(shards: Shards, rank: pl.Expr, least: Callable[[ShardFile], Any]) -> Iterator[Entry]:
     """By `rank`, of which `least` gives a lower bound for a shard, or None if no row there has one."""
 
-    def ranked(shard: ShardFile, bound: Any) -> Iterator[tuple[Any, Entry | None]]:
-        yield bound, None
-        start, count = 0, FIRST_CELLS
+    def read(shard: ShardFile, start: int = 0, count: int = FIRST_CELLS) -> pl.DataFrame:
+        return _lowest(_read(shard, shards[shard]), rank, start, count)
+
+    def ranked(shard: ShardFile) -> Iterator[tuple[Any, Entry | None]]:
+        yield least_ranks[shard], None
+        cells, start, count = next(first_cells), 0, FIRST_CELLS
         while True:
-            cells = _read(shard, shards[shard], partial(_lowest, rank, start, count))
-            yield from ((cells["rank"][place], entry) for place, entry in _entries(cells, shard, shards[shard]))
+            ranks = cells["rank"].to_list()
+            yield from ((ranks[place], entry) for place, entry in _entries(cells, shard, shards[shard]))
             if len(cells) < count:
                 return
             start, count = start + count, 4 * count
+            cells = read(shard, start, count)
 
     found = zip(shards, read_each(least, shards), strict=True)
-    merged = heapq.merge(*(ranked(shard, bound) for shard, bound in found if bound is not None), key=itemgetter(0))
-    return (entry for _, entry in merged if entry)
+    least_ranks = {shard: bound for shard, bound in found if bound is not None}
+    # The merge reaches the shards in this order, so they can be read ahead of it.
+    ordered = sorted(least_ranks, key=least_ranks.__getitem__)
+    first_cells = chain(map(read, ordered[:READ_SINGLY]), read_each(read, ordered[READ_SINGLY:]))
+    return (entry for _, entry in heapq.merge(*map(ranked, ordered), key=itemgetter(0)) if entry)
 
 
-def _lowest(rank: pl.Expr, start: int, count: int, cells: pl.LazyFrame) -> pl.LazyFrame:
-    ranked = cells.select(*_ENTRY, rank=rank).drop_nulls("rank")
-    return ranked.sort("rank", "id", "direction").slice(start, count)
+def _lowest(cells: pl.DataFrame, rank: pl.Expr, start: int, count: int) -> pl.DataFrame:
+    ranks = cells.select(rank).to_series()
+    # Finding the last rank first spares sorting the others.
+    chosen = ranks <= ranks.bottom_k(start + count).max() if ranks.count() else ranks.is_not_null()
+    contenders = cells.filter(chosen).select(*_ENTRY, rank=rank)
+    # Passing through Arrow copies the strings out of the shard's pages, which can then be freed.
+    return pl.DataFrame(contenders.sort("rank", "id", "direction").slice(start, count).to_arrow())
 
 
 def _unscored(shards: Shards, chosen: pl.Expr, rank: pl.Expr) -> Iterator[Entry]:
-    def query(cells: pl.LazyFrame) -> pl.LazyFrame:
-        short = pl.max_horizontal("letters", "source_letters") <= MOST_LETTERS
-        cells = cells.filter(pl.col("score").is_null(), pl.col("has_source"), short, chosen)
-        return cells.select(*_ENTRY, rank=rank)
+    short = pl.max_horizontal("letters", "source_letters") <= MOST_LETTERS
+
+    def read(shard: ShardFile) -> pl.DataFrame:
+        cells = _read(shard, shards[shard], with_text=True)
+        return cells.filter(pl.col("score").is_null(), pl.col("has_source"), short, chosen).select(*_ENTRY, rank=rank)
 
     for group in _groups(list(shards)):
-        found = [_read(shard, shards[shard], query, with_text=True) for shard in group]
-        cells = pl.concat(part.with_columns(shard=place) for place, part in enumerate(found))
+        cells = pl.concat(read(shard).with_columns(shard=place) for place, shard in enumerate(group))
         cells = cells.sort("rank", "document", "position", maintain_order=True)
         for some in cells.iter_slices(4 * FIRST_CELLS):
             made: dict[int, Entry] = {}
@@ -128,10 +141,8 @@ def _groups(shards: list[ShardFile]) -> Iterator[list[ShardFile]]:
     yield from filter(None, [group])
 
 
-def _read(
-    shard: ShardFile, directions: list[ReviewDirection], query: Query, *, with_text: bool = False
-) -> pl.DataFrame:
-    """Query a shard's cells. `direction` is a place in `directions`."""
+def _read(shard: ShardFile, directions: list[ReviewDirection], *, with_text: bool = False) -> pl.DataFrame:
+    """A shard's cells. `direction` is a place in `directions`."""
 
     def cells(rows: pl.LazyFrame, place: int, direction: ReviewDirection) -> pl.LazyFrame:
         if not shard.corpus:
@@ -151,7 +162,7 @@ def _read(
     return select(
         shard,
         list(dict.fromkeys(names)),
-        lambda rows: query(pl.concat(cells(rows, *found) for found in enumerate(directions))),
+        lambda rows: pl.concat(cells(rows, *found) for found in enumerate(directions)),
     )
 
 
