@@ -8,7 +8,7 @@ import polars as pl
 
 from schemas.languages import LATIN, get_language
 from transforms.pair.parting import part_texts
-from transforms.pair.passages import PASSAGE_END, label_passages, sizes_by_language, without_markup
+from transforms.pair.passages import MARKUP, PASSAGE_END, label_passages, sizes_by_language, without_markup
 from transforms.read.names import OTHER
 from transforms.read.track import Contents
 from transforms.text.characters import OTHER_SCRIPT
@@ -91,7 +91,8 @@ def _is_plainly_in(text: str, languages: Sequence[str]) -> bool:
     expected, *others = map(get_language, languages)
     if any(other.script == expected.script for other in others):
         return False
-    words = find_words(pl.Series([without_markup(text)]))
+    # Composing the text is slow, and could only add a few common words.
+    words = find_words(pl.Series([MARKUP.sub("", text)]))
     own = np.count_nonzero(words.in_script(expected.script))
     common, *rivals = (common_word_counts(words, each)[0] for each in (expected, *listed_look_alikes(expected)))
     return bool(

@@ -24,7 +24,7 @@ PROSE_WEIGHT = 20
 # A passage, its language if that is clear, and its weight.
 Labelled = tuple[str, str | None, int]
 
-_MARKUP = re.compile(r"</?[A-Za-z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}|&#?\w{2,8};|\\h")
+MARKUP = re.compile(r"</?[A-Za-z\d][^<>]{0,200}>|\{\\[^{}]{0,200}\}|&#?\w{2,8};|\\h")
 PASSAGE_END = re.compile(r"\n|\t|\\N|<br ?/?>|(?<=[.?!।॥৷۔؟])\s+|(?<=[.?!।॥৷۔؟][\"'”’)])\s+|(?<=[。？！])| / ")
 _NAME = re.compile(r"[A-Z][a-z]+|\d+|[@/]")
 
@@ -66,7 +66,7 @@ def _told_apart(passages: pl.Series, languages: list[str]) -> list[str | None]:
 
 def without_markup(passage: str) -> str:
     """A cue's tags are in Latin letters, whatever its language."""
-    return unicodedata.normalize("NFC", _MARKUP.sub("", passage))
+    return unicodedata.normalize("NFC", MARKUP.sub("", passage))
 
 
 def sizes_by_language(passages: list[Labelled]) -> Counter[str]:

@@ -103,8 +103,8 @@ def _without_highlights(cues: list[Cue]) -> list[Cue]:
 
 def without_links(texts: list[str]) -> list[str]:
     """Remove the dots or dashes that only say that a sentence goes on in the next cue."""
-    whole = "\n".join(texts)
-    if not any(link in whole for link in ("..", ". .", "…", "--")):
+    whole = "\n".join(["", *texts, ""])
+    if not any(link in whole and (f"{link}\n" in whole or f"\n{link}" in whole) for link in ("..", ". .", "…", "--")):
         return texts
     tails = [_LINK_OUT.search(text[-8:]) if text.endswith((".", "…", "-")) else None for text in texts]
     heads = [_LINK_IN.match(text) for text in texts]

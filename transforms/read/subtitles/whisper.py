@@ -20,10 +20,9 @@ _BETWEEN = r"[ \t\xa0]*+(?:[-–—]{1,2}>|[-–—→])[ \t\xa0]*+"
 # A pattern that starts with a line break is found far sooner than one that starts with `^`.
 _BRACKETED = re.compile(rf"\n[ \t\xa0]*+[\[(]\s?{_STAMP}{_BETWEEN}{_STAMP}\s?[\])]:?")
 # After an SRT or WebVTT time there can be settings such as `align:start`, but no speech.
-_BARE = re.compile(
-    rf"\n[ \t\xa0]*+(?=\d++[:.](?![0-9:,.]++ --> [0-9:,.]++\n))"
-    rf"{_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)"
-)
+_BARE = re.compile(rf"\n[ \t\xa0]*+(?=\d++[:.]){_STAMP}{_BETWEEN}{_STAMP}:?(?=[ \t\xa0]++(?!\w+:\S)\S)")
+# SRT and WebVTT show at their first cue, which spares searching them. Its text is on the line after its times.
+_FIRST_CUE = re.compile(r"(?s).{0,200}?\n[\d:,.]++ --> [\d:,.]++(?: \w++:\S++)*+\r?\n(?![\d\[(\s])")
 # Of the lines that hold something. Text may run on below its times, and a timetable is no transcript.
 STAMPED_SHARE = 0.3
 _FILLED_LINE = re.compile(r"\S.*")
@@ -92,7 +91,7 @@ class StampedLinesReader(SubtitleReader):
     suffixes = ()
 
     def looks_like(self, text: str) -> bool:
-        return _stamps("\n" + text.replace("\r", "\n")) is not None
+        return not _FIRST_CUE.match(text) and _stamps("\n" + text.replace("\r", "\n")) is not None
 
     def parse(self, text: str) -> list[Cue]:
         text = "\n" + re.sub(r"\r\n?", "\n", text)
