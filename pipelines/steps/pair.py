@@ -21,7 +21,7 @@ from transforms.align.track import Track
 from transforms.encoder.encoder import load_encoder
 from transforms.pair.candidates import TrackPool, propose_partners
 from transforms.pair.choice import Move, PartnerTrial, TrackName, choose_partners
-from transforms.pair.trial import trial_strength
+from transforms.pair.trial import try_pair
 
 # Tracks find their partners in the first language, and failing that in the second.
 LEADING_LANGUAGES = 2
@@ -132,8 +132,8 @@ def try_partners(work: Work, candidates: Candidates) -> Iterator[Record]:
     trials = []
     for first, second in candidates.pairs:
         tracks = _load(work, first), _load(work, second)
-        strength = trial_strength(model, *tracks, named=first.document == second.document, encoder=encoder)
-        trials.append(PartnerTrial(TrackName(*first[:2]), TrackName(*second[:2]), strength))
+        fit = try_pair(model, *tracks, named=first.document == second.document, encoder=encoder)
+        trials.append(PartnerTrial(TrackName(*first[:2]), TrackName(*second[:2]), *fit))
     yield Trials(trials=trials)
 
 
@@ -148,14 +148,18 @@ def choose(work: Work) -> Iterator[Record]:
     bundle_of = dict(index.select("document", "bundle").iter_rows())
     index = index.with_columns(home=pl.Series([homes.get(name, name.document) for name in names]))
     index = index.with_columns(goes_to=pl.col("home").replace_strict(bundle_of, default=pl.col("bundle")))
+    paths = dict(zip(names, index["path"], strict=True))
+    # Pages that share a document come in the order of the parts that they translate.
+    starts = {(trial.second, trial.first.document): trial.part[0] for trial in trials if trial.named}
+    starts |= {(move.track, move.document): move.trial.part[0] for move in moves if move.trial}
+    order = pl.Series([starts.get(key, 0.0) for key in zip(names, index["home"], strict=True)])
+    index = index.sort(order, maintain_order=True)
 
     moved = index.filter(pl.col("home") != pl.col("document"))
     by_bundle = index.partition_by("goes_to", as_dict=True)
     for at in sorted({*moved["bundle"], *moved["goes_to"]}):
         yield work.attach(NewHomes, bundles[at], by_bundle.get((at,), index.clear()).drop("bundle", "goes_to"))
-    yield Reported(
-        field="documents.paired_by_content", value=_pairings(moves, dict(zip(names, index["path"], strict=True)))
-    )
+    yield Reported(field="documents.paired_by_content", value=_pairings(moves, paths))
 
 
 def _pairings(moves: list[Move], paths: dict[TrackName, str]) -> list[dict[str, object]]:

@@ -114,14 +114,15 @@ def group_tracks(work: Work, read: ReadTracks) -> Iterator[Record]:
         index = work.get_frame(homes.file)
     if index.is_empty():
         return
-    index = index.sort("home", pl.col("language").cast(pl.Enum(work.languages)))
+    index = index.sort("home", pl.col("language").cast(pl.Enum(work.languages)), maintain_order=True)
     labels = index.select(document="home", language="language")[np.repeat(np.arange(len(index)), index["sentences"])]
     yield Tracks(
         order=read.order,
         sentences=work.put_frame(labels.hstack(pl.concat(load_sentences(work, index), rechunk=True))),
         lectures=work.put_frame(_facts(index, work.languages)),
     )
-    yield DocumentsRead(languages=dict(index.group_by("home", maintain_order=True).agg("language").iter_rows()))
+    languages = index.group_by("home", maintain_order=True).agg(pl.col("language").unique(maintain_order=True))
+    yield DocumentsRead(languages=dict(languages.iter_rows()))
 
 
 def _facts(index: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:

@@ -67,6 +67,16 @@ def test_names_can_be_made_to_stand(tmp_path, setting):
     assert pairings(built(tmp_path, RENUMBERED, setting)) == {}
 
 
+def test_pages_that_were_later_merged_all_pair_but_a_copy_does_not(tmp_path):
+    files = {f"{n}.{code}.md": prose(n, code) for n in (3, 4, 5, 6) for code in ("en", "hi")}
+    files |= {"b.en.md": "\n\n".join(prose(n, "en") for n in range(3)), "copy.hi.md": prose(1, "hi")}
+    files |= {f"{name}.hi.md": prose(n, "hi") for n, name in enumerate("cba")}
+    dataset = built(tmp_path, files)
+    assert pairings(dataset) == {"a.hi.md": "b.en.md", "c.hi.md": "b.en.md"}
+    kept = {(row["en"], row["hi"]) for row in dataset.kept("en-hi") if row["document"] == "b"}
+    assert all(len(kept & set(LECTURES[n].select("en", "hi").iter_rows())) >= 27 for n in range(3))
+
+
 def test_a_shared_intro_and_outro_pair_nothing(tmp_path):
     def clip(number, code):
         return " ".join([*LECTURES[0][code][:4], prose(number, code), *LECTURES[0][code][-4:]])

@@ -1,5 +1,7 @@
 """Try two tracks as partners by aligning them."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from transforms.align.aligner import Beads, find_beads, match_strength
 from transforms.align.model import AlignmentModel
 from transforms.align.track import Track
 from transforms.encoder.encoder import SentenceEncoder
+from transforms.pair.choice import WHOLE
 
 # The best of many candidates fits better by chance than one namesake does, so it has to show more.
 LEAST_STRENGTH = 1.25
@@ -19,28 +22,45 @@ LEAST_MATCHED = 0.4
 BEYOND_DOUBT = 6.0
 # An encoder reads this many of the beads. Translations have a cosine of about 0.85, and other sentences of 0.3.
 ENCODED_BEADS, LEAST_COSINE = 9, 0.6
+# This share of the beads at each end may have strayed beyond the part that is translated.
+STRAY_BEADS = 0.2
 
 
-def trial_strength(
+class Fit(NamedTuple):
+    # How surely the tracks translate each other, from 1 up; zero if too little to pair them on.
+    strength: float = 0.0
+    # The part of the first that the second translates, as shares of its length.
+    part: tuple[float, float] = WHOLE
+
+
+def try_pair(
     model: AlignmentModel, first: Track, second: Track, *, named: bool, encoder: SentenceEncoder | None = None
-) -> float:
-    """How surely the tracks translate each other, from 1 up; zero if too little to pair them on."""
+) -> Fit:
+    ours, theirs = (first, second) if named else (_without_copies(first, second), _without_copies(second, first))
+    if not (shorter := min(len(ours.sentences), len(theirs.sentences))):
+        return Fit()
+    strength = round(match_strength(model, ours, theirs), 2)
+    least = 1 if named else max(LEAST_STRENGTH, 1 + LEAST_ODDS / shorter)
+    if strength < least and (named or not encoder):
+        return Fit()
+    beads = find_beads(model, ours, theirs, test_lecture=False)
+    assert beads is not None, "only the test of the lecture refuses tracks"
     if named:
-        strength = round(match_strength(model, first, second), 2)
-        return strength if strength >= 1 else 0.0
-    first, second = _without_copies(first, second), _without_copies(second, first)
-    if first.sentences.is_empty() or second.sentences.is_empty():
-        return 0.0
-    strength = round(match_strength(model, first, second), 2)
-    shorter = min(len(first.sentences), len(second.sentences))
-    if not (encoder or strength >= max(LEAST_STRENGTH, 1 + LEAST_ODDS / shorter)):
-        return 0.0
-    if (beads := find_beads(model, first, second, test_lecture=False)) is None:
-        return 0.0
-    if encoder:
-        return max(strength, 1.0) if _mean_the_same(beads, first, second, encoder) else 0.0
-    counted = ~beads.doubtful | (strength >= BEYOND_DOUBT)
-    return strength if _matched_share(beads, counted, first, second) >= LEAST_MATCHED else 0.0
+        passes = True
+    elif encoder:
+        passes = _mean_the_same(beads, ours, theirs, encoder)
+    else:
+        passes = _matched_share(beads, ~beads.doubtful | (strength >= BEYOND_DOUBT), ours, theirs) >= LEAST_MATCHED
+    return Fit(max(strength, 1.0), _part(beads, ours, theirs)) if passes else Fit()
+
+
+def _part(beads: Beads, first: Track, second: Track) -> tuple[float, float]:
+    """A track with times is no page of a longer one: it has a clock of its own."""
+    starts = second.sentences.get_column("start", default=None)
+    if beads.doubtful.all() or (starts is not None and starts.count()):
+        return WHOLE
+    start, stop = np.quantile(beads.first[~beads.doubtful], [STRAY_BEADS, 1 - STRAY_BEADS]) / len(first.text)
+    return round(float(start), 3), round(float(stop), 3)
 
 
 def _without_copies(track: Track, other: Track) -> Track:

@@ -5,13 +5,17 @@ import pytest
 from tests.synthetic import parallel
 from transforms.align.learn import learn_model
 from transforms.align.track import Track
-from transforms.pair.trial import trial_strength
+from transforms.pair.trial import try_pair
 
 OURS, OTHER = parallel(20, seed=1), parallel(20, seed=2)
 
 
 def track(language, *texts):
     return Track(language, pl.DataFrame({"text": [text for part in texts for text in part]}))
+
+
+def trial_strength(*arguments, **options):
+    return try_pair(*arguments, **options).strength
 
 
 @pytest.fixture(scope="module")
