@@ -30,7 +30,7 @@ WORKER_ENVIRONMENT = {
     # pydantic would otherwise read every installed package's metadata, in search of its plugins.
     "PYDANTIC_DISABLE_PLUGINS": "__all__",
 }
-# The others start when there is work for them.
+# One starts while the plan is made, and one during its first steps, which have a single task. Others wait for work.
 FIRST_WORKERS = 2
 
 _WORKER = "import sys; sys.path.insert(0, sys.argv[1]); from pipelines.engines.worker import main; main()"
@@ -46,9 +46,7 @@ class Pool:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._starting: list[Connection] = []
         self._idle: list[Connection] = []
-        # These load their libraries while this process makes the plan.
-        for _ in range(min(workers, FIRST_WORKERS)):
-            self._start()
+        self._start()
 
     def __enter__(self) -> Self:
         return self
@@ -73,6 +71,8 @@ class Pool:
         waiting, records = deque(tasks), []
         busy: list[Connection] = []
         self._report(step, 0, len(tasks))
+        while len(self._processes) < min(self._most, FIRST_WORKERS):
+            self._start()
         while waiting or busy:
             while waiting and self._idle:
                 busy.append(self._idle.pop())

@@ -18,7 +18,7 @@ from transforms.read.files import ENCODING_SAMPLE_BYTES, InputFile, encoding_of,
 
 # No larger than the line limit, so only a line that crosses into a block can be over it.
 BLOCK_BYTES = limits.LINE_BYTES
-BATCH_ROWS = 20_000
+BATCH_ROWS = 30_000
 # Long lines end a batch early.
 BATCH_BYTES = 16 * limits.MEGABYTE
 NEWLINE = ord("\n")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from transforms.read.blocks import BATCH_ROWS, ByteSpan
 
-# About 40 MB of sentence pairs. A multiple of the batch, so that line files give whole parts.
-RANGE_ROWS = 5 * BATCH_ROWS
+# About 25 MB of sentence pairs. A multiple of the batch, so that line files give whole parts.
+RANGE_ROWS = 2 * BATCH_ROWS
 # A smaller file is not worth a first pass.
 RANGED_BYTES = 128 << 20
 

@@ -64,12 +64,12 @@ def test_block_edges_change_nothing(tmp_path_factory, lines, ending, block_bytes
 
 
 def test_sides_stay_aligned_across_batches(tmp_path):
-    numbers = range(1, 45_001)
+    numbers = range(1, 65_001)
     batches = list(
         aligned(tmp_path, en="".join(f"{n}\n" for n in numbers), hi="\n".join(f"{'क' * 30}{n}" for n in numbers))
     )
     rows = pl.concat(batches)
-    assert [len(batch) for batch in batches] == [20_000, 20_000, 5_000]
+    assert [len(batch) for batch in batches] == [30_000, 30_000, 5_000]
     assert rows["position"].to_list() == list(numbers)
     assert rows["en"].cast(int).equals(rows["position"])
     assert rows["hi"].str.slice(30).equals(rows["en"])
@@ -80,7 +80,7 @@ def test_blank_lines_shift_nothing_and_are_no_difference_at_the_end(tmp_path):
     assert rows.rows() == [("a", "क", 1), ("", "ख", 2), ("c", "ग", 3), ("d", "", 4)]
 
 
-@pytest.mark.parametrize(("english", "hindi"), [(3, 2), (0, 1), (20_000, 50_000)])
+@pytest.mark.parametrize(("english", "hindi"), [(3, 2), (0, 1), (30_000, 70_000)])
 def test_unequal_lengths_stop_the_run(tmp_path, english, hindi):
     with pytest.raises(UserError, match=rf"corpus\.en has {english} lines, corpus\.hi has {hindi} lines") as raised:
         list(aligned(tmp_path, en="a\n" * english, hi="क\n" * hindi))
