@@ -103,4 +103,4 @@ def _with_spaces(lines: Sequence[str]) -> list[str]:
 
 
 def _tokenised(lines: Sequence[str], language: str) -> list[str]:
-    return word_tokens(pl.Series(lines, dtype=pl.String), language).list.join(" ").to_list()
+    return [" ".join(tokens) for tokens in word_tokens(pl.Series(lines, dtype=pl.String), language).to_pylist()]

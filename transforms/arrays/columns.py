@@ -22,6 +22,11 @@ def utf8(texts: pl.Series) -> tuple[Offsets, Bytes]:
     return np.frombuffer(offsets, np.int64, len(array) + 1, array.offset * 8).copy(), content
 
 
+def eights(data: Bytes) -> NDArray[np.uint64]:
+    """The eight bytes that start at each place, as one number. Compiled code copies short texts faster by these."""
+    return np.ndarray(len(data) - 7, np.uint64, data, strides=(1,))
+
+
 def sparse_texts(size: int, places: NDArray[np.int64] | pl.Series, texts: Iterable[str | None]) -> pl.Series:
     """A column that is null but at these places."""
     return pl.repeat(None, size, dtype=pl.String, eager=True).scatter(places, pl.Series(list(texts), dtype=pl.String))

@@ -102,5 +102,4 @@ def _batches(rows: pl.DataFrame, corpora: Corpora, subwords: Mapping[str, bytes]
         for code in languages
     }
     rows = rows.with_columns(pl.when(kept).then(code) for code, kept in wanted.items())
-    for batch in rows.iter_slices(tokenised.BATCH_ROWS):
-        yield tokenised.TokenisedBatch(batch, {code: subwords[code] for code in languages})
+    yield from tokenised.tokenised_batches(rows, {code: subwords[code] for code in languages})

@@ -1,7 +1,7 @@
 """The formats that hold tokens and ids: Arrow and TFRecord."""
 
 import gzip
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import BinaryIO, cast
 
@@ -22,14 +22,8 @@ BATCH_ROWS = 2000
 class TokenisedBatch:
     """Some rows with the columns of every corpus. A cell is tokenised and encoded once for all of them."""
 
-    def __init__(self, rows: pl.DataFrame, subwords: Mapping[str, bytes]) -> None:
-        """`subwords` has a SentencePiece model for each language to tokenise."""
-        # Gathering clears the spare bits after a column's null flags, which would make equal rows unequal files.
-        rows = rows.select(pl.all().gather(pl.int_range(pl.len())))
-        tokens = [word_tokens(rows[code], code).alias(columns.tokens(code)) for code in subwords]
-        ids = [subword_ids(rows[code], model).alias(columns.subword_ids(code)) for code, model in subwords.items()]
-        table = with_dictionaries(plain(rows.with_columns(*tokens, *ids)))
-        self._columns = {name: table[name].chunk(0) for name in table.column_names}
+    def __init__(self, arrays: dict[str, pa.Array]) -> None:
+        self._columns = arrays
         self._features: dict[str, pa.Array] = {}
 
     def arrow(self, names: Mapping[str, str], kept: str) -> pa.RecordBatch:
@@ -48,6 +42,20 @@ class TokenisedBatch:
     def _only(self, kept: str, arrays: dict[str, pa.Array]) -> pa.RecordBatch:
         batch, mask = pa.RecordBatch.from_pydict(arrays), self._columns[kept]
         return batch.filter(mask) if mask.false_count else batch
+
+
+def tokenised_batches(rows: pl.DataFrame, subwords: Mapping[str, bytes]) -> Iterator[TokenisedBatch]:
+    """`subwords` has a SentencePiece model for each language to tokenise."""
+    # Gathering clears the spare bits after a column's null flags, which would make equal rows unequal files.
+    table = with_dictionaries(plain(rows.select(pl.all().gather(pl.int_range(pl.len())))))
+    whole = {name: table[name].chunk(0) for name in table.column_names}
+    for start in range(0, len(rows), BATCH_ROWS):
+        batch = {name: column.slice(start, BATCH_ROWS) for name, column in whole.items()}
+        for code, model in subwords.items():
+            texts = rows[code].slice(start, BATCH_ROWS)
+            batch[columns.tokens(code)] = word_tokens(texts, code)
+            batch[columns.subword_ids(code)] = subword_ids(texts, model)
+        yield TokenisedBatch(batch)
 
 
 def write_tokenised(

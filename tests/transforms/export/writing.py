@@ -27,6 +27,6 @@ def write_shard(rows, languages, formats, stem, **settings):
 
 def with_tokens(rows, languages):
     return rows.with_columns(
-        *(word_tokens(rows[code], code).alias(columns.tokens(code)) for code in languages),
-        *(subword_ids(rows[code], subwords()).alias(columns.subword_ids(code)) for code in languages),
+        *(pl.Series(columns.tokens(code), word_tokens(rows[code], code)) for code in languages),
+        *(pl.Series(columns.subword_ids(code), subword_ids(rows[code], subwords())) for code in languages),
     )

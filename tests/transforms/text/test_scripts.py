@@ -125,7 +125,7 @@ def test_chinese_without_stops_is_cut_between_its_cues():
     ],
 )
 def test_word_tokens(language, text, tokens):
-    assert word_tokens(pl.Series([text]), language).to_list() == [tokens.split()]
+    assert word_tokens(pl.Series([text]), language).to_pylist() == [tokens.split()]
 
 
 def test_each_text_is_identified_among_them_all():

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from schemas.limits import MEGABYTE
 from transforms.arrays.columns import Bytes, utf8
 from transforms.arrays.compiled import compiled
 from transforms.arrays.hashing import GOLDEN_RATIO, Hashes
-from transforms.arrays.lists import Offsets, group
+from transforms.arrays.lists import Offsets
+from transforms.text.tokenise.token_table import TokenTable
 
 # A full memo is emptied, and the frequent words are soon back.
 MEMO_WORDS, MEMO_BYTES = 400_000, 12 * MEGABYTE
@@ -33,21 +35,18 @@ def cuts_between(before: bytes, after: bytes) -> Cuts:
 
 @dataclass
 class _Known:
-    """Words are numbered from 1, as they are met. Word `n` has the tokens `offsets[n - 1]:offsets[n]`."""
-
-    # A hash table of their numbers, and each one's hash.
+    # A hash table of each word's number plus one, and by that its hash.
     slots: NDArray[np.uint32]
     hashes: Hashes
-    offsets: Offsets
-    tokens: pl.Series
+    tokens: TokenTable
 
     @classmethod
-    def empty(cls, room: int, dtype: pl.DataType) -> "_Known":
+    def empty(cls, room: int, dtype: pa.DataType) -> "_Known":
         slots = np.zeros(1 << (room + room // 4).bit_length(), np.uint32)
-        return cls(slots, np.empty(room + 1, np.uint64), np.zeros(1, np.int64), pl.Series(dtype=dtype))
+        return cls(slots, np.empty(room + 1, np.uint64), TokenTable(dtype))
 
     def has_room(self, words: int) -> bool:
-        return len(self.offsets) + words <= len(self.hashes) and self.tokens.estimated_size() <= MEMO_BYTES
+        return len(self.tokens) + words < len(self.hashes) and self.tokens.nbytes <= MEMO_BYTES
 
 
 class WordMemo:
@@ -57,13 +56,13 @@ class WordMemo:
     """
 
     def __init__(
-        self, tokenise: Callable[[list[str]], Sequence[Sequence[Any]]], cuts: Cuts, dtype: pl.DataType
+        self, tokenise: Callable[[list[str]], Sequence[Sequence[Any]]], cuts: Cuts, dtype: pa.DataType
     ) -> None:
         self._tokenise, self._cuts, self._dtype = tokenise, cuts, dtype
         self._known: _Known | None = None
         self._lock = Lock()
 
-    def __call__(self, texts: pl.Series) -> pl.Series:
+    def __call__(self, texts: pl.Series) -> pa.Array:
         """Return each text's tokens. A null stays null."""
         bounds, data = utf8(texts.cast(pl.String))
         most_words = int(np.count_nonzero(data == _SPACE)) + len(texts)
@@ -73,30 +72,22 @@ class WordMemo:
             if not known or not known.has_room(most_words):
                 known = _Known.empty(max(MEMO_WORDS, most_words), self._dtype)
             words, first_words = self._learn(known, bounds, data, most_words)
-            self._known, offsets, tokens = known, known.offsets, known.tokens
-        word_ends = offsets.take(words)
-        counts = word_ends - offsets.take(words - 1)
-        starts = np.append(0, counts.cumsum())
-        # Each word's tokens are a run of the known tokens, at some shift from their place in the result.
-        picks = (word_ends - starts[1:]).repeat(counts) + np.arange(starts[-1])
-        return group(tokens.gather(picks), starts[first_words], texts.is_not_null().to_numpy()).alias(texts.name)
+            lists = known.tokens.lists(words, first_words, texts.is_null().to_arrow() if texts.has_nulls() else None)
+            self._known = known
+        return lists
 
     def _learn(self, known: _Known, bounds: Offsets, data: Bytes, most_words: int) -> tuple[Offsets, Offsets]:
         """Tokenise the new words. Return every word's number, and where each text starts among them."""
         words, first_words = np.empty(most_words, np.int64), np.zeros_like(bounds)
         new = np.empty((most_words, 3), np.int64)
         count = _look_up(
-            data, bounds, self._cuts, known.slots, known.hashes, len(known.offsets), words, first_words, new
+            data, bounds, self._cuts, known.slots, known.hashes, len(known.tokens) + 1, words, first_words, new
         )
         if count:
             content = data.tobytes()
             spans = new[:count].tolist()
-            results = self._tokenise(
-                [content[start:end].decode() + (END if last else MORE) for start, end, last in spans]
-            )
-            fresh = pl.Series([token for tokens in results for token in tokens], dtype=self._dtype)
-            known.offsets = np.append(known.offsets, len(known.tokens) + np.cumsum(list(map(len, results))))
-            known.tokens = pl.concat([known.tokens, fresh], rechunk=True)
+            fresh = [content[start:end].decode() + (END if last else MORE) for start, end, last in spans]
+            known.tokens.extend(self._tokenise(fresh))
         return words[: first_words[-1]], first_words
 
 
@@ -126,7 +117,7 @@ def _look_up(
                 slots[slot], hashes[next_number + new_count] = next_number + new_count, state
                 new[new_count, 0], new[new_count, 1], new[new_count, 2] = start, at, at == end
                 new_count += 1
-            words[count] = slots[slot]
+            words[count] = slots[slot] - 1
             at, count = at + 1, count + 1
         first_words[text + 1] = count
     return new_count

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import polars as pl
+import pyarrow as pa
 from sentencepiece import SentencePieceProcessor, SentencePieceTrainer
 
 from schemas.errors import UserError
@@ -50,8 +51,8 @@ def train_subwords(sentences: Sequence[str], vocabulary_size: int) -> bytes:
     return model.getvalue()
 
 
-def subword_ids(texts: pl.Series, model: bytes) -> pl.Series:
-    """Return each text's ids as List[Int32].
+def subword_ids(texts: pl.Series, model: bytes) -> pa.Array:
+    """Return each text's ids as a list of int32.
 
     A word that the model would change is spelt in bytes, so the ids decode exactly if the model has byte pieces.
     """
@@ -79,7 +80,7 @@ def _memo(model: bytes) -> WordMemo:
         return ids
 
     beside_a_cut = bytes(range(0x21, 0x100)) if by_word else b""
-    return WordMemo(encode, cuts_between(beside_a_cut, beside_a_cut), pl.Int32())
+    return WordMemo(encode, cuts_between(beside_a_cut, beside_a_cut), pa.int32())
 
 
 def _works_by_word(processor: SentencePieceProcessor) -> bool:

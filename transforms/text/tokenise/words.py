@@ -4,6 +4,7 @@ import string
 from functools import cache
 
 import polars as pl
+import pyarrow as pa
 
 from schemas.languages import Language, get_language
 from transforms.text.segment import with_word_spaces_each
@@ -15,12 +16,12 @@ _INDIC = b"\xe0"
 _TOKEN = r"\d+(?:[.,:/]\d+)*|[\p{L}\p{M}\u200c\u200d]+|\S"
 
 
-def word_tokens(texts: pl.Series, language: str) -> pl.Series:
-    """Return the tokens that the language's library gives each whole text, as List[String]."""
+def word_tokens(texts: pl.Series, language: str) -> pa.Array:
+    """Return the tokens that the language's library gives each whole text, as a list of strings."""
     facts = get_language(language)
     if facts.indicnlp_code or facts.script.has_capitals:
         return _memo(facts)(texts)
-    return with_word_spaces_each(texts).str.extract_all(_TOKEN)
+    return with_word_spaces_each(texts).str.extract_all(_TOKEN).rechunk().to_arrow().cast(pa.list_(pa.string()))
 
 
 @cache
@@ -40,7 +41,7 @@ def _indicnlp(code: str) -> WordMemo:
 
     # IndicNLP joins `1, 2` across the space. Signs from outside the scripts may vanish and expose such a number.
     starts = _PRINTABLE_ASCII.translate(None, b"0123456789,.:/") + _INDIC
-    return WordMemo(tokenise, cuts_between(bytes(range(256)), starts), pl.String())
+    return WordMemo(tokenise, cuts_between(bytes(range(256)), starts), pa.string())
 
 
 def _moses(language: str) -> WordMemo:
@@ -60,4 +61,4 @@ def _moses(language: str) -> WordMemo:
     # Moses looks at what precedes an apostrophe or a comma, and at whether a small letter or a digit follows a stop.
     cuts = cuts_between(_PRINTABLE_ASCII, _PRINTABLE_ASCII.translate(None, b"',"))
     cuts &= ~cuts_between(b".", (string.ascii_lowercase + string.digits).encode())
-    return WordMemo(lambda words: [tokenise(word) for word in words], cuts, pl.String())
+    return WordMemo(lambda words: [tokenise(word) for word in words], cuts, pa.string())

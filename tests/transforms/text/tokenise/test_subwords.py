@@ -2,6 +2,7 @@ import io
 from itertools import permutations
 
 import polars as pl
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,22 +47,22 @@ def test_training_is_silent_and_ignores_order(model, capfd):
 @pytest.mark.parametrize("sentences", [[], [""], ["क"], ["word " * 5000]], ids=["none", "blank", "letter", "long"])
 def test_any_corpus_gets_a_model(sentences):
     model = train_subwords(sentences, 32_000)
-    (ids,) = subword_ids(pl.Series(["তাপ flows"]), model).to_list()
+    (ids,) = subword_ids(pl.Series(["তাপ flows"]), model).to_pylist()
     assert SentencePieceProcessor(model_proto=model).decode(ids) == "তাপ flows"
 
 
 @given(TEXTS)
 def test_ids_decode_to_the_text(model, texts):
     ids = subword_ids(pl.Series(texts), model)
-    assert ids.dtype == pl.List(pl.Int32)
-    assert [SentencePieceProcessor(model_proto=model).decode(row) for row in ids.to_list()] == texts
+    assert ids.type == pa.list_(pa.int32())
+    assert [SentencePieceProcessor(model_proto=model).decode(row) for row in ids.to_pylist()] == texts
 
 
 @given(TEXTS)
 def test_ids_decode_to_stored_text_under_a_model_that_normalises(normalising_model, texts):
     texts = [" ".join(text.split()) for text in texts]
     processor = SentencePieceProcessor(model_proto=normalising_model)
-    assert [processor.decode(row) for row in subword_ids(pl.Series(texts), normalising_model).to_list()] == texts
+    assert [processor.decode(row) for row in subword_ids(pl.Series(texts), normalising_model).to_pylist()] == texts
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,7 @@ def test_ids_are_the_models_own(options):
     model = users_model(**options)
     texts = [*SENTENCES[::20], "an unseen ঝ word", ""]
     expected = SentencePieceProcessor(model_proto=model).encode(texts)
-    assert subword_ids(pl.Series([*texts, None]), model).to_list() == [*expected, None]
+    assert subword_ids(pl.Series([*texts, None]), model).to_pylist() == [*expected, None]
 
 
 @pytest.mark.parametrize("model", [b"", b"heat\t-1.5\n"])
