@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 import polars as pl
 
 from schemas import limits
 from schemas.errors import UnreadableError
 from schemas.reading import Reading
+from transforms.pair.bilingual import by_language
 from transforms.read.archives import is_archive, members
 from transforms.read.blocks import TOO_LONG, too_long, utf8_chunks
 from transforms.read.faults import refuse_faults
@@ -18,7 +20,7 @@ from transforms.read.files import InputFile, decode, read_whole
 from transforms.read.lines import read_lines
 from transforms.read.plain_text import HEAD_BYTES, is_binary
 from transforms.read.reader import Reader
-from transforms.read.registry import named_by, track_formats
+from transforms.read.registry import SHARED_FORMATS, named_by, track_formats
 from transforms.read.sniff import kind_of
 from transforms.read.tables.catalogue import po_messages
 from transforms.read.tables.delimited import delimited_texts
@@ -82,8 +84,9 @@ def _raw_texts(
                 raise
         else:
             yield from _sentences(contents, languages, reading)
-            # Names mislead: a `.txt` is more often lines or a table than prose.
-            if contents.cues or file.suffix != "txt" or not is_text:
+            # A `.txt` is more often lines or a table than prose, and a table may pass for a transcript's segments.
+            may_be_table = file.suffix in SHARED_FORMATS or (file.suffix == "txt" and not contents.cues)
+            if not (may_be_table and is_text):
                 return
     if not is_text:
         raise UnreadableError("binary data in a format that cannot be read: save it as text, a table or Parquet")
@@ -91,12 +94,14 @@ def _raw_texts(
 
 
 def _sentences(contents: Contents, languages: tuple[str, ...], reading: Reading) -> Iterator[pl.Series]:
-    """A corpus may have a sentence as it is written here, or without its fillers and speaker."""
+    """A corpus may have a sentence as it is written here, or without its fillers, speaker and translation."""
     yield pl.Series([block.text for block in contents.blocks], dtype=pl.String)
-    for version in (contents, replace(contents, speech=False)) if contents.speech else (contents,):
-        for language in languages:
-            with suppress(UnreadableError):
-                yield cut_sentences(version, language, reading)["text"]
+    parts = by_language(contents, languages)
+    versions = [contents, *parts.values()] if len(parts) > 1 else [contents]
+    versions += [replace(version, speech=False) for version in versions if version.speech]
+    for version, language in product(versions, languages):
+        with suppress(UnreadableError):
+            yield cut_sentences(version, language, reading)["text"]
 
 
 def _plain_texts(file: InputFile, head: str, languages: tuple[str, ...]) -> Iterator[pl.Series]:

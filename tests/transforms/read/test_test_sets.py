@@ -9,6 +9,7 @@ import pytest
 
 from schemas.errors import UnreadableError
 from schemas.reading import Reading
+from tests.fakes.texts import srt
 from transforms.read.test_sets import texts_of
 
 ENGLISH, TELUGU = 'R&D says that a < b, "always".', "వేడి ప్రవహిస్తుంది."
@@ -45,6 +46,8 @@ FILES = {
     f"<seg><![CDATA[{TELUGU}]]></seg>",
     "test.csv": f"q,a\n{QUOTED.replace(' that ', chr(10) + 'that ')},{TELUGU}\n",
     "test.tsv": f"{QUOTED}\t{TELUGU}\n",
+    "numbered.tsv": f"1\t3\t{ENGLISH}\tYes\n2\t3\tNo\t{TELUGU}\n",
+    "texts.json": json.dumps([{"text": ENGLISH, "translation": TELUGU}]),
     "test.jsonl": json.dumps({"messages": [{"content": ENGLISH}, {"content": TELUGU}]}),
     "test.json": json.dumps([{"source": ENGLISH, "padding": "x " * 600_000, "references": [TELUGU]}]),
     "test.po": f'msgid {json.dumps(ENGLISH)}\nmsgstr ""\n"{TELUGU}"\n',
@@ -64,6 +67,11 @@ def texts(file):
 @pytest.mark.parametrize("name", FILES)
 def test_every_text_is_found_in_any_language(save, name):
     assert {ENGLISH, TELUGU} <= texts(save(name, FILES[name]))
+
+
+def test_bilingual_subtitles_give_each_language_its_sentences(save):
+    cues = "The ice melts\nबर्फ़ धूप में", "in the warm sun.\nधीरे से पिघलती है।"
+    assert {"The ice melts in the warm sun.", "बर्फ़ धूप में धीरे से पिघलती है।"} <= texts(save("test.srt", srt(*cues * 3)))
 
 
 def test_a_sentence_is_not_cut_at_its_commas_or_cues(save):
