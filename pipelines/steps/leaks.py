@@ -17,7 +17,7 @@ from pipelines.steps.recognise import Newcomers
 from pipelines.steps.split import HeldOutLines
 from pipelines.steps.word_lists import WordLists, words_of
 from transforms import storage
-from transforms.splits.deduplicate import claims
+from transforms.splits.deduplicate import apply_losses, claims, settle_within
 from transforms.splits.held_out import (
     find_leaks,
     give_way,
@@ -156,7 +156,9 @@ def remove_leaks(work: Work, part: Part) -> Iterator[Record]:
             remembered=pl.int_range(pl.len(), dtype=pl.UInt32).is_in(remembered_rows),
             since=pl.col("document").replace_strict(since, default=0, return_dtype=pl.UInt32) if since else pl.lit(0),
         )
-        yield work.put_keyed(Claims, claims(standing, corpora), part.order)
+        unbeaten, losses = settle_within(claims(standing, corpora))
+        yield work.put_keyed(Claims, unbeaten, part.order)
+        verdicts = apply_losses(verdicts, losses, corpora)
 
     verdicts = _reject_lines(verdicts, lines.filter("claims"))
     owners = work.get_frame(held_out.owners)

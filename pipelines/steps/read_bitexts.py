@@ -12,7 +12,14 @@ from pipelines.core.work import Work
 from pipelines.job import Job
 from pipelines.steps.find import BitextBundle, DocumentsRead, unreadable
 from schemas.errors import UnreadableError
-from transforms.arrays.row_ids import first_text_hashes, ids_after_earlier_parts, ids_within
+from transforms.arrays.hashing import Hashes
+from transforms.arrays.row_ids import (
+    count_hashes,
+    first_text_hashes,
+    ids_after_earlier_parts,
+    ids_within,
+    with_earlier_counts,
+)
 from transforms.read.bitext import cut_ranges, read_rows
 from transforms.read.document import Document
 from transforms.read.ranges import WHOLE_FILE, Range
@@ -31,24 +38,24 @@ class BitextPiece(Record):
 
 
 class TextHashes(Keyed):
-    """A part's rows, keyed by their document and first text. An id says how many rows before had the same."""
+    """How often a part has each document and first text. An id says how many rows before had the same."""
 
 
-class LaterIdsByPart(Keyed):
+class EarlierCountsByPart(Keyed):
     pass
 
 
-class LaterIds(Attachment):
-    """The ids of a part's rows whose text an earlier part has too."""
+class EarlierCounts(Attachment):
+    """How often the earlier parts had each text that they share with this one."""
 
 
 def bitext_steps(job: Job) -> list[Step]:
     return [
         Map("Cut bitexts", cut, takes=BitextBundle, gives=(BitextPiece, Note)),
         Map("Read bitexts", read, takes=BitextPiece, gives=(Part, TextHashes, DocumentsRead, Note)),
-        GroupByKey("Count repeated texts", count_repeats, takes=TextHashes, gives=(LaterIdsByPart,)),
-        GroupByKey("Return ids", partial(deliver, LaterIds), takes=LaterIdsByPart, gives=(LaterIds,)),
-        Map("Finish bitexts", finish, takes=Part, joins=(LaterIds,), reads=(Note,), gives=(Part,), cached=False),
+        GroupByKey("Count repeated texts", count_repeats, takes=TextHashes, gives=(EarlierCountsByPart,)),
+        GroupByKey("Return counts", partial(deliver, EarlierCounts), takes=EarlierCountsByPart, gives=(EarlierCounts,)),
+        Map("Finish bitexts", finish, takes=Part, joins=(EarlierCounts,), reads=(Note,), gives=(Part,), cached=False),
         Gather("List bitexts", list_whole_files, reads=(DocumentsRead, Note), gives=(DocumentsRead,), cached=False),
     ]
 
@@ -93,21 +100,23 @@ def read(work: Work, piece: BitextPiece) -> Iterator[Record]:
 def _part(work: Work, rows: pl.DataFrame, order: tuple[str, int]) -> Iterator[Record]:
     rows, hashes = _with_ids(rows, work.languages)
     yield work.put_part(rows, order)
-    yield work.put_keyed(TextHashes, hashes, order)
+    yield work.put_keyed(TextHashes, count_hashes(hashes), order)
 
 
-def _with_ids(rows: pl.DataFrame, languages: tuple[str, ...]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """An earlier build's rows keep their ids. Also returns the `key` of each `row` that got a new one."""
-    hashes = pl.DataFrame({"key": first_text_hashes(rows, languages)}).with_row_index("row")
-    fresh = ids_within(hashes["key"].to_numpy())
+def _with_ids(rows: pl.DataFrame, languages: tuple[str, ...]) -> tuple[pl.DataFrame, Hashes]:
+    """An earlier build's rows keep their ids. Also returns the hash of each row that got a new one."""
+    hashes = first_text_hashes(rows, languages)
+    fresh = ids_within(hashes)
     if "id" not in rows.columns:
         return rows.with_columns(fresh), hashes
-    return rows.with_columns(rows["id"].fill_null(fresh)), hashes.filter(rows["id"].is_null())
+    return rows.with_columns(rows["id"].fill_null(fresh)), hashes[rows["id"].is_null().to_numpy()]
 
 
 def count_repeats(work: Work, bucket: Bucket) -> Iterator[Record]:
-    if len(later := ids_after_earlier_parts(read_bucket(work, bucket).rename({"sender": "part"}))):
-        yield work.put_keyed(LaterIdsByPart, later.select("row", "id", key="part"), bucket.order)
+    if len(later := with_earlier_counts(read_bucket(work, bucket))):
+        yield work.put_keyed(
+            EarlierCountsByPart, later.select("count", "before", text="key", key="sender"), bucket.order
+        )
 
 
 def finish(work: Work, part: Part) -> Iterator[Record]:
@@ -115,9 +124,9 @@ def finish(work: Work, part: Part) -> Iterator[Record]:
     name, number = part.order
     if number != SHARED_PART and name in _failed(work):
         return
-    for found in work.all(LaterIds):
-        later, ids = work.get_frame(found.file), work.get_frame(part.file, ["id"])["id"]
-        part = work.change_part(part, ids.clone().scatter(later["row"], later["id"]).to_frame())
+    for found in work.all(EarlierCounts):
+        counts, ids = work.get_frame(found.file).rename({"text": "key"}), work.get_frame(part.file, ["id"])["id"]
+        part = work.change_part(part, ids_after_earlier_parts(ids, counts).to_frame())
     yield part
 
 

@@ -6,6 +6,7 @@ from collections import defaultdict
 import polars as pl
 import pytest
 
+from pipelines.core import shuffle
 from schemas.errors import UserError
 from tests.building import build, write_files
 from tests.synthetic import bitext_files, lecture_files, parallel
@@ -90,6 +91,19 @@ def test_the_best_copy_stays_wherever_it_is(tmp_path):
         (kept,) = built.kept("en-hi")
         assert kept["position"] == order.index(good) + 1
         assert {row["detail"] for row in built.rejected("en-hi")} == {f"a copy of row {kept['id']}"}
+
+
+def test_a_row_that_fills_the_corpus_is_shuffled_once_for_each_part(tmp_path, monkeypatch):
+    sizes, read = [], shuffle._read
+    monkeypatch.setattr(shuffle, "_read", lambda *given: sizes.append(len(rows := read(*given))) or rows)
+    good = parallel(1)
+    rows = pl.concat([*[good.with_columns(pl.col("en").str.to_lowercase())] * 70_000, good])
+    built = build(write_files(tmp_path / "in", bitext_files(rows)), tmp_path / "out", skip="adequacy")
+    (kept,), rejected = built.kept("en-hi"), built.rejected("en-hi")
+    assert kept["position"] == 70_001
+    assert {row["detail"] for row in rejected} == {f"a copy of row {kept['id']}"}
+    assert len({row["id"] for row in rejected}) == 70_000
+    assert max(sizes) <= 4
 
 
 def test_duplicates_are_found_across_parts_and_buckets(tmp_path, monkeypatch):

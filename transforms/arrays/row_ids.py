@@ -23,11 +23,24 @@ def ids_within(hashes: Hashes) -> pl.Series:
     return row_ids(hashes, occurrences)
 
 
-def ids_after_earlier_parts(rows: pl.DataFrame) -> pl.DataFrame:
-    """Take every row of some hashes in order, as `key` and `part`. Return those that `ids_within` had wrong."""
-    repeats = rows.filter(pl.col("key").is_duplicated())
-    in_later_part = pl.col("part") != pl.col("part").first().over("key")
-    return repeats.with_columns(ids_within(repeats["key"].to_numpy())).filter(in_later_part)
+def count_hashes(hashes: Hashes) -> pl.DataFrame:
+    """Each distinct `key` with its `count`, so that a text which fills a corpus is shuffled only once for a part."""
+    keys, counts = np.unique(hashes, return_counts=True)
+    return pl.DataFrame({"key": keys, "count": counts.astype(np.uint32)})
+
+
+def with_earlier_counts(counts: pl.DataFrame) -> pl.DataFrame:
+    """Take the counts of several parts in order. Return those whose key had some rows `before`."""
+    repeats = counts.filter(pl.col("key").is_duplicated())
+    before = pl.col("count").cast(pl.UInt64).cum_sum().over("key") - pl.col("count")
+    return repeats.with_columns(before=before).filter(pl.col("before") > 0)
+
+
+def ids_after_earlier_parts(ids: pl.Series, counts: pl.DataFrame) -> pl.Series:
+    """Correct what `ids_within` gave a part, by its rows of `with_earlier_counts`."""
+    copies = counts.with_columns(within=pl.int_ranges("count", dtype=pl.UInt64)).explode("within")
+    keys, within, before = (copies[name].to_numpy() for name in ("key", "within", "before"))
+    return ids.replace(row_ids(keys, within), row_ids(keys, before + within))
 
 
 def text_hashes(documents: pl.Series, texts: pl.Series) -> Hashes:

@@ -78,7 +78,7 @@ class PartScorer:
         found = score_pairs(model, first, second, sources, matches, passed, usable, self.encoder)
         values = {CHANCE: found.chance, COSINE: found.cosine, USABLE: usable, TRIMMED: np.zeros(len(rows), np.bool_)}
         rescued = TRIMMED_CELLS.to_frame()
-        if self.trimming and model.calibration.weights and "-".join(pair) in self.corpora:
+        if self.trimming and trimmable.any() and model.calibration.weights and "-".join(pair) in self.corpora:
             trims = trim.find_trims(model, first, second, found, trimmable)
             trims = trims.with_columns(corpus=pl.lit("-".join(pair)), code=pl.Series(pair).gather(trims["side"]))
             rescued = _not_by_people(trims, rows, pair).select(*TRIMMED_CELLS)

@@ -71,12 +71,29 @@ def settle(all_claims: pl.DataFrame) -> pl.DataFrame:
     # The user's own sets are used whole, repeats included.
     is_given = pl.col("rank") // _GIVEN % 2 == 1
     loses = ~leads & (~is_given | (pl.col("rank") // _SPLIT < best // _SPLIT))
-    return rivals.with_columns(winner=winner).filter(loses).drop("key", "id", "rank")
+    return rivals.with_columns(winner=winner).filter(loses).drop("key", "rank")
+
+
+def settle_within(own_claims: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A part's claims that still stand, and its losses. So no bucket has more copies of a row than there are parts."""
+    losses = settle(own_claims.with_row_index("place"))
+    stands = np.ones(len(own_claims), np.bool_)
+    stands[losses["place"]] = False
+    return own_claims.filter(stands), losses
 
 
 def apply_losses(verdicts: pl.DataFrame, losses: pl.DataFrame, corpora: Corpora) -> pl.DataFrame:
     """A copy of a held-out row is rejected as a duplicate, though it is a leak too."""
     for number, corpus in enumerate(corpora):
         lost = losses.filter(corpus=number).sort("row")
-        verdicts = overrule(verdicts, corpus, lost["row"], "duplicate", "a copy of row " + format_ids(lost["winner"]))
+        loser, winner = ("a copy of row " + format_ids(lost[name]) for name in ("id", "winner"))
+        # What lost to one of these rows within its part is a copy of their winner too.
+        details = verdicts[columns.detail(corpus)].replace(*_distinct(loser, winner))
+        verdicts = overrule(verdicts.with_columns(details), corpus, lost["row"], "duplicate", winner)
     return verdicts
+
+
+def _distinct(old: pl.Series, new: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Two datasets that are given as input may share an id."""
+    first = old.is_first_distinct()
+    return old.filter(first), new.filter(first)

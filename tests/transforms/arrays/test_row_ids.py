@@ -2,15 +2,23 @@ import polars as pl
 from hypothesis import given
 from hypothesis import strategies as st
 
-from transforms.arrays.row_ids import first_text_hashes, format_ids, ids_after_earlier_parts, ids_within, parse_ids
+from transforms.arrays.row_ids import (
+    count_hashes,
+    first_text_hashes,
+    format_ids,
+    ids_after_earlier_parts,
+    ids_within,
+    parse_ids,
+    with_earlier_counts,
+)
 
 
 def ids_of(*batches, document="course/lec1"):
     frames = (pl.DataFrame({"en": batch, "hi": "कुछ", "document": document}) for batch in batches)
     hashes = [first_text_hashes(rows, ("en", "hi")) for rows in frames]
-    rows = pl.concat(pl.DataFrame({"key": own, "part": part, "id": ids_within(own)}) for part, own in enumerate(hashes))
-    rows = rows.with_row_index("row")
-    return format_ids(rows.update(ids_after_earlier_parts(rows), on="row")["id"]).to_list()
+    later = with_earlier_counts(pl.concat(count_hashes(own).with_columns(part=n) for n, own in enumerate(hashes)))
+    ids = (ids_after_earlier_parts(ids_within(own), later.filter(part=n)) for n, own in enumerate(hashes))
+    return format_ids(pl.concat(ids)).to_list()
 
 
 def test_ids_are_the_same_in_every_release():
