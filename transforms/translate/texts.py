@@ -11,6 +11,7 @@ from transforms.text.normalise import normalise
 from transforms.text.segment import join_text
 from transforms.text.sentences import split_sentences
 from transforms.translate.attempts import Translation
+from transforms.translate.echoes import reject_echoes
 from transforms.translate.interface import Surroundings
 from transforms.translate.sentences import SentenceTranslator, Workload
 
@@ -38,17 +39,17 @@ def sentences_of_lines(lines: Sequence[str], language: str) -> list[list[str]]:
     return [split_sentences(line, language) for line in normalise(pl.Series(lines, dtype=pl.String))]
 
 
-def cost_of_lines(translator: SentenceTranslator, lines: Sequence[list[str]], title: str = "") -> Workload:
+def cost_of_lines(translator: SentenceTranslator, lines: Sequence[list[str]]) -> Workload:
     sentences = list(chain.from_iterable(lines))
-    return translator.cost(sentences, _surroundings(translator, sentences, title))
+    return translator.cost(sentences, _surroundings(translator, sentences))
 
 
-def translate_lines(
-    translator: SentenceTranslator, lines: Sequence[list[str]], title: str = ""
-) -> list[TranslatedLine]:
+def translate_lines(translator: SentenceTranslator, lines: Sequence[list[str]]) -> list[TranslatedLine]:
     """Each line is given as its sentences."""
     sentences = list(chain.from_iterable(lines))
-    made = iter(translator.translate(sentences, _surroundings(translator, sentences, title)))
+    translations = translator.translate(sentences, _surroundings(translator, sentences))
+    reject_echoes(translations, translator.source, translator.target)
+    made = iter(translations)
     return [TranslatedLine(list(islice(made, len(line))), translator.target) for line in lines]
 
 
@@ -60,11 +61,11 @@ def script_warning(lines: Sequence[list[str]], code: str) -> str | None:
     return f"The text is not in the script of {language.name}." if own < LEAST_OWN_SCRIPT * letters else None
 
 
-def _surroundings(translator: SentenceTranslator, sentences: list[str], title: str) -> dict[str, Surroundings]:
+def _surroundings(translator: SentenceTranslator, sentences: list[str]) -> dict[str, Surroundings]:
     """A repeated sentence is translated once, in the context of its first place."""
     found: dict[str, Surroundings] = {}
     if translator.translator.reads_context:
         for place, sentence in enumerate(sentences):
             before = sentences[max(0, place - translator.settings.context) : place]
-            found.setdefault(sentence, Surroundings(title, tuple(before)))
+            found.setdefault(sentence, Surroundings(before=tuple(before)))
     return found

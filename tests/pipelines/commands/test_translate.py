@@ -106,3 +106,11 @@ def test_a_chat_model_is_shown_the_lines_before(lines, capsys):
     chat.close()
     assert capsys.readouterr().out == "वह है.\nलेकिन वह है.\nवह है.\n"
     assert sorted('["It is."]' in body["messages"][0]["content"] for body in chat.bodies) == [False, True]
+
+
+def test_an_echo_is_no_translation(lines, capsys):
+    chat = FakeChat()
+    chat.respond = lambda text, body: text.lower() if text.startswith("So") else respell(text, "en", "hi")
+    main(["translate", lines, "--model=chat:test", "--from=en", "--to=hi", f"--set=translate.endpoint={chat.endpoint}"])
+    chat.close()
+    assert capsys.readouterr() == ("वह है.\n\nवह है.\n", "line 2: the translator gave it back untranslated\n")

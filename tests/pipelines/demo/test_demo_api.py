@@ -38,6 +38,22 @@ def test_sentences_go_one_by_one_and_keep_their_lines_and_terms():
     assert not any("3" in sentence for sentence in translator.asked)
 
 
+@pytest.mark.parametrize(
+    ("text", "source", "target", "is_echo"),
+    [
+        ("Yes.", "en", "hi", True),
+        ("पानी ठंडा है।", "hi", "en", True),
+        ("The water is cold.", "en", "de", True),
+        ("Albert Einstein, live", "en", "de", False),
+        ("CPU: np.array", "en", "hi", False),
+        ("Look at the next slide.", "hi", "en", False),
+    ],
+)
+def test_an_echo_is_untranslated_unless_there_was_nothing_to_translate(text, source, target, is_echo):
+    _, reply = post(Scripted(lambda text, *_: text), {"text": text, "from": source, "to": target})
+    assert (reply["translation"], reply["untranslated"]) == (text, [text] * is_echo)
+
+
 def test_the_wrong_script_and_a_lost_term_are_pointed_out():
     assert post(Scripted(), {"text": "पानी ठंडा है।"})[1]["warnings"] == ["The text is not in the script of English."]
     assert "warnings" not in post(Scripted(), {"text": "यह gradient descent है।", "from": "hi", "to": "en"})[1]

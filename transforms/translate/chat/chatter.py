@@ -17,6 +17,7 @@ SHOWN_CHARACTERS = 80
 _THOUGHTS = regex.compile(r"(?s)^(?:<think>)?.*?</think>")
 _WRAPPERS = (("```", "```"), ("**", "**"), ('"', '"'), ("“", "”"), ("«", "»"), ("'", "'"), ("`", "`"))
 _QUOTES = "\"“”«»„'‘’「」`*"
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]++")
 _LATIN_WORD = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]++")
 # "Translate" and "translation", in the scheduled languages and some others.
 _TRANSLATE = regex.compile(
@@ -70,8 +71,8 @@ def _sign_of_chatter(text: str, source: str, code: str) -> str | None:
         return "a label"
     if language.script != LATIN and _speaks_english(text, source):
         return f"words that are neither {language.name} nor the source's"
-    # An answer that only repeats its source may be a name. If not, the filter `untranslated` names it.
-    if _latin_words(text) - _latin_words(source) and not regex.search(f"[{language.script.pattern}]", text):
+    # An answer that only repeats its source may be a name. It is judged later, as any translator's is.
+    if _words(text) - _words(source) and not regex.search(f"[{language.script.pattern}]", text):
         return f"not in the script of {language.name}"
     if language.script.spaced and _QUESTION.search(source) and not _QUESTION_MARK.search(text):
         return "a question became a statement"
@@ -96,14 +97,14 @@ def _is_label(words: str, code: str) -> bool:
 
 def _speaks_english(text: str, source: str) -> bool:
     """For an answer that should be in another script: several new Latin words, or one that opens it as "Sure!" does."""
-    new = _latin_words(text) - _latin_words(source)
+    new = _words(text, _LATIN_WORD) - _words(source, _LATIN_WORD)
     opening = regex.match(r"(\p{Latin}+)[!,.]", text)
     return len(new) > MOST_NEW_LATIN_WORDS or bool(opening and opening[1].casefold() in new)
 
 
-def _latin_words(text: str) -> set[str]:
+def _words(text: str, pattern: regex.Pattern[str] = _WORD) -> set[str]:
     """Capitals are names and abbreviations, which translators do keep in Latin letters."""
-    return {word.casefold() for word in _LATIN_WORD.findall(text) if not word.isupper()}
+    return {word.casefold() for word in pattern.findall(text) if not word.isupper()}
 
 
 def _length(text: str) -> int:

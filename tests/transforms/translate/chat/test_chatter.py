@@ -31,6 +31,7 @@ def test_wrapping_is_taken_off(form):
         ENGLISH + " {}",
         "I'm sorry, but I can't help with that.",
         "Sorry, no.",
+        "এই পুরোনো কুয়োর জল ঠান্ডা।",
         "क्षमा करें, मैं इसमें मदद नहीं कर सकता।",
         "<think>The user wants",
     ],
