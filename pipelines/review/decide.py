@@ -1,9 +1,11 @@
 """Turn what a reviewer did to a cell into a line of the edits file."""
 
+from collections import Counter
 from typing import Literal
 
 import polars as pl
 from pydantic import BaseModel, Field
+from rapidfuzz.distance import Levenshtein
 
 from pipelines.review.queues import MOST_LETTERS
 from schemas.edits import Rating, Review
@@ -13,6 +15,8 @@ from transforms.text.segment import with_word_spaces
 
 # A day, and more keys than anyone presses in one.
 _MOST_SECONDS, _MOST_KEYSTROKES = 86_400, 1_000_000
+# sacreBLEU searches a beam, which may miss the best of more edits than this.
+_MOST_EXACT_EDITS = 12
 
 
 class Answer(BaseModel):
@@ -53,7 +57,12 @@ def withdrawal(review: Review, reviewer: str, owner: str) -> Review:
 
 def word_edits(before: str, after: str) -> int:
     """As sacreBLEU's TER counts them, with its default settings."""
+    before, after = with_word_spaces(before), with_word_spaces(after)
+    old, new = before.lower().split(), after.lower().split()
+    # Where no order of the words would need fewer edits, TER's slow search for shifts finds none.
+    fewest = max(len(old), len(new)) - (Counter(old) & Counter(new)).total()
+    if Levenshtein.distance(old, new) == fewest <= _MOST_EXACT_EDITS:
+        return fewest
     from sacrebleu.metrics.ter import TER
 
-    before, after = with_word_spaces(before), with_word_spaces(after)
-    return 0 if before == after else int(TER().sentence_score(before, [after]).num_edits)
+    return int(TER().sentence_score(before, [after]).num_edits)
