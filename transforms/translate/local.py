@@ -59,6 +59,14 @@ class LocalTranslator(Translator):
             self.call_characters *= GPU_CALL_FACTOR
 
     @abstractmethod
+    def identity(self) -> str:
+        """Tells its weights from any others."""
+
+    def fingerprint(self) -> str:
+        precision = "" if self.settings.precision == "auto" else f" {self.settings.precision}"
+        return f"{self.identity()} beam={self.settings.beam}{precision}"
+
+    @abstractmethod
     def model_folder(self, source: str, target: str) -> Path:
         """The folder that holds `model.bin`."""
 
@@ -173,6 +181,17 @@ class LocalTranslator(Translator):
 def _best(result: Any) -> list[str]:
     scored = zip(result.scores, result.hypotheses, strict=True)
     return list(max(scored, key=lambda found: found[0] / max(1, len(found[1])))[1])
+
+
+def load_tokenizer(path: Path) -> Any:
+    """It cuts and pads nothing, and a tag or an end token that is spelt out in a sentence stays text."""
+    with needs_extra("translate"):
+        from tokenizers import Tokenizer
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_truncation()
+    tokenizer.no_padding()
+    tokenizer.encode_special_tokens = True
+    return tokenizer
 
 
 def join_pieces(pieces: Sequence[str]) -> str:

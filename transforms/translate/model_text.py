@@ -8,10 +8,9 @@ from pathlib import Path
 import polars as pl
 import sentencepiece
 
-from schemas.errors import needs_extra
 from schemas.languages import DEVANAGARI, get_language
 from transforms.text.normalise import where_unclean
-from transforms.translate.local import END
+from transforms.translate.local import END, load_tokenizer
 from transforms.translate.term_tags import TERM_CLOSE, TERM_OPEN
 
 SENTENCEPIECE_FILE = "vocabulary.model"
@@ -66,13 +65,7 @@ class Vocabulary:
         self.pretrained = (folder / TOKENIZER_FILE).exists()
         self.file = folder / (TOKENIZER_FILE if self.pretrained else SENTENCEPIECE_FILE)
         if self.pretrained:
-            with needs_extra("train"):
-                from tokenizers import Tokenizer
-            self._tokenizer = Tokenizer.from_file(str(self.file))
-            self._tokenizer.no_truncation()
-            self._tokenizer.no_padding()
-            # A tag or an end token that is spelt out in a sentence stays text.
-            self._tokenizer.encode_special_tokens = True
+            self._tokenizer = load_tokenizer(self.file)
             self.ids: dict[str, int] = self._tokenizer.get_vocab()
         else:
             self._processor = sentencepiece.SentencePieceProcessor(model_proto=self.file.read_bytes())

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import langcodes
 
-from schemas.errors import needs_extra
 from schemas.languages import get_language, required_language
 from schemas.translation import TranslateSettings
 from transforms.translate.convert import (
@@ -19,7 +18,7 @@ from transforms.translate.convert import (
 )
 from transforms.translate.folders import content_hash, kept_folder
 from transforms.translate.interface import LanguagePair
-from transforms.translate.local import END, LocalTranslator, join_pieces
+from transforms.translate.local import END, LocalTranslator, join_pieces, load_tokenizer
 
 # NLLB writes Santali in Ol Chiki, though its tag says otherwise.
 _MISNAMED = {"sat_Olck": "sat_Beng"}
@@ -40,12 +39,12 @@ class PretrainedTranslator(LocalTranslator):
             # Its activations overflow float16.
             self.gpu_type = "bfloat16"
 
-    def fingerprint(self) -> str:
-        return f"{self._identity} {self.description.revision} beam={self.settings.beam}"
+    def identity(self) -> str:
+        return f"{self._identity} {self.description.revision}"
 
     def model_folder(self, source: str, target: str) -> Path:
-        identity = f"weights of {self._identity} {self.description.revision}"
-        return kept_folder(self._cache, identity, partial(convert, self._model_name, self.description))
+        make = partial(convert, self._model_name, self.description)
+        return kept_folder(self._cache, f"weights of {self.identity()}", make)
 
     def folders(self, pairs: Sequence[LanguagePair]) -> list[Path]:
         return [self._text_folder, *super().folders(pairs)]
@@ -53,9 +52,8 @@ class PretrainedTranslator(LocalTranslator):
     def directions(self, languages: Sequence[str]) -> list[LanguagePair]:
         """A model of one or two pairs is offered for those, whichever languages they are."""
         named = [code for task in self.description.prompts if "_to_" in task for code in task.split("_to_")]
-        named += filter(
-            None, map(_single_language, (self.description.source_language, self.description.target_language))
-        )
+        declared = self.description.source_language, self.description.target_language
+        named += filter(None, map(_single_language, declared))
         return super().directions(list(dict.fromkeys([*languages, *map(required_language, named)])))
 
     def supports(self, source: str, target: str) -> bool:
@@ -94,13 +92,7 @@ class PretrainedTranslator(LocalTranslator):
             import sentencepiece
 
             return partial(sentencepiece.SentencePieceProcessor(model_file=str(path)).encode, out_type=str)
-        with needs_extra("translate"):
-            from tokenizers import Tokenizer
-
-        tokenizer = Tokenizer.from_file(str(self._text_folder / TOKENIZER_FILE))
-        tokenizer.no_truncation()
-        tokenizer.no_padding()
-        tokenizer.encode_special_tokens = True
+        tokenizer = load_tokenizer(self._text_folder / TOKENIZER_FILE)
         return lambda texts: [tokenizer.encode(text, add_special_tokens=False).tokens for text in texts]
 
     def _tag(self, code: str) -> list[str]:

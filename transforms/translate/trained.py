@@ -36,8 +36,8 @@ class TrainedTranslator(LocalTranslator):
             # Its activations overflow float16.
             self.gpu_type = "bfloat16"
 
-    def fingerprint(self) -> str:
-        return f"{content_hash(self.folder / EXPORT_FOLDER)} beam={self.settings.beam}"
+    def identity(self) -> str:
+        return content_hash(self.folder / EXPORT_FOLDER)
 
     def supports(self, source: str, target: str) -> bool:
         return any((found.source, found.target) == (source, target) for found in self.record.directions)

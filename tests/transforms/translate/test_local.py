@@ -101,3 +101,12 @@ def test_a_paragraph_keeps_its_sentences_and_its_formulas(load):
     assert all(word in paragraph.text.lower() for word in ("dank", "haus", "buch"))
     assert [line.text for line in others] == ["3.14", "x^2 + y_1 = 3"]
     assert ("en", "de") in load().directions(["en", "hi"])
+
+
+def test_another_precision_does_not_reuse_stored_answers(load):
+    translator, fingerprints = load(), set()
+    assert translator.fingerprint().endswith(" beam=4")
+    for precision in ("auto", "int8", "float32"):
+        translator.settings = TranslateSettings(precision=precision)
+        fingerprints.add(translator.fingerprint())
+    assert len(fingerprints) == 3

@@ -47,10 +47,12 @@ class IndicTrans2(LocalTranslator):
     def translate(self, sentences: Sequence[str], source: str, target: str, sample: bool = False) -> list[str | None]:
         """Long numbers are hidden. A sentence that loses one is tried again as it was written."""
         masks = [mask(sentence, long_numbers(sentence), PLACEHOLDER) for sentence in sentences]
-        texts, again = self._unmasked([masked.text for masked in masks], source, target, sample), []
+        texts = self._unmasked([masked.text for masked in masks], source, target, sample)
+        again = []
         for place, masked in enumerate(masks):
             texts[place], lost = masked.restore(texts[place] or "", target)
-            again += [place] if lost else []
+            if lost:
+                again.append(place)
         retried = self._unmasked([sentences[place] for place in again], source, target, sample)
         for place, text in zip(again, retried, strict=True):
             texts[place] = text
@@ -86,8 +88,8 @@ class DistilledIndicTrans2(IndicTrans2):
         super().__init__(SHORT_NAME, settings)
         self._cache = cache
 
-    def fingerprint(self) -> str:
-        return f"{SHORT_NAME} beam={self.settings.beam}"
+    def identity(self) -> str:
+        return SHORT_NAME
 
     def serves(self, from_english: bool, to_english: bool) -> bool:
         return True
@@ -114,8 +116,8 @@ class ExportedIndicTrans2(IndicTrans2):
         super().__init__(name, settings)
         self._export = export
 
-    def fingerprint(self) -> str:
-        return f"{content_hash(self._export.weights)} beam={self.settings.beam}"
+    def identity(self) -> str:
+        return content_hash(self._export.weights)
 
     def serves(self, from_english: bool, to_english: bool) -> bool:
         return english_sides(self._export.weights) == (from_english, to_english)
@@ -132,8 +134,8 @@ class ConvertedIndicTrans2(IndicTrans2):
         self._model_name, self._cache = model, cache
         self._identity = content_hash(Path(model)) if Path(model).is_dir() else model
 
-    def fingerprint(self) -> str:
-        return f"{self._identity} beam={self.settings.beam}"
+    def identity(self) -> str:
+        return self._identity
 
     def serves(self, from_english: bool, to_english: bool) -> bool:
         return self._english_sides == (from_english, to_english)
