@@ -22,6 +22,7 @@ def main(argv: Sequence[str]) -> None:
     with needs_extra("train"):
         from training.evaluation.table import score_table
     settings = load_settings(Settings, options.config, options.set)
+    use_languages(settings.language_files)
     rows = _score_models(options, settings) if options.model else _score_files(options, settings.translate)
     print(json.dumps(rows[0] | {"systems": rows}, ensure_ascii=False, indent=1) if options.json else score_table(rows))
 
@@ -86,7 +87,6 @@ def _score_models(options: argparse.Namespace, settings: Settings) -> list[dict[
             options.model, _read_aligned(files).select(list(files)), *pair, settings.translate, settings.cache
         )
     dataset = DatasetPairs(options.data)
-    use_languages(dataset.language_files)
     pairs = dataset.directions(options.pair or "-".join(_main_pair(options)))
     tests = {pair: test for pair in pairs if len(test := dataset.whole(*pair, options.split))}
     if not tests:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from pipelines.display import printable
 from schemas.errors import UserError
-from schemas.languages import use_languages
 
 
 def main(argv: Sequence[str]) -> None:
@@ -29,7 +28,6 @@ def main(argv: Sequence[str]) -> None:
     from transforms.storage.dataset import Dataset
 
     dataset = Dataset(options.folder)
-    use_languages(dataset.manifest.settings.get("language_files", ()))
     if options.side_by_side:
         from pipelines.report.alignment_page import write_alignment
 

@@ -5,9 +5,13 @@ import getpass
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from schemas.errors import UserError
-from schemas.languages import language_code, required_language, use_languages
+from schemas.languages import language_code, required_language
+
+if TYPE_CHECKING:
+    from pipelines.review.cells import DatasetCells
 
 
 def main(argv: Sequence[str]) -> None:
@@ -26,20 +30,18 @@ def main(argv: Sequence[str]) -> None:
         raise UserError("SQLite cannot write to a bucket: name a local file with --edits")
     if options.returned or options.undo is not None:
         return (_import if options.returned else _undo)(path, options)
-    return (_export if options.export else _serve)(path, _languages(options), options)
+    return (_export if options.export else _serve)(path, _cells(options), options)
 
 
-def _languages(options: argparse.Namespace) -> tuple[str, ...]:
+def _cells(options: argparse.Namespace) -> "DatasetCells":
     """A folder that cannot be reviewed is refused here, before an edits file is made in it."""
     from pipelines.review.cells import DatasetCells
     from transforms.storage.dataset import Dataset
 
     dataset = Dataset(options.folder)
-    use_languages(dataset.manifest.settings.get("language_files", ()))
     labels = options.languages.split(",") if options.languages else ()
     codes = (language_code(label, dataset.languages) or required_language(label) for label in labels)
-    DatasetCells(dataset, languages := tuple(dict.fromkeys(codes)))
-    return languages
+    return DatasetCells(dataset, tuple(dict.fromkeys(codes)))
 
 
 def _login_name() -> str:
@@ -48,7 +50,7 @@ def _login_name() -> str:
     return ""
 
 
-def _serve(path: str, languages: tuple[str, ...], options: argparse.Namespace) -> None:
+def _serve(path: str, cells: "DatasetCells", options: argparse.Namespace) -> None:
     import webbrowser
 
     from pipelines.review.app import review_app
@@ -56,6 +58,8 @@ def _serve(path: str, languages: tuple[str, ...], options: argparse.Namespace) -
     from pipelines.web.server import LocalServer
     from transforms.edits.store import EditStore
 
+    # Unless some were named, a new build in the folder may bring more.
+    languages = cells.languages if options.languages else ()
     service = ReviewService(options.folder, languages, EditStore(path, create=True))
     with LocalServer(review_app(service, options.reviewer or _login_name(), options.queue), options.port) as server:
         print(f"Review at {server.url} (Ctrl+C stops it). Every decision is saved at once to {path}", flush=True)
@@ -65,15 +69,12 @@ def _serve(path: str, languages: tuple[str, ...], options: argparse.Namespace) -
     print(f"\nTo apply the edits, build again with --edits {path}")
 
 
-def _export(path: str, languages: tuple[str, ...], options: argparse.Namespace) -> None:
-    from pipelines.review.cells import DatasetCells
+def _export(path: str, cells: "DatasetCells", options: argparse.Namespace) -> None:
     from pipelines.review.progress import Progress
     from pipelines.review.sending import export_batch
     from transforms.edits.store import EditStore
-    from transforms.storage.dataset import Dataset
 
-    cells, progress = DatasetCells(Dataset(options.folder), languages), Progress(EditStore(path, create=True))
-    vendor = options.reviewer or "vendor"
+    progress, vendor = Progress(EditStore(path, create=True)), options.reviewer or "vendor"
     count = export_batch(cells, progress, options.export, options.queue, options.rows, vendor, resend=options.resend)
     print(f"Wrote {count:,} cells to {options.export}. {path} has them as sent, so the next batch takes other rows.")
 

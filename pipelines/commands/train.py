@@ -10,6 +10,7 @@ from schemas.errors import UserError, needs_extra
 from schemas.languages import use_languages
 from schemas.options import load_settings
 from schemas.training import SIZES, TrainSettings, read_record
+from transforms.imports import never_collected
 
 if TYPE_CHECKING:
     from training.data.pairs import DatasetPairs
@@ -32,10 +33,10 @@ def main(argv: Sequence[str]) -> None:
         from training.recipes.systems import recipe_names
 
         dataset = DatasetPairs(options.data)
-        use_languages(dataset.language_files)
         jobs = _plan(options, dataset, settings)
-        from training.loop.devices import Devices
-        from training.trainer import train
+        with never_collected():
+            from training.loop.devices import Devices
+            from training.trainer import train
 
     for job in jobs:
         train(job)
@@ -94,15 +95,20 @@ def _plan(options: argparse.Namespace, lectures: "DatasetPairs", settings: Train
     from training.recipes.ingredients import Ingredients
     from training.recipes.systems import plan_comparison, plan_system, recipe_names
 
-    pairs, general = lectures.directions(options.pair), DatasetPairs(options.general) if options.general else None
+    pairs = lectures.directions(options.pair)
+    general = DatasetPairs(options.general) if options.general else None
     if general and not any(general.corpus(*pair) for pair in pairs):
         general.require(*pairs[0])
-    names, rewritten = recipe_names(options.recipe), dict[str, DatasetPairs]()
+    names = recipe_names(options.recipe)
+    rewritten: dict[str, DatasetPairs] = {}
     for given in options.rewritten:
         name, _, url = given.partition("=")
-        rewritten |= (
-            {name: DatasetPairs(url)} if name in built_in_recipes() else dict.fromkeys(names, DatasetPairs(given))
-        )
+        if url and name in (*names, *built_in_recipes()):
+            rewritten[name] = DatasetPairs(url)
+        else:
+            rewritten |= dict.fromkeys(names, DatasetPairs(given))
+    # Opening the other datasets has put their languages in place of these.
+    use_languages(lectures.language_files)
     output = Path(options.output)
     if len(names) == 1:
         ingredients = Ingredients(pairs, lectures, general, rewritten.get(names[0]))

@@ -9,6 +9,7 @@ import sacrebleu
 
 from pipelines.commands import evaluate
 from schemas.errors import UserError
+from schemas.languages import use_languages
 from tests.fakes.chat import FakeChat
 from training.data.overlap import sentence_keys
 from training.trainer import train
@@ -172,3 +173,13 @@ def test_stored_keys_keep_their_meaning():
         9352760084981308074,
         2804017070962959593,
     ]
+
+
+def test_files_in_a_language_of_the_users_own_are_scored(run, tmp_path):
+    (tmp_path / "qaa.toml").write_text('name = "Ours"\nscript = "Thai"\n')
+    (lines := tmp_path / "lines.txt").write_text("น้ำเย็นมากวันนี้\n")
+    own = "--language", "qaa", "--set", f"language_files={tmp_path / 'qaa.toml'}"
+    try:
+        assert "tok:char" in run("--hypotheses", lines, "--references", lines, *own, "--json")["signatures"]["BLEU"]
+    finally:
+        use_languages(())

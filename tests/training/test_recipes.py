@@ -1,10 +1,12 @@
 import json
+import shutil
 
 import polars as pl
 import pytest
 
 from pipelines.commands import train as command
 from schemas.errors import UserError
+from schemas.languages import get_language, use_languages
 from schemas.training import TrainSettings, read_record
 from training.data.pairs import DatasetPairs
 from training.recipes.catalogue import built_in_recipes
@@ -180,3 +182,15 @@ def test_faults_are_named_before_anything_is_trained(arguments, message, general
     with pytest.raises(UserError, match=message):
         run("--data", general, "--output", tmp_path / "model", *arguments)
     assert not (tmp_path / "model").exists()
+
+
+def test_a_general_corpus_does_not_displace_the_lectures_language_files(lectures, general, tmp_path):
+    own = shutil.copytree(lectures, tmp_path / "lectures")
+    manifest = json.loads((own / "manifest.json").read_text())
+    manifest["settings"] = {"language_files": [{"code": "bn", "name": "Bangla"}]}
+    (own / "manifest.json").write_text(json.dumps(manifest))
+    try:
+        run("--data", own, "--general", general, "--recipe", "in-domain", "--output", tmp_path / "model")
+        assert get_language("bn").name == "Bangla"
+    finally:
+        use_languages(())

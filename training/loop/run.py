@@ -73,7 +73,8 @@ class Run:
     def choose_weights(self, snapshots: Snapshots) -> tuple[list[int], float | None]:
         """Leave the final weights in the optimiser. Return the steps that they are the mean of, and dev perplexity."""
         if self._settings.steps or not self._dev:
-            return [self.progress.steps], math.exp(self._dev_loss()) if self._dev else None
+            last = self.progress.steps
+            return [last], math.exp(self.progress.dev_losses[last]) if self._dev else None
         candidates, losses = dict(self.progress.dev_losses), {}
         if 0 in snapshots:
             # A parent's own final weights: where it has learnt all that the rows can teach, a child only overfits.

@@ -8,6 +8,7 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.attention import SDPBackend
+from transformers import M2M100Config, M2M100ForConditionalGeneration
 
 from schemas.training import POSITIONS, TrainSettings
 
@@ -21,7 +22,7 @@ transformers.logging.disable_progress_bar()
 
 
 def new_network(pieces: int, settings: TrainSettings) -> Any:
-    config = transformers.M2M100Config(
+    config = M2M100Config(
         vocab_size=-(-pieces // VOCABULARY_STEP) * VOCABULARY_STEP,
         max_position_embeddings=POSITIONS,
         d_model=settings.width,
@@ -37,7 +38,7 @@ def new_network(pieces: int, settings: TrainSettings) -> Any:
         attention_dropout=0.0,
     )
     torch.manual_seed(settings.seed)
-    network = transformers.M2M100ForConditionalGeneration(config)
+    network = M2M100ForConditionalGeneration(config)
     # The class's own 0.02 suits a width of 1,024. In a narrow model the positions would drown the words.
     for module in network.modules():
         if isinstance(module, nn.Linear):
