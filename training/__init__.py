@@ -1,1 +1,1 @@
-"""Train, evaluate and serve translation models. Nothing here needs Beam or Spark."""
+"""Train and evaluate translation models. Nothing here needs Beam or Spark."""

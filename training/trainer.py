@@ -89,9 +89,8 @@ def _run(job: TrainingJob, prepared: Prepared, devices: Devices) -> ModelRecord:
         add_adapters(network, job.settings)
     snapshots = Snapshots(work)
     has_dev = any(count.rows > count.too_long for count in prepared.dev)
-    run = Run(
-        network, Batches(work / "dev", prepared.dev, job.settings).once() if has_dev else [], job.settings, devices
-    )
+    dev = Batches(work / "dev", prepared.dev, job.settings).once() if has_dev else []
+    run = Run(network, dev, job.settings, devices)
     if devices.on_first((job.output / CHECKPOINT_FILE).exists):
         run.resume(job.output)
     elif job.parent:

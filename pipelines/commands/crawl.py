@@ -57,7 +57,8 @@ def _check(settings: Settings) -> None:
     failed = []
     for service, fault in check_services(settings.crawl):
         print(f"{service}: {fault or 'works'}", flush=True)
-        failed += [service] if fault else []
+        if fault:
+            failed.append(service)
     if failed:
         raise UserError(f"cannot use {', '.join(failed)}")
 

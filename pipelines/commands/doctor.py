@@ -37,7 +37,8 @@ def _check_build(argv: Sequence[str]) -> None:
     with quiet_beam():
         for finding in check_build(Job.from_settings(settings), choose_engine(engine_arguments)):
             print(finding, flush=True)
-            lacking += [finding.what] if finding.health == "lacks" else []
+            if finding.health == "lacks":
+                lacking.append(finding.what)
     if lacking:
         raise UserError(f"this build lacks {'; '.join(lacking)}")
     print("\nNothing is lacking.")

@@ -104,22 +104,22 @@ def _open(path: str | None, stack: ExitStack) -> tuple[TextIO, str]:
     return io.TextIOWrapper(data, encoding_of(head), "replace", newline="\n" if b"\n" in head else None), suffix
 
 
-def _run(path: SentenceTranslator, stream: TextIO, suffix: str, output: str | None, settings: Settings) -> None:
-    transcript = _transcript(stream, suffix, path.source, settings.limit) if suffix in SUBTITLE_FORMATS else None
-    blocks: Iterable[Block] = [transcript.lines] if transcript else _blocks(stream, path.source, settings.limit)
-    if settings.estimate or path.translator.budget(settings.translate.budget) is not None:
+def _run(direction: SentenceTranslator, stream: TextIO, suffix: str, output: str | None, settings: Settings) -> None:
+    transcript = _transcript(stream, suffix, direction.source, settings.limit) if suffix in SUBTITLE_FORMATS else None
+    blocks: Iterable[Block] = [transcript.lines] if transcript else _blocks(stream, direction.source, settings.limit)
+    if settings.estimate or direction.translator.budget(settings.translate.budget) is not None:
         blocks = [list(chain.from_iterable(blocks))]
-        workload = cost_of_lines(path, blocks[0])
+        workload = cost_of_lines(direction, blocks[0])
         if settings.estimate:
-            print(quote(path.translator, *workload))
+            print(quote(direction.translator, *workload))
             return
-        path.allowance = approve(path.translator, workload, settings.translate.budget)
+        direction.allowance = approve(direction.translator, workload, settings.translate.budget)
     if _suffix(output) in WRITTEN_FORMATS:
         suffix = _suffix(output)
     with storage.writing(output) if output else nullcontext(sys.stdout.buffer) as file:
-        for texts in _translations(path, blocks, subtitles=transcript is not None):
+        for texts in _translations(direction, blocks, subtitles=transcript is not None):
             if transcript:
-                file.write(write_cues(transcript.translated(texts, path.target), suffix).encode())
+                file.write(write_cues(transcript.translated(texts, direction.target), suffix).encode())
             else:
                 file.write("".join(f"{text}\n" for text in texts).encode())
             file.flush()
@@ -140,14 +140,14 @@ def _blocks(stream: TextIO, language: str, limit: int | None) -> Iterator[Block]
         yield sentences_of_lines(block, language)
 
 
-def _translations(path: SentenceTranslator, blocks: Iterable[Block], subtitles: bool) -> Iterator[list[str]]:
+def _translations(direction: SentenceTranslator, blocks: Iterable[Block], subtitles: bool) -> Iterator[list[str]]:
     """Name each fault on standard error. A line that fails altogether stays empty; a subtitle keeps its source."""
     number = 0
     tally: Counter[str] = Counter()
     for block in blocks:
-        if warning := script_warning(block, path.source):
+        if warning := script_warning(block, direction.source):
             print(warning, file=sys.stderr)
-        lines = translate_lines(path, block)
+        lines = translate_lines(direction, block)
         for line in lines:
             number += 1
             for made in line.sentences:
@@ -156,6 +156,6 @@ def _translations(path: SentenceTranslator, blocks: Iterable[Block], subtitles: 
                     print(f"{'sentence' if subtitles else 'line'} {number}: {made.detail}", file=sys.stderr)
         yield ["" if line.failed and not subtitles else line.text for line in lines]
     if tally["tried"] and not tally["made"]:
-        raise UserError(f"{path.translator.name} translated nothing")
+        raise UserError(f"{direction.translator.name} translated nothing")
     if tally["terms"]:
         print(f"terms kept: {tally['kept']:,} of {tally['terms']:,}", file=sys.stderr)

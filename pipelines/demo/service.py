@@ -83,7 +83,7 @@ class TranslationService:
         return app
 
     def describe(self) -> dict[str, Any]:
-        languages = {code: get_language(code) for direction in self._directions for code in direction}
+        languages = {code: get_language(code) for pair in self._directions for code in pair}
         return {
             "name": self._translator.name,
             "directions": [{"from": source, "to": target} for source, target in self._directions],
@@ -97,48 +97,48 @@ class TranslationService:
     def translate_text(self) -> dict[str, Any]:
         """Lines stay lines. A sentence that the model cannot finish is left as it was, and listed."""
         request = json_body(TextRequest)
-        path = self._path(request)
+        direction = self._direction(request)
         _at_most(len(request.text), MOST_CHARACTERS, "characters")
-        lines = sentences_of_lines(request.text.splitlines(), path.source)
+        lines = sentences_of_lines(request.text.splitlines(), direction.source)
         _at_most(len({sentence for line in lines for sentence in line}), MOST_SENTENCES, "sentences")
-        translated = self._in_turn(path, lines)
-        return {"translation": "\n".join(line.text for line in translated), **_account(path, lines, translated)}
+        translated = self._in_turn(direction, lines)
+        return {"translation": "\n".join(line.text for line in translated), **_account(direction, lines, translated)}
 
     def translate_subtitles(self) -> dict[str, Any]:
         request = json_body(SubtitleRequest)
-        path, name = self._path(request), PurePosixPath(request.name)
+        direction, name = self._direction(request), PurePosixPath(request.name)
         suffix = name.suffix[1:].lower()
         _at_most(len(request.data), MOST_SUBTITLE_BYTES, "bytes")
         try:
-            transcript = Transcript(parse_cues(decode(request.data), suffix), path.source)
+            transcript = Transcript(parse_cues(decode(request.data), suffix), direction.source)
         except UnreadableError as error:
             raise UserError(f"{name.name}: {error}") from None
         _at_most(len(transcript.sentences), MOST_SUBTITLE_SENTENCES, "sentences")
-        translated = self._in_turn(path, transcript.lines)
-        cues = transcript.translated([line.text for line in translated], path.target)
+        translated = self._in_turn(direction, transcript.lines)
+        cues = transcript.translated([line.text for line in translated], direction.target)
         suffix = suffix if suffix in WRITTEN_FORMATS else "srt"
-        stem = name.stem.removesuffix(f".{get_language(path.source).tag}")
+        stem = name.stem.removesuffix(f".{get_language(direction.source).tag}")
         return {
-            "name": f"{stem}.{get_language(path.target).tag}.{suffix}",
+            "name": f"{stem}.{get_language(direction.target).tag}.{suffix}",
             "subtitles": write_cues(cues, suffix),
-            **_account(path, transcript.lines, translated),
+            **_account(direction, transcript.lines, translated),
         }
 
-    def _path(self, request: _Directed) -> SentenceTranslator:
+    def _direction(self, request: _Directed) -> SentenceTranslator:
         source, target = request.source or self._directions[0][0], request.target or self._directions[0][1]
         require_direction(self._translator, source, target)
         return SentenceTranslator(
             self._translator, source, target, self._settings, self._cache, self._glossary, allowance=self._allowance
         )
 
-    def _in_turn(self, path: SentenceTranslator, lines: Sequence[list[str]]) -> list[TranslatedLine]:
+    def _in_turn(self, direction: SentenceTranslator, lines: Sequence[list[str]]) -> list[TranslatedLine]:
         if not self._places.acquire(blocking=False):
             abort(HTTPStatus.TOO_MANY_REQUESTS, "the model is busy: try again in a moment")
         try:
             with self._turn:
-                if self._allowance.is_limited and cost_of_lines(path, lines).size > max(self._allowance.left, 0):
+                if self._allowance.is_limited and cost_of_lines(direction, lines).size > max(self._allowance.left, 0):
                     abort(HTTPStatus.FORBIDDEN, "this is more than is left of the server's translate.budget")
-                return translate_lines(path, lines)
+                return translate_lines(direction, lines)
         except UserError as error:
             abort(HTTPStatus.BAD_GATEWAY, str(error))
         finally:
@@ -150,14 +150,16 @@ def _at_most(count: int, limit: int, things: str) -> None:
         abort(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"the limit is {limit:,} {things}")
 
 
-def _account(path: SentenceTranslator, lines: Sequence[list[str]], translated: list[TranslatedLine]) -> dict[str, Any]:
+def _account(
+    direction: SentenceTranslator, lines: Sequence[list[str]], translated: list[TranslatedLine]
+) -> dict[str, Any]:
     """`warnings` is there only when there are any."""
     sentences = {made.sentence: made for line in translated for made in line.sentences}.values()
-    warnings = [script_warning(lines, path.source)]
+    warnings = [script_warning(lines, direction.source)]
     if lost := [term for made in sentences for term in made.lost]:
         warnings.append(f"The translation lacks {', '.join(dict.fromkeys(lost))}.")
-    warnings += [
-        f"A translation came back as another sentence ({m.detail})." for m in sentences if m.reason == "round-trip"
-    ]
-    account = {"from": path.source, "to": path.target, "untranslated": [m.sentence for m in sentences if not m.text]}
+    changed = [made.detail for made in sentences if made.reason == "round-trip"]
+    warnings += [f"A translation came back as another sentence ({detail})." for detail in changed]
+    untranslated = [made.sentence for made in sentences if not made.text]
+    account = {"from": direction.source, "to": direction.target, "untranslated": untranslated}
     return account | ({"warnings": given} if (given := list(filter(None, warnings))) else {})

@@ -37,9 +37,11 @@ def prune(store: ReleaseStore, settings: ReleaseSettings, *, dry_run: bool = Fal
             for rank, release in enumerate(reversed(series.releases())):
                 reason = behind_models.get(release.name) or _reason_to_keep(release, rank, settings)
                 fates[series.folder(release)] = reason
-                doomed += [] if reason else [release]
-            for release in [] if dry_run else doomed:
-                series.delete(release)
+                if not reason:
+                    doomed.append(release)
+            if not dry_run:
+                for release in doomed:
+                    series.delete(release)
     return fates
 
 

@@ -64,10 +64,8 @@ def summarise(rows: pl.DataFrame, corpora: Corpora, filters: Sequence[Filter]) -
     starts = _run_starts(rows)
     runs = _runs(rows, starts)
     known = runs.select(RowProvenance._fields).unique(maintain_order=True)
-    numbers = runs.join(known.with_row_index(), on=RowProvenance._fields, nulls_equal=True, maintain_order="left")[
-        "index"
-    ]
-    provenance = np.repeat(numbers.to_numpy().astype(np.intp), np.diff(starts, append=len(rows)))
+    numbered = runs.join(known.with_row_index(), on=RowProvenance._fields, nulls_equal=True, maintain_order="left")
+    provenance = np.repeat(numbered["index"].to_numpy().astype(np.intp), np.diff(starts, append=len(rows)))
     spans = runs.filter(pl.col("kind") != "bitext").group_by("document", maintain_order=True)
     lectures = {name: (start, end) for name, start, end in spans.agg(pl.min("start"), pl.max("end")).iter_rows()}
     summaries = {

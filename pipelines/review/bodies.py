@@ -1,6 +1,8 @@
 """What the review page sends."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
 
 from pipelines.review.decide import Answer
 from pipelines.review.queues import MOST_LETTERS
@@ -10,7 +12,7 @@ from schemas.edits import Queue
 class Visit(BaseModel):
     # Tells one browser tab from another.
     tab: str = Field(min_length=1, max_length=64)
-    reviewer: str = Field("", max_length=100)
+    reviewer: Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)] = ""
     queue: Queue = "need"
     languages: list[str] = Field([], max_length=1000)
     # A row to show again, in place of the next one.

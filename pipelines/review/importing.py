@@ -67,19 +67,15 @@ def undo_import(progress: Progress, import_id: str | None, reviewer: str) -> tup
     """Put back what stood before an import, by default the last. Return its id, and how many cells it had."""
     imported = not_undone(progress.history).drop_nulls("import_id")
     ids = imported["import_id"].unique(maintain_order=True).to_list()
-    if not ids or (import_id and import_id not in ids):
-        raise UserError(
-            f"no such import to undo: choose from {', '.join(ids)}" if ids else "there is no import to undo"
-        )
+    if not ids:
+        raise UserError("there is no import to undo")
+    if import_id and import_id not in ids:
+        raise UserError(f"no such import to undo: choose from {', '.join(ids)}")
     import_id = import_id or imported["import_id"][-1]
     cells = by_cell(imported.filter(import_id=import_id))
     about = {"id", "language", "source_language", "source", "before", "origin", "after", "queue", "batch", "import_id"}
-    progress.store.add(
-        [
-            Review(**lines[-1].model_dump(include=about), decision="undone", reviewer=reviewer)
-            for lines in cells.values()
-        ]
-    )
+    facts = (lines[-1].model_dump(include=about) for lines in cells.values())
+    progress.store.add([Review(**cell, decision="undone", reviewer=reviewer) for cell in facts])
     return import_id, len(cells)
 
 

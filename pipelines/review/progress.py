@@ -67,9 +67,8 @@ class Progress:
 
     def _taken_back(self, cell: ReviewCell) -> tuple[str, str | None] | None:
         """What a cell goes back to if the build applied a correction that no longer stands, here or in a copy."""
-        if cell.origin != "post-edited" or not (
-            replaced := self._replaced.get((cell.language, cell.source, cell.text))
-        ):
+        replaced = self._replaced.get((cell.language, cell.source, cell.text))
+        if cell.origin != "post-edited" or not replaced:
             return None
         copies = self.history.filter(language=cell.language, source=cell.source, after=cell.text)
         standing = filter(None, map(self.standing, copies.select(CELL_KEY).iter_rows()))

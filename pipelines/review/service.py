@@ -77,10 +77,9 @@ class ReviewService:
             self._progress.refresh()
             reviews = []
             for code, owner in request.owners.items():
-                if own := [
-                    line for line in self._progress.in_force.get((request.id, code), ()) if line.reviewer == owner
-                ]:
-                    reviews.append(withdrawal(own[-1], request.reviewer.strip(), owner))
+                lines = self._progress.in_force.get((request.id, code), ())
+                if own := [line for line in lines if line.reviewer == owner]:
+                    reviews.append(withdrawal(own[-1], request.reviewer, owner))
             self._add(reviews)
         return {"withdrawn": [review.language for review in reviews]}
 
@@ -121,18 +120,15 @@ class ReviewService:
         return cells
 
     def _claim(self, cells: list[ReviewCell], visit: Visit) -> bool:
-        return self._store.claim(cells[0].id, [cell.language for cell in cells], visit.tab, visit.reviewer.strip())
+        return self._store.claim(cells[0].id, [cell.language for cell in cells], visit.tab, visit.reviewer)
 
     def _holds(self, visit: Visit) -> dict[CellKey, str]:
-        sent = {
-            cell: f"this was sent to {vendor}, and is not back" for cell, vendor in self._progress.at_vendor.items()
-        }
-        return sent | {
-            cell: f"{name or 'someone'} has this row open" for cell, name in self._store.claims(visit.tab).items()
-        }
+        vendors, colleagues = self._progress.at_vendor, self._store.claims(visit.tab)
+        sent = {cell: f"this was sent to {vendor}, and is not back" for cell, vendor in vendors.items()}
+        return sent | {cell: f"{name or 'someone'} has this row open" for cell, name in colleagues.items()}
 
     def _draft(self, cell: ReviewCell, visit: Visit) -> Review:
-        return self._progress.draft(cell, visit.queue, visit.reviewer.strip(), self._cells.checksum)
+        return self._progress.draft(cell, visit.queue, visit.reviewer, self._cells.checksum)
 
     def _version(self, cell: ReviewCell, text: str) -> str:
         decided = self._progress.decision(cell)

@@ -125,7 +125,9 @@ def _read_tables(tables: Iterable[Sequence[Sequence[str]]]) -> list[Returned]:
                 if twice := [name for name in _READ if names.count(name) > 1]:
                     raise UnreadableError(f"two columns are headed {twice[0]}: rename the one that should not be read")
                 columns, headed = {name: names.index(name) for name in _READ if name in names}, True
-            elif any((cells := {name: "".join(row[at : at + 1]).strip() for name, at in columns.items()}).values()):
+                continue
+            cells = {name: row[at].strip() if at < len(row) else "" for name, at in columns.items()}
+            if any(cells.values()):
                 found.append(Returned(**cells))
     if not headed:
         raise UnreadableError(f"no sheet has the headings {', '.join(_REQUIRED)}")

@@ -53,14 +53,14 @@ class Translated(Attachment):
 
 def priced_batches(work: Work, setup: TranslatorSetup, bucket: int, gaps: pl.DataFrame) -> Iterator[SentenceBatch]:
     for (source, target, method), group in gaps.group_by("source", "target", "method", maintain_order=True):
-        path = setup.for_direction(source, target, method)
+        direction = setup.for_direction(source, target, method)
         # A repeated sentence is translated once, in the context of its first place.
         texts = group.unique("text", keep="first").sort("store_key", "text")
         count = min(BATCHES, math.ceil(len(texts) / BATCH_SENTENCES))
         # Sentences with one key stay together, because they may make one request.
         number = (pl.col("store_key").rank("min").cast(pl.Int64) - 1) * count // len(texts)
         for batch in texts.select("text", "title", "before", batch=number).partition_by("batch", include_key=False):
-            sentences, size = path.cost(batch["text"], _surroundings(batch))
+            sentences, size = direction.cost(batch["text"], _surroundings(batch))
             labels = {"bucket": bucket, "source": source, "target": target, "method": method}
             yield SentenceBatch(**labels, file=work.put_frame(batch), sentences=sentences, size=size)
 
@@ -80,7 +80,8 @@ def check_price(setup: TranslatorSetup, work: Work) -> Iterator[Record]:
     print(price, file=sys.stderr, flush=True)
     require_budget(size, budget, translator.unit)
     count = min(len(busy), translator.most_callers or len(busy))
-    for queue in [busy[first::count] for first in range(count)] + [[batch] for batch in batches if not batch.sentences]:
+    already_stored = [[batch] for batch in batches if not batch.sentences]
+    for queue in [busy[first::count] for first in range(count)] + already_stored:
         # What the budget has to spare is shared out, so that second attempts cannot overspend it either.
         allowances = [None if budget is None else budget * batch.size // max(size, 1) for batch in queue]
         yield BatchQueue(batches=queue, allowances=allowances, busy=count)
@@ -89,18 +90,16 @@ def check_price(setup: TranslatorSetup, work: Work) -> Iterator[Record]:
 def translate_queue(setup: TranslatorSetup, work: Work, queue: BatchQueue) -> Iterator[Record]:
     left = 0.0
     for batch, share in zip(queue.batches, queue.allowances, strict=True):
-        path, texts = (
-            setup.for_direction(batch.source, batch.target, batch.method, queue.busy),
-            work.get_frame(batch.file),
-        )
-        path.allowance = Allowance(Allowance.of(share).left + left)
+        direction = setup.for_direction(batch.source, batch.target, batch.method, queue.busy)
+        texts = work.get_frame(batch.file)
+        direction.allowance = Allowance(Allowance.of(share).left + left)
         made = [
             (m.sentence, m.text, m.reason, m.detail and f"{batch.target}: {m.detail}", len(m.terms), m.terms_kept)
-            for m in path.translate(texts["text"].to_list(), _surroundings(texts))
+            for m in direction.translate(texts["text"].to_list(), _surroundings(texts))
         ]
-        left = path.allowance.left
+        left = direction.allowance.left
         # Sampled or noised text is fit to be a source only, so its mark says how it was made.
-        name = path.translator.name + ("" if batch.method == "beam" else f" ({batch.method})")
+        name = direction.translator.name + ("" if batch.method == "beam" else f" ({batch.method})")
         labels = {"source": batch.source, "target": batch.target, "method": batch.method, "translator": name}
         rows = pl.DataFrame(made, MADE, orient="row").with_columns(
             pl.lit(value).alias(key) for key, value in labels.items()

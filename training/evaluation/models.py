@@ -40,9 +40,8 @@ def evaluate_models(
         for spec, translator in translators.items()
     }
     test = References([column.to_list() for column in pairs.drop("source")], target, sources, source)
-    rows = dict(
-        zip(systems, score_systems(systems, test, read_glossary(settings.glossary, (source, target))), strict=True)
-    )
+    glossary = read_glossary(settings.glossary, (source, target))
+    rows = {row["name"]: row for row in score_systems(systems, test, glossary)}
     for spec, translator in translators.items():
         keys = load_keys(translator.folder) if isinstance(translator, TrainedTranslator) else None
         rows[spec]["pair"] = f"{source}-{target}"

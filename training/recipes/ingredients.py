@@ -129,11 +129,17 @@ def _named(pairs: Sequence[Pair]) -> str:
     return " or ".join(map("-".join, pairs))
 
 
+def _draws(parts: list[Examples]) -> float:
+    return sum(examples.count() * examples.weight for examples in parts)
+
+
 def _weighted(parts: list[tuple[RecipePart, Examples]], general_share: float | None) -> list[Examples]:
-    drawn = {True: 0.0, False: 0.0}
-    for part, examples in parts if general_share else ():
-        drawn[part.dataset == "general"] += examples.count() * examples.weight
-    factor = drawn[True] / drawn[False] * (1 / general_share - 1) if general_share and all(drawn.values()) else 1
+    general = [examples for part, examples in parts if part.dataset == "general"]
+    others = [examples for part, examples in parts if part.dataset != "general"]
+    # Not 1.0, which would change the fingerprint of a finished model.
+    factor: float = 1
+    if general_share and general and others:
+        factor = _draws(general) / _draws(others) * (1 / general_share - 1)
     return [
         examples if part.dataset == "general" else replace(examples, weight=examples.weight * factor)
         for part, examples in parts

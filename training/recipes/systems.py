@@ -35,10 +35,10 @@ def plan_system(
     """The jobs in order. Faults in the data or the options show here, before a parent has trained for hours."""
     require_own(output)
     wanted = find_recipe(name).parent
-    if (wanted == PRETRAINED) != bool(pretrained):
-        raise UserError(
-            f"{name} takes no --pretrained: use ft-pretrained" if pretrained else f"{name} needs --pretrained"
-        )
+    if pretrained and wanted != PRETRAINED:
+        raise UserError(f"{name} takes no --pretrained: use ft-pretrained")
+    if wanted == PRETRAINED and not pretrained:
+        raise UserError(f"{name} needs --pretrained")
     if parent and wanted in (None, PRETRAINED):
         raise UserError(f"{name} takes no --parent: choose a recipe that has one, such as ft-both")
     if parent and "size" not in settings.model_fields_set:
@@ -62,7 +62,8 @@ def plan_comparison(
     pretrained: str | None = None,
 ) -> list[TrainingJob]:
     """Each recipe goes to `output/NAME`, and a parent is trained once for all its children."""
-    parents, jobs = {recipe.parent for recipe in built_in_recipes().values()}, dict[str, TrainingJob]()
+    parents = {recipe.parent for recipe in built_in_recipes().values()}
+    jobs: dict[str, TrainingJob] = {}
 
     def add(name: str) -> Path:
         wanted = find_recipe(name).parent

@@ -88,7 +88,10 @@ def licence_name(url: str | None) -> str:
 
 def chained(links: Sequence[Link]) -> tuple[Link, ...]:
     """Make each link the fallback of the one before it."""
-    return (links[0].model_copy(update={"fallback": next(iter(chained(links[1:])), None)}),) if links else ()
+    first = None
+    for link in reversed(links):
+        first = link.model_copy(update={"fallback": first})
+    return (first,) if first else ()
 
 
 def in_reading_order(name: str) -> list[str]:
@@ -140,9 +143,8 @@ def list_ocw(client: Client, store: DownloadStore, slug: str, languages: Sequenc
     def link(path: str, language: str) -> Link:
         # Files are sometimes named by their address in OCW's bucket, which the site serves under the same path.
         _, courses, rest = f"/{path}".partition("/courses/")
-        return Link(
-            via="web", url=f"{OCW}{courses}{rest}" if courses else f"{root}/{path.lstrip('/')}", language=language
-        )
+        url = f"{OCW}{courses}{rest}" if courses else f"{root}/{path.lstrip('/')}"
+        return Link(via="web", url=url, language=language)
 
     lectures = video_lectures(
         slug,

@@ -127,9 +127,8 @@ def list_with_api(client: Client, address: Address, name: str, limit: int | None
     if address.kind == "playlist":
         found = ask_api(client, "playlists", {"id": address.key}).items
     else:
-        found = ask_api(
-            client, "channels", {{"channel": "id", "user": "forUsername"}.get(prefix, "forHandle"): channel}
-        ).items
+        parameter = {"channel": "id", "user": "forUsername"}.get(prefix, "forHandle")
+        found = ask_api(client, "channels", {parameter: channel}).items
     if not found:
         raise NotFoundError(f"YouTube has no such {address.kind}, or it is private")
     items = _playlist_items(client, found[0].contentDetails.relatedPlaylists.get("uploads", address.key))

@@ -1,6 +1,7 @@
 """A chat model that rewrites a translation, after the nearest corrections that people made."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import polars as pl
 
@@ -50,13 +51,10 @@ class ChatRewriter(ChatModel):
             raise UserError(f"{self.name} spent translate.budget. What was answered is kept; run the command again")
         texts = []
         for entry, source, machine in zip(entries, rows["source"], rows["machine"], strict=True):
-            try:
-                answer = sender.answers[entry]
-                texts.append(
-                    bare_translation(whole_text(answer), f"{source} {machine}", self._pair[1]) if answer else machine
-                )
-            except BadAnswerError:
-                texts.append(machine)
+            texts.append(machine)
+            if answer := sender.answers[entry]:
+                with suppress(BadAnswerError):
+                    texts[-1] = bare_translation(whole_text(answer), f"{source} {machine}", self._pair[1])
         return tidy(pl.Series(texts, dtype=pl.String))
 
     def probe(self, pair: LanguagePair) -> str:

@@ -50,13 +50,12 @@ def describe(model: str, folder: Path) -> None:
     """Write the description and the source side's tokeniser."""
     with reading_model(model) as transformers:
         # The weights are fetched later, and must be those of this tokeniser.
-        revision = (
-            None if Path(model).is_dir() else Path(transformers.utils.cached_file(model, "config.json")).parent.name
-        )
-        config = transformers.AutoConfig.from_pretrained(model, revision=revision, trust_remote_code=False)
-        tokenizer = _completed(
-            transformers.AutoTokenizer.from_pretrained(model, revision=revision, trust_remote_code=False)
-        )
+        revision = None
+        if not Path(model).is_dir():
+            revision = Path(transformers.utils.cached_file(model, "config.json")).parent.name
+        options = {"revision": revision, "trust_remote_code": False}
+        config = transformers.AutoConfig.from_pretrained(model, **options)
+        tokenizer = _completed(transformers.AutoTokenizer.from_pretrained(model, **options))
     family = "t5" if config.model_type in T5_TYPES else FAMILIES.get(type(tokenizer).__name__)
     if family is None:
         raise UserError(

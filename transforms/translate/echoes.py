@@ -16,8 +16,9 @@ FEWEST_SHARED_WORDS = 3
 
 def reject_echoes(translations: Sequence[Translation], source: str, target: str) -> None:
     answered = [made for made in translations if made.text]
-    texts = {source: [made.sentence for made in answered], target: [made.text for made in answered]}
-    copied = UntranslatedFilter().rejects({code: pl.Series(cells, dtype=pl.String) for code, cells in texts.items()})
+    sentences = pl.Series([made.sentence for made in answered], dtype=pl.String)
+    answers = pl.Series([made.text for made in answered], dtype=pl.String)
+    copied = UntranslatedFilter().rejects({source: sentences, target: answers})
     for made, is_copy in zip(answered, copied, strict=True):
         if is_copy and _needs_translating(made, source, target):
             made.text, made.lost = None, []

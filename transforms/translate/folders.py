@@ -24,7 +24,7 @@ def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) 
 
     A cache in a bucket may hold a staged copy, which is then fetched in place of making one.
     """
-    folder = _models_folder(cache) / xxhash.xxh3_128_hexdigest(identity.encode())
+    folder = _folder_for(cache, identity)
     if folder.exists():
         return folder
     from tqdm import tqdm
@@ -36,7 +36,7 @@ def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) 
         if not folder.exists():
             unfinished = folder.with_suffix(".partial")
             shutil.rmtree(unfinished, ignore_errors=True)
-            if cache and not storage.is_local(cache) and _is_whole(staged := _staged_url(cache, folder.name)):
+            if staged := _staged_copy(folder, cache):
                 storage.filesystem(staged).get(f"{staged}/", f"{unfinished}/", recursive=True)
             else:
                 make(unfinished)
@@ -46,9 +46,8 @@ def kept_folder(cache: str | None, identity: str, make: Callable[[Path], None]) 
 
 def is_kept(cache: str | None, identity: str) -> bool:
     """Whether `kept_folder` would have nothing to make."""
-    name = xxhash.xxh3_128_hexdigest(identity.encode())
-    in_bucket = bool(cache and not storage.is_local(cache))
-    return (_models_folder(cache) / name).exists() or (in_bucket and _is_whole(_staged_url(str(cache), name)))
+    folder = _folder_for(cache, identity)
+    return folder.exists() or bool(_staged_copy(folder, cache))
 
 
 def is_cached(folder: Path, cache: str | None) -> bool:
@@ -64,11 +63,11 @@ def stage_folder(folder: Path, cache: str) -> str:
         # A user's own folder keeps its name, which is also its model's.
         files = repr([(str(path.relative_to(folder)), _hash_of(path)) for path in _files_below(folder)])
         url = f"{_staged_url(cache, xxhash.xxh3_128_hexdigest(files.encode()))}/{folder.resolve().name}"
-    if not _is_whole(url):
+    if not storage.exists(_marker(url)):
         for path in _files_below(folder):
             with path.open("rb") as source, storage.writing(f"{url}/{path.relative_to(folder).as_posix()}") as target:
                 shutil.copyfileobj(source, target)
-        storage.write_bytes(f"{url.rpartition('/')[0]}/{_marker(url)}", b"")
+        storage.write_bytes(_marker(url), b"")
     return url
 
 
@@ -77,17 +76,25 @@ def _models_folder(cache: str | None) -> Path:
     return Path(next(root for root in roots if root and storage.is_local(root)), "models", f"v{FOLDER_VERSION}")
 
 
+def _folder_for(cache: str | None, identity: str) -> Path:
+    return _models_folder(cache) / xxhash.xxh3_128_hexdigest(identity.encode())
+
+
 def _staged_url(cache: str, name: str) -> str:
     return f"{cache.rstrip('/')}/models/v{FOLDER_VERSION}/{name}"
 
 
 def _marker(url: str) -> str:
     """Written last, beside the folder. It does not start with the folder's name, which a listing would match."""
-    return f"whole-{basename(url)}"
+    parent, _, name = url.rpartition("/")
+    return f"{parent}/whole-{name}"
 
 
-def _is_whole(url: str) -> bool:
-    return storage.exists(f"{url.rpartition('/')[0]}/{_marker(url)}")
+def _staged_copy(folder: Path, cache: str | None) -> str | None:
+    if not cache or storage.is_local(cache):
+        return None
+    url = _staged_url(cache, folder.name)
+    return url if storage.exists(_marker(url)) else None
 
 
 def _files_below(folder: Path) -> list[Path]:

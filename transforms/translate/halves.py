@@ -6,10 +6,10 @@ from schemas.languages import ALL_SENTENCE_MARKS
 from transforms.text.segment import join_text
 
 # From the most harmless place to the least. Chinese and Japanese marks have no space after them.
-_BREAKS = tuple(
-    map(
-        re.compile, (rf"(?<=[{re.escape(ALL_SENTENCE_MARKS)}])\s|(?<=[。！？])", r"(?<=[;:,،؛])\s|(?<=[，、；])", r"\s")
-    )
+_BREAKS = (
+    re.compile(rf"(?<=[{re.escape(ALL_SENTENCE_MARKS)}])\s|(?<=[。！？])"),
+    re.compile(r"(?<=[;:,،؛])\s|(?<=[，、；])"),
+    re.compile(r"\s"),
 )
 # A break nearer than this share to either end would make too little progress.
 _MARGIN = 0.15

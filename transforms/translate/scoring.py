@@ -21,7 +21,7 @@ def translate_test_set(
         found = (translator.translate(sentences[call], source, target) for call in calls(sentences, translator))
         return [text or "" for texts in found for text in texts]
     glossary = read_glossary(settings.glossary, (source, target))
-    path = SentenceTranslator(translator, source, target, settings, cache, glossary)
+    direction = SentenceTranslator(translator, source, target, settings, cache, glossary)
     if translator.budget(settings.budget) is not None:
-        path.allowance = approve(translator, path.cost(sentences), settings.budget)
-    return [made.text or "" for made in path.translate(sentences)]
+        direction.allowance = approve(translator, direction.cost(sentences), settings.budget)
+    return [made.text or "" for made in direction.translate(sentences)]

@@ -29,7 +29,8 @@ class Workload(NamedTuple):
 
     @classmethod
     def total(cls, workloads: Iterable["Workload"]) -> "Workload":
-        return cls(*map(sum, zip((0, 0), *workloads, strict=True)))
+        every = list(workloads)
+        return cls(sum(workload.sentences for workload in every), sum(workload.size for workload in every))
 
 
 @dataclass

@@ -66,7 +66,8 @@ class ChatModel(Translator):
 
     def translate(self, sentences: Sequence[str], source: str, target: str) -> list[str | None]:
         """Without the store and the budget, which `SentenceTranslator` adds."""
-        pair, texts = (source, target), list[str | None]()
+        pair = source, target
+        texts: list[str | None] = []
         for sentence in sentences:
             (answer,), _ = self.answer([self.request(sentence, pair, Surroundings(), {})], pair, sample=False)
             try:
