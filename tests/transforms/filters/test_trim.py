@@ -47,6 +47,14 @@ def test_a_trimmed_row_that_a_reviewer_accepts_stays_as_they_saw_it(tmp_path, co
     assert (row["en"], row["hi"], row["hi_origin"]) == (seen["en"], seen["hi"], "post-edited")
 
 
+def test_a_translation_that_breaks_off_is_not_rescued_by_a_trim(tmp_path):
+    rows = parallel(1000)
+    cut = pl.when(pl.int_range(1000).is_in(list(SPOILT))).then(pl.col("hi").str.strip_chars_end("।")).otherwise("hi")
+    built = built_from(tmp_path, with_pieces(rows, "en").with_columns(cut))
+    assert not any(row["en_before_edit"] for row in built.kept("en-hi"))
+    assert len({row["position"] - 1 for row in built.rejected("en-hi")} & set(SPOILT)) >= 0.6 * len(SPOILT)
+
+
 def test_trimming_can_be_turned_off(tmp_path):
     built = built_from(tmp_path, with_pieces(parallel(1000), "hi"), "adequacy.trim=false")
     assert not any(row["hi_before_edit"] for row in built.kept("en-hi"))

@@ -50,6 +50,10 @@ def surface_features(first: Cells, second: Cells, stretch: Floats) -> Floats:
     return np.stack([*of_words, *_of_punctuation(first.texts, second.texts, mismatch)], axis=1)
 
 
+def ends_with_stop(texts: pl.Series) -> NDArray[np.bool_]:
+    return texts.str.contains(rf"""{_STOP}[)"”’'」 ]{{0,3}}$""").to_numpy()
+
+
 def _without_format_numbers(cells: Cells) -> Cells:
     """In software, `%1$s` translates `%s`."""
     if not cells.texts.str.contains("%[0-9][$]").any():
@@ -62,7 +66,7 @@ def _of_punctuation(first: pl.Series, second: pl.Series, mismatch: Floats) -> li
         ours, theirs = (texts.str.count_matches(pattern).cast(pl.Int64).to_numpy() for texts in (first, second))
         return np.asarray(theirs - ours)
 
-    stopped = [texts.str.contains(rf"""{_STOP}[)"”’'」 ]{{0,3}}$""").to_numpy() for texts in (first, second)]
+    stopped = [ends_with_stop(texts) for texts in (first, second)]
     fewer, more = sorted(np.count_nonzero(side) for side in stopped)
     comparable = float(fewer >= PUNCTUATED * more)
     sentences = surplus(_BOUNDARY) - surplus(_INITIAL)

@@ -11,6 +11,7 @@ from schemas.languages import ALL_SENTENCE_MARKS, Language
 from transforms.filters.adequacy.features import Floats, length_mismatch, sides
 from transforms.filters.adequacy.model import FEWEST_WORDS, AdequacyModel, surface_log_odds
 from transforms.filters.adequacy.score import Mask, PairScores
+from transforms.filters.adequacy.surface import ends_with_stop
 from transforms.filters.cells import Cells
 from transforms.lexicon.evidence import evidence
 from transforms.text.sentences import split_sentences
@@ -78,6 +79,8 @@ def _best(
     needless = _evidence(model, *with_piece)[1 - side] < 0
     needless &= _evidence(model, *with_rest)[side] > tried["explained"].to_numpy() - MOST_LOSS
     needless &= (piece.words.counts >= FEWEST_PIECE_WORDS) & (rest.words.counts + other.words.counts >= FEWEST_WORDS)
+    # A translation that breaks off lacks its own end, and no trim of the other cell mends that.
+    needless &= ends_with_stop(other.texts) | ~ends_with_stop(rest.texts)
     if not needless.any():
         return TRIMS.to_frame()
     stretch = tried["stretch"].to_numpy()
