@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 import psutil
 
-from benchmarks import layouts, scale
+from benchmarks import commands, layouts, scale
 from benchmarks.inputs import LECTURE_SENTENCES, real_rows, sentences, write_bitext, write_lectures
 from benchmarks.timing import build, timed
 
@@ -25,7 +25,7 @@ PAIRS, LECTURES = 600_000, 1000
 # For each reader.
 DOCUMENTS, TABLE_ROWS = 200, 100_000
 PARQUET = "--formats", "parquet"
-PARTS = ("bitext", "peer", "lectures", "readers", "growth", "requests")
+PARTS = ("bitext", "peer", "lectures", "readers", "commands", "growth", "requests")
 
 LIBRARY_CALL = """
 import sys, edu_corpus
@@ -125,6 +125,7 @@ def main() -> None:
             "peer": partial(peer, scratch / "pairs", arguments.opusfilter),
             "lectures": partial(lectures, rows, scratch / "lectures", baseline),
             "readers": partial(readers, rows, scratch / "documents"),
+            "commands": partial(commands.commands, rows, scratch),
             "growth": partial(scale.growth, rows, scratch),
             "requests": partial(scale.requests, rows, scratch),
         }

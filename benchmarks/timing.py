@@ -18,9 +18,10 @@ def timed(label: str, *command: object, folder: Path | None = None) -> float:
         start, peak = time.perf_counter(), 0
         process = psutil.Popen(list(map(str, command)), stdout=log, stderr=log, cwd=folder)
         while process.poll() is None:
+            # A wait that runs out is one of these errors too.
             with suppress(psutil.Error):
                 peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-            time.sleep(0.1)
+                process.wait(0.1)
         seconds = time.perf_counter() - start
         if process.returncode:
             log.seek(0)
