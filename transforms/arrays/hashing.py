@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+import polars as pl
 import xxhash
 from numpy.typing import NDArray
 
@@ -28,6 +29,12 @@ def combine(first: Hashes, *others: Hashes) -> Hashes:
     for other in others:
         first = mix(first + GOLDEN_RATIO) ^ other
     return mix(first)
+
+
+def is_repeated(hashes: pl.Series) -> pl.Series:
+    """As `is_duplicated`, but several times quicker where most are distinct."""
+    in_order = np.sort(hashes.to_numpy())
+    return hashes.is_in(pl.Series(in_order[1:][in_order[1:] == in_order[:-1]]).implode())
 
 
 def fractions(hashes: Hashes) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ import polars as pl
 import pyarrow as pa
 
 from schemas.part import first_text
-from transforms.arrays.hashing import Hashes, combine, hash_texts
+from transforms.arrays.hashing import Hashes, combine, hash_texts, is_repeated
 
 
 def first_text_hashes(rows: pl.DataFrame, languages: tuple[str, ...]) -> Hashes:
@@ -31,7 +31,7 @@ def count_hashes(hashes: Hashes) -> pl.DataFrame:
 
 def with_earlier_counts(counts: pl.DataFrame) -> pl.DataFrame:
     """Take the counts of several parts in order. Return those whose key had some rows `before`."""
-    repeats = counts.filter(pl.col("key").is_duplicated())
+    repeats = counts.filter(is_repeated(counts["key"]))
     before = pl.col("count").cast(pl.UInt64).cum_sum().over("key") - pl.col("count")
     return repeats.with_columns(before=before).filter(pl.col("before") > 0)
 

@@ -11,7 +11,7 @@ from schemas import columns
 from schemas.corpora import Corpora
 from schemas.languages import get_language
 from schemas.row import ORIGINS, SPLITS
-from transforms.arrays.hashing import combine
+from transforms.arrays.hashing import combine, is_repeated
 from transforms.arrays.row_ids import format_ids
 from transforms.splits.verdicts import overrule
 
@@ -64,7 +64,7 @@ def _number(column: str, values: tuple[str, ...]) -> pl.Expr:
 
 def settle(all_claims: pl.DataFrame) -> pl.DataFrame:
     """Take claims in the order of the input. Return those that lose, each with the id of its `winner`."""
-    rivals = all_claims.filter(pl.col("key").is_duplicated())
+    rivals = all_claims.filter(is_repeated(all_claims["key"]))
     rivals = rivals.sort("key", "rank", descending=[False, True], maintain_order=True)
     leads = pl.col("key").ne_missing(pl.col("key").shift())
     winner, best = (pl.when(leads).then(name).forward_fill() for name in ("id", "rank"))
