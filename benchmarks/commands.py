@@ -21,7 +21,7 @@ class InputSize(NamedTuple):
 
 
 SIZES = InputSize(1000, 100, 200, 1), InputSize(600_000, 20_000, 3000, 200)
-# Just enough for a model to end its sentences.
+# Just enough for a model to end most sentences. So `translate` is timed on a toy, which runs long on the rest.
 STEPS = 100
 # The one thing that the made-up translator gets wrong, and that its reviewers mend.
 WRONG, RIGHT = " हैं", " है"

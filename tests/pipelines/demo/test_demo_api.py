@@ -54,6 +54,12 @@ def test_an_echo_is_untranslated_unless_there_was_nothing_to_translate(text, sou
     assert (reply["translation"], reply["untranslated"]) == (text, [text] * is_echo)
 
 
+def test_a_sentence_that_is_nearly_all_english_may_come_back_so():
+    english = "look at the next slide on stochastic gradient descent"
+    _, reply = post(Scripted(lambda *_: f"So {english}"), {"text": f"तो {english}", "from": "hi", "to": "en"})
+    assert (reply["translation"], reply["untranslated"]) == (f"So {english}", [])
+
+
 def test_the_wrong_script_and_a_lost_term_are_pointed_out():
     assert post(Scripted(), {"text": "पानी ठंडा है।"})[1]["warnings"] == ["The text is not in the script of English."]
     assert "warnings" not in post(Scripted(), {"text": "यह gradient descent है।", "from": "hi", "to": "en"})[1]
