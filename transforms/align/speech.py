@@ -7,7 +7,16 @@ from transforms.align.lattice import IMPOSSIBLE, Floats, Lattice
 from transforms.align.model import AlignmentModel
 from transforms.align.scores import LENGTH_VARIANCE, SHORT_VARIANCE
 from transforms.align.search import block_path
-from transforms.align.speech_sweep import BEAM, MOST_CUTS, MOST_EARLIER, CutTerms, add_evidence, join_cuts, sweep_speech
+from transforms.align.speech_sweep import (
+    BEAM,
+    MOST_CUTS,
+    MOST_EARLIER,
+    CutTerms,
+    add_evidence,
+    join_cuts,
+    sweep_backwards,
+    sweep_forwards,
+)
 from transforms.align.track import Track
 from transforms.lexicon.links import Running, find_links
 
@@ -48,8 +57,8 @@ def speech_lattice(model: AlignmentModel, first: Track, second: Track, side: int
     )
     totals = np.full((2, band.size), IMPOSSIBLE)
     totals[0, 0] = totals[1, -1] = 0
-    sweep_speech(band, terms, True, totals[0])
-    sweep_speech(band, terms, False, totals[1])
+    sweep_forwards(band, terms, totals[0])
+    sweep_backwards(band, terms, totals[0], totals[1])
     corners = _best_cuts(band, totals.sum(axis=0))
     edges = np.empty((2, len(corners) * (MOST_EARLIER + 1)), np.int64)
     count = join_cuts(band, terms, totals[0], totals[1], corners, edges[0], edges[1])

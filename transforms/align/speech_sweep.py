@@ -81,42 +81,49 @@ def join_cuts(band: Any, terms: Any, before: Any, after: Any, corners: Any, star
 
 
 @compiled
-def _relax(totals: Any, start: int, end: int, score: float, forwards: bool) -> None:
-    if forwards:
-        totals[end] = max(totals[end], totals[start] + score)
-    else:
-        totals[start] = max(totals[start], totals[end] + score)
+def sweep_forwards(band: Any, terms: Any, before: Any) -> None:
+    """The score of the best path up to each cell."""
+    low, high, base = band
+    for row in range(len(low)):
+        # The best gap that is open at this column, with the cost of the letters before it given back.
+        open_gap = IMPOSSIBLE
+        for column in range(low[row], high[row]):
+            toll = GAP_COST_PER_LETTER * terms.spoken[column]
+            best = max(before[base[row] + column], open_gap - toll + terms.cuts[column])
+            if row:
+                if low[row - 1] <= column < high[row - 1]:
+                    best = max(best, before[base[row - 1] + column] - SKIP_COST)
+                for start in _starts(band, terms, row, column):
+                    best = max(best, before[base[row - 1] + start] + _bead_score(base, terms, row, start, column))
+            before[base[row] + column], open_gap = best, max(open_gap, best - GAP_COST + toll)
 
 
 @compiled
-def sweep_speech(band: Any, terms: Any, forwards: bool, totals: Any) -> None:
-    """The score of the best path up to each cell, or from it."""
+def sweep_backwards(band: Any, terms: Any, before: Any, after: Any) -> None:
+    """The score of the best path from each cell that is within the beam."""
     low, high, base = band
-    for step in range(len(low)):
-        sentence = step if forwards else len(low) - 1 - step
-        # The best gap that is open at this column, less what its letters so far would cost.
+    for row in range(len(low) - 1, -1, -1):
         open_gap = IMPOSSIBLE
-        for across in range(high[sentence] - low[sentence]):
-            column = low[sentence] + across if forwards else high[sentence] - 1 - across
-            cell, toll = base[sentence] + column, GAP_COST_PER_LETTER * terms.spoken[column]
-            if forwards:
-                totals[cell] = max(totals[cell], open_gap - toll + terms.cuts[column])
-            else:
-                totals[cell] = max(totals[cell], open_gap + toll)
-            if sentence:
-                before, length, error = sentence - 1, terms.written[sentence], terms.errors[sentence]
-                if low[before] <= column < high[before]:
-                    _relax(totals, base[before] + column, cell, -SKIP_COST, forwards)
-                for start in range(min(column, high[before]) - 1, low[sentence] - 1, -1):
-                    excess = terms.spoken[column] - terms.spoken[start] - length
-                    if excess > LONGEST_MISFIT * error:
-                        break
-                    if excess >= -LONGEST_MISFIT * error:
-                        _relax(
-                            totals,
-                            base[before] + start,
-                            cell,
-                            _bead_score(base, terms, sentence, start, column),
-                            forwards,
-                        )
-            open_gap = max(open_gap, totals[cell] - GAP_COST + (toll if forwards else terms.cuts[column] - toll))
+        for column in range(high[row] - 1, low[row] - 1, -1):
+            cell, toll = base[row] + column, GAP_COST_PER_LETTER * terms.spoken[column]
+            best = after[cell] = max(after[cell], open_gap + toll)
+            if before[cell] + best < before[-1] - BEAM:
+                continue
+            open_gap = max(open_gap, best - GAP_COST + terms.cuts[column] - toll)
+            if row:
+                if low[row - 1] <= column < high[row - 1]:
+                    after[base[row - 1] + column] = max(after[base[row - 1] + column], best - SKIP_COST)
+                for start in _starts(band, terms, row, column):
+                    earlier = base[row - 1] + start
+                    after[earlier] = max(after[earlier], best + _bead_score(base, terms, row, start, column))
+
+
+@compiled
+def _starts(band: Any, terms: Any, sentence: int, stop: int) -> range:
+    """The columns at which a sentence that stops here can start, by its length."""
+    aim, slack = terms.spoken[stop] - terms.written[sentence], LONGEST_MISFIT * terms.errors[sentence]
+    first = last = min(stop, band.high[sentence - 1])
+    while first > band.low[sentence] and terms.spoken[first - 1] >= aim - slack:
+        first -= 1
+        last -= terms.spoken[first] > aim + slack
+    return unsigned(first, last)

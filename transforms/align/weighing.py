@@ -92,7 +92,9 @@ def _weigh_speech(model: AlignmentModel, first: Track, second: Track, side: int)
     lattice = speech_lattice(model, *tracks, side, cut_scores)
     features = match_features(model, *tracks, lattice, lattice.matched)
     sentences, words = lattice.sizes[1 - side], lattice.sizes[side]
-    features |= {name: values[lattice.spans[:, 2 * side + 1]] * (words > 0) for name, values in cuts.items()}
+    # An edge with no words cuts nothing, and gets the zeros of the track's start.
+    stops = lattice.spans[:, 2 * side + 1] * (words > 0)
+    features |= {name: values.take(stops) for name, values in cuts.items()}
     letters = letters_in(model, *tracks, lattice.spans)
     features |= {
         "size": np.log(letters[1 - side] + 10) * lattice.matched,
