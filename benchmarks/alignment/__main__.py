@@ -10,7 +10,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.alignment.answers import Bead, by_people
+from benchmarks.alignment.answers import by_people, strict_f1
 from transforms.align.documents import align
 from transforms.arrays.cores import available_cores
 from transforms.encoder.convert import load_original
@@ -18,14 +18,6 @@ from transforms.encoder.encoder import load_encoder
 from transforms.encoder.files import encoder_folder
 
 PEERS_LONGEST_RUN = 4
-
-
-def strict_f1(found: list[set[Bead]], answers: list[set[Bead]]) -> float:
-    """As the papers count it: a sentence left alone is a bead for precision, but not for recall."""
-    right = [bead for ours, theirs in zip(found, answers, strict=True) for bead in ours & theirs]
-    precision = len(right) / sum(map(len, found))
-    recall = sum(map(all, right)) / sum(all(bead) for beads in answers for bead in beads)
-    return 2 * precision * recall / (precision + recall)
 
 
 def beside_peer(sides: tuple[list[str], list[str]], languages: list[str], model: str) -> str:

@@ -53,6 +53,14 @@ def by_people(folder: Path) -> tuple[list[Answered], list[set[Bead]]]:
     return lectures, answers
 
 
+def strict_f1(found: list[set[Bead]], answers: list[set[Bead]]) -> float:
+    """As the papers count it: a sentence left alone is a bead for precision, but not for recall."""
+    right = [bead for ours, theirs in zip(found, answers, strict=True) for bead in ours & theirs]
+    precision = len(right) / sum(map(len, found))
+    recall = sum(map(all, right)) / sum(all(bead) for beads in answers for bead in beads)
+    return 2 * precision * recall / (precision + recall)
+
+
 def translated_lines(data: Path, source: str, language: str) -> list[tuple[str, str]]:
     """English lines with their translations, from FLORES-200 or from 3Blue1Brown's lectures."""
     if source == "flores":

@@ -14,9 +14,9 @@ from transforms.arrays.compiled import compiled
 SHORT_LETTERS = 15
 
 _NAMES = (
-    "shape", "merges", "merges_on_both_sides", "merged_at_colon", "merged_at_no_stop", "same_ending",
-    "ending_inside", "ending_at_end", "paragraph_inside", "paragraph_at_end", "unequal_commas", "unequal_quotes",
-    "gap", "gap_length", "gap_without_stops", "gap_inside_sentence",
+    "shape", "merges", "merges_on_both_sides", "merged_at_colon", "merged_at_no_stop", "merged_in_brackets",
+    "same_ending", "ending_inside", "ending_at_end", "paragraph_inside", "paragraph_at_end",
+    "unequal_punctuation", "unequal_quotes", "unequal_numbers", "gap", "gap_length", "gap_without_stops",
 )  # fmt: skip
 _RECORD = np.dtype([(name, np.float64) for name in _NAMES])
 
@@ -39,10 +39,11 @@ def _describe_side(spans: Any, side: int, marks: Any, letters: Any, inside: Any,
                 ending = marks.endings[boundary]
                 edge.merged_at_colon += ending in (COLON, SEMICOLON)
                 edge.merged_at_no_stop += ending in (NO_MARK, COMMA)
+                edge.merged_in_brackets += marks.in_brackets[boundary]
                 edge.ending_inside += inside[ENDING, side, ending]
                 edge.paragraph_inside += inside[PARAGRAPH, side, marks.paragraphs[boundary]]
         else:
-            edge.gap, edge.gap_inside_sentence = 1, int(marks.runs_on[start]) + int(marks.runs_on[stop])
+            edge.gap = 1
             for boundary in range(start + 1, stop + 1):
                 edge.gap_length += np.log1p(letters[boundary] / SHORT_LETTERS)
                 edge.gap_without_stops += marks.endings[boundary] == NO_MARK
@@ -62,14 +63,13 @@ def _compare_sides(spans: Any, ours: Any, theirs: Any, shapes: Any, ends: Any, f
         edge.same_ending = ours.endings[stop] == theirs.endings[their_stop]
         edge.ending_at_end = ends[ENDING, ours.endings[stop], theirs.endings[their_stop]]
         edge.paragraph_at_end = ends[PARAGRAPH, ours.paragraphs[stop], theirs.paragraphs[their_stop]]
-        edge.unequal_commas = _unequal(
-            ours.commas[stop] - ours.commas[start], theirs.commas[their_stop] - theirs.commas[their_start]
-        )
-        edge.unequal_quotes = _unequal(
-            ours.quotes[stop] - ours.quotes[start], theirs.quotes[their_stop] - theirs.quotes[their_start]
-        )
+        edge.unequal_punctuation = _unequal(ours.punctuation, theirs.punctuation, spans[number])
+        edge.unequal_quotes = _unequal(ours.quotes, theirs.quotes, spans[number])
+        edge.unequal_numbers = _unequal(ours.numbers, theirs.numbers, spans[number])
 
 
 @compiled
-def _unequal(ours: int, theirs: int) -> float:
-    return float(abs(ours - theirs) / np.sqrt(ours + theirs + 1))
+def _unequal(ours: Any, theirs: Any, span: Any) -> float:
+    """How far two running counts differ over a span, against what chance would make of it."""
+    our_count, their_count = ours[span[1]] - ours[span[0]], theirs[span[3]] - theirs[span[2]]
+    return float(abs(our_count - their_count) / np.sqrt(our_count + their_count + 1))

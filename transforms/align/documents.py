@@ -45,7 +45,7 @@ def align(
             found.append([([n], [], 1.0) for n in range(len(first))] + [([], [n], 1.0) for n in range(len(second))])
             continue
         weighing = weigh_tracks(learnt, first, second, cut_speech=False)
-        found.append(list(_beads((with_encoder(weighing, learnt, encoder) if encoder else weighing).posterior)))
+        found.append(list(best_beads((with_encoder(weighing, learnt, encoder) if encoder else weighing).posterior)))
     return found
 
 
@@ -62,7 +62,7 @@ def _tracks(number: int, document: tuple[Sequence[str], Sequence[str]], codes: l
     return first, second
 
 
-def _beads(posterior: Posterior) -> Iterator[Bead]:
+def best_beads(posterior: Posterior) -> Iterator[Bead]:
     lattice = posterior.lattice
     alone = [_unmatched(posterior, side) for side in (0, 1)]
     gains = np.where(lattice.matched, 2 * posterior.edges - USUAL_F1, 0)

@@ -1,4 +1,4 @@
-"""What punctuation, capitals and paragraphs say about a track's boundaries. Boundary `n` comes after `n` units."""
+"""What punctuation, numbers and paragraphs say about a track's boundaries. Boundary `n` comes after `n` units."""
 
 from typing import Any, NamedTuple
 
@@ -12,8 +12,8 @@ from transforms.arrays.compiled import compiled, unsigned
 # How a unit ends.
 NO_MARK, COMMA, SEMICOLON, COLON, STOP, QUESTION, EXCLAMATION = range(7)
 ENDINGS = 7
-# Other characters: those that may stand around a sentence, and small letters.
-_QUOTE, _WRAPPER, _SMALL = range(ENDINGS, ENDINGS + 3)
+# Other characters. Those from `_QUOTE` up may follow a sentence's last mark.
+_DIGIT, _QUOTE, _OPENING, _CLOSING, _OTHER_TRAILER = range(ENDINGS, ENDINGS + 5)
 # Whether a paragraph ends there.
 UNKNOWN_PARAGRAPH, SAME_PARAGRAPH, NEW_PARAGRAPH = range(3)
 
@@ -25,12 +25,13 @@ _MARKS = {
     SEMICOLON: ";؛；",
     COMMA: ",،、，",
     _QUOTE: '"«»“”„「」',
-    _WRAPPER: " ()[]（）'‘’<>-–—",
+    _OPENING: "(（",
+    _CLOSING: ")）",
+    _OTHER_TRAILER: " []'‘’<>-–—",
 }
 ALL_MARKS = "".join(_MARKS.values())
 _KINDS = np.zeros(max(map(ord, ALL_MARKS)) + 2, np.uint8)
-# The alphabets that have capitals lie below this.
-_KINDS[[point for point in range(0x590) if chr(point).islower()]] = _SMALL
+_KINDS[:-1][np.strings.isdecimal(np.arange(len(_KINDS) - 1, dtype=np.uint32).view("U1"))] = _DIGIT
 for _kind, _characters in _MARKS.items():
     _KINDS[list(map(ord, _characters))] = _kind
 
@@ -40,43 +41,37 @@ class Marks(NamedTuple):
 
     endings: Indexes
     paragraphs: Indexes
-    # Whether the next unit starts with a small letter.
-    runs_on: NDArray[np.bool_]
-    # How many come before.
-    commas: Indexes
+    # Whether the unit before it leaves a bracket open.
+    in_brackets: Indexes
+    # How many come before. Any mark that can end a unit counts as punctuation.
+    punctuation: Indexes
     quotes: Indexes
+    numbers: Indexes
 
 
 def find_marks(text: str, offsets: Indexes, paragraphs: NDArray[np.int32] | None) -> Marks:
     """`text` is the units joined by spaces, and `offsets` says where each starts."""
-    endings, commas, quotes = np.zeros((3, len(offsets)), np.int64)
-    runs_on = np.zeros(len(offsets), np.bool_)
-    _read_marks(np.frombuffer(text.encode("utf-32-le"), np.uint32), offsets, _KINDS, endings, runs_on, commas, quotes)
-    # Where most sentences start so, it says nothing.
-    runs_on &= np.count_nonzero(runs_on) < len(runs_on) / 2
-    breaks = np.full(len(offsets), UNKNOWN_PARAGRAPH)
-    if paragraphs is not None and (new := np.diff(paragraphs) != 0).any():
-        breaks[1:-1] = np.where(new, NEW_PARAGRAPH, SAME_PARAGRAPH)
-        breaks[[0, -1]] = NEW_PARAGRAPH
-    return Marks(endings, breaks, runs_on, commas, quotes)
+    marks = Marks(*np.zeros((len(Marks._fields), len(offsets)), np.int64))
+    _read_marks(np.frombuffer(text.encode("utf-32-le"), np.uint32), offsets, _KINDS, marks)
+    if paragraphs is not None and (new := paragraphs[1:] != paragraphs[:-1]).any():
+        marks.paragraphs[:] = NEW_PARAGRAPH
+        marks.paragraphs[1:-1][~new] = SAME_PARAGRAPH
+    return marks
 
 
 @compiled
-def _read_marks(points: Any, offsets: Any, kinds: Any, endings: Any, runs_on: Any, commas: Any, quotes: Any) -> None:
-    endings[0], other = STOP, np.uint32(len(kinds) - 1)
-    for unit in range(len(offsets) - 1):
-        start, stop = offsets[unit], offsets[unit + 1] - 1
-        commas_so_far, quotes_so_far = commas[unit], quotes[unit]
-        for at in unsigned(start, stop):
-            kind = kinds[min(points[at], other)]
-            commas_so_far += kind == COMMA
-            quotes_so_far += kind == _QUOTE
-        commas[unit + 1], quotes[unit + 1] = commas_so_far, quotes_so_far
-        while start < stop and kinds[min(points[start], other)] in (_QUOTE, _WRAPPER):
-            start += 1
-        while start < stop and kinds[min(points[stop - 1], other)] in (_QUOTE, _WRAPPER):
-            stop -= 1
-        if start < stop:
-            last = kinds[min(points[stop - 1], other)]
-            endings[unit + 1] = last if last < ENDINGS else NO_MARK
-            runs_on[unit] = kinds[min(points[start], other)] == _SMALL
+def _read_marks(points: Any, offsets: Any, kinds: Any, marks: Any) -> None:
+    marks.endings[0], any_other = STOP, np.uint32(len(kinds) - 1)
+    punctuation = quotes = numbers = 0
+    for unit in range(1, len(offsets)):
+        ending = previous = NO_MARK
+        for at in unsigned(offsets[unit - 1], offsets[unit] - 1):
+            kind = kinds[min(points[at], any_other)]
+            punctuation += (kind > NO_MARK) & (kind < ENDINGS)
+            quotes += kind == _QUOTE
+            numbers += (kind == _DIGIT) & (previous != _DIGIT)
+            if kind in (_OPENING, _CLOSING):
+                marks.in_brackets[unit] = kind == _OPENING
+            ending, previous = kind if kind < _QUOTE else ending, kind
+        marks.endings[unit] = NO_MARK if ending == _DIGIT else ending
+        marks.punctuation[unit], marks.quotes[unit], marks.numbers[unit] = punctuation, quotes, numbers

@@ -65,7 +65,8 @@ def with_encoder(weighing: Weighing, model: AlignmentModel, encoder: SentenceEnc
         "nearest_tokens": (tokens / 10 * (nearest - (right + wrong) / 2) / (right - wrong)).round(2),
         "mutual_tokens": (tokens / 10 * (mutual - (right + wrong) / 4) / (right - wrong)).round(2),
     }
-    return replace(weighing, lattice=lattice, features=features, weights=weights.ENCODED)
+    fitted = weights.ENCODED if weighing.spoken is None else weights.ENCODED_SPEECH
+    return replace(weighing, lattice=lattice, features=features, weights=fitted)
 
 
 def learn_levels(model: AlignmentModel, encoder: SentenceEncoder, ours: list[str], theirs: list[str]) -> AlignmentModel:

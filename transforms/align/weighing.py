@@ -14,6 +14,7 @@ from transforms.align.lattice import Floats, Lattice, Posterior
 from transforms.align.model import AlignmentModel
 from transforms.align.search import Search
 from transforms.align.speech import speech_lattice, spoken_side
+from transforms.align.spelling import spelling_scores
 from transforms.align.timing import LEAST_ERROR, Clock, fit_clock
 from transforms.align.track import Track
 
@@ -80,6 +81,7 @@ def _weigh_sentences(
     wanted = lattice.matched & lattice.contested if evident else lattice.matched
     features = match_features(model, first, second, lattice, wanted)
     features["times"] = time_scores(clock, second.times, lattice)
+    features["spelling"] = np.zeros(len(wanted)) if evident else spelling_scores(first, second, lattice.spans)
     features |= boundary_features(model.habits, first, second, lattice)
     return Weighing(first, second, lattice, features, weights.SENTENCES, evident=evident)
 

@@ -18,6 +18,20 @@ def test_every_sentence_is_in_one_bead_in_order():
     assert all(0.5 < score <= 1 for *_, score in first + second)
 
 
+@pytest.mark.parametrize(("middle", "joins"), [("Xyz Nordwestgletscher.", 0), ("Xyz Oberengadinerin.", 1)])
+def test_shared_spelling_decides_where_a_sentence_belongs(middle, joins):
+    german = ["Aaa bbb ccc ddd eee fff ggg hhh.", middle, "Iii jjj kkk lll mmm nnn ooo ppp."]
+    french = ["Qqq rrr sss ttt uuu Gletscher vvv www.", "Yyy zzz qrq srs tut Engadiner vwv yzy."]
+    [beads] = align([(german, french)], ["de", "fr"])
+    assert 1 in beads[joins][0] and beads[joins][1] == [joins]
+
+
+def test_a_cut_inside_brackets_is_undone():
+    german = ["Aaa bbb ccc ddd eee fff ggg.", "Hhh iii (jjj.", "Kkk) lll mmm nnn ooo ppp."]
+    french = ["Qqq rrr sss ttt uuu vvv www yyy zzz.", "Qrq srs tut vwv yzy qsq rtr sus."]
+    assert [bead[:2] for bead in align([(german, french)], ["de", "fr"])[0]] == [([0], [0]), ([1, 2], [1])]
+
+
 SENTENCES = st.lists(
     st.text(max_size=20) | st.sampled_from(["", "Das ist gut.", "C'est bon.", "1956", "好的。"]), max_size=9
 )
