@@ -62,7 +62,11 @@ def strict_f1(found: list[set[Bead]], answers: list[set[Bead]]) -> float:
 
 
 def translated_lines(data: Path, source: str, language: str) -> list[tuple[str, str]]:
-    """English lines with their translations, from FLORES-200 or from 3Blue1Brown's lectures."""
+    """English lines with their translations, from FLORES-200, Pratham's stories or 3Blue1Brown's lectures."""
+    if source == "stories":
+        return [
+            page for path in sorted(data.glob(f"documents-pratham-stories/*.{language}.md")) for page in _pages(path)
+        ]
     if source == "flores":
         sides = (_lines(data / "test-flores200" / f"{_FLORES[code]}.devtest") for code in ("en", language))
         return list(zip(*sides, strict=True))
@@ -74,6 +78,19 @@ def translated_lines(data: Path, source: str, language: str) -> list[tuple[str, 
     )
     whole = (rows for rows in lectures if all(row["input"].strip() and row["translatedText"].strip() for row in rows))
     return [(row["input"], row["translatedText"]) for rows in whole for row in rows]
+
+
+def _pages(translation: Path) -> list[tuple[str, str]]:
+    """Without the title and the credits, and only if the English has as many pages."""
+    original = translation.with_suffix("").with_suffix(".en.md")
+    if not original.exists():
+        return []
+    ours, theirs = (path.read_text(encoding="utf-8").split("##")[1:-1] for path in (original, translation))
+    return (
+        [page for page in zip(ours, theirs, strict=True) if all(map(str.strip, page))]
+        if len(ours) == len(theirs)
+        else []
+    )
 
 
 def laid_out(

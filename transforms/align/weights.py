@@ -77,3 +77,20 @@ ENCODED_SPEECH = {
     "nearest_tokens": 5.2,
     "mutual_tokens": 5.107,
 }
+
+# The log-odds that two tracks are one lecture, by logistic regression on related and unrelated ones.
+LECTURE = {"prior": -0.75, "units": -0.78, "words": 0.16, "frequent_words": 0.5, "bead": 2.35, "misfit": -0.4}
+SPOKEN_LECTURE = {"prior": -0.75, "units": -0.65, "words": 0.16, "frequent_words": 0.5}
+# `python -m benchmarks.alignment.unrelated` fits these.
+SHORT_LECTURE = {
+    "prior": -1.41,
+    "units": -0.61,
+    "words": 0.16,
+    "frequent_words": 0.74,
+    "bead": 4.31,
+    "misfit": -0.96,
+    "sharpness": -0.72,
+    "unequal_punctuation": -0.75,
+    "unequal_numbers": -1.55,
+    "unequal_quotes": -0.57,
+}

@@ -69,7 +69,7 @@ def test_sentences_cut_differently_are_merged(model, merged):
 def test_paragraphs_decide_where_a_sentence_belongs():
     english, hindi = (
         ["Aaa bbb ccc ddd eee fff.", "Ggg hhh iii.", "Jjj kkk lll mmm nnn ooo."],
-        ["ककक खखख गगग घघघ चचच छछछ जजज।"] * 2,
+        ["ककक खखख गगग घघघ चचच छछछ जजज झझझ।"] * 2,
     )
     for paragraphs, expected in (([0, 0, 1], [(0, 2, 0, 1), (2, 3, 1, 2)]), ([0, 1, 1], [(0, 1, 0, 1), (1, 3, 1, 2)])):
         first = Track("en", pl.DataFrame({"text": english, "paragraph": paragraphs}))
@@ -176,6 +176,14 @@ def test_a_short_lecture_alone_in_a_run_is_told_from_another(code, tmp_path):
         built = build(write_files(tmp_path / name, files), tmp_path / f"{name}-out", languages=f"en,{code}")
         assert len(built.kept(f"en-{code}")) == kept
     assert {row["reason"] for row in built.rejected(f"en-{code}")} == {"other-lecture"}
+
+
+def test_numbers_and_punctuation_tell_short_tracks_whose_words_say_nothing():
+    english = track(["Aaa 12 bbb, ccc ddd, eee fff.", "Ggg hhh iii jjj kkk.", 'Lll "mmm" nnn 7 ooo ppp qqq rrr.'])
+    same = track(["ककक १२ खखख, गगग घघघ, चचच छछछ।", "जजज झझझ टटट ठठठ डडड।", 'ढढढ "ततत" थथथ सात ददद धधध ननन पपप।'])
+    other = track(["ककक ठठ खखख गगग घघघ चचच छछछ।", "जजज, ४५ झझझ, टटट ठठठ ९।", "ढढढ ततत, थथथ ददद धधध ननन पपप।"])
+    assert find_beads(learn_model([(english, same)]), english, same) is not None
+    assert find_beads(learn_model([(english, other)]), english, other) is None
 
 
 def test_frequent_words_decide_where_lengths_say_nothing():
