@@ -100,14 +100,19 @@ def laid_out(
     recut: float = 0.02,
     spoken: int | None = None,
     stops: float = 0,
+    differing: int = 0,
 ) -> Iterator[Answered]:
     """Lectures in which each side lacks a few lines, and joins or splits the share `recut`.
 
     Side `spoken` keeps only the share `stops` of its stops.
+    At one place each side has up to `differing` lines of its own.
     """
     chance = random.Random(0)
     for start in range(0, len(lines) - LINES + 1, LINES):
         present = np.array([[chance.random() > MISSING for _ in range(LINES)] for _ in range(2)])
+        if differing:
+            at, count = chance.randrange(LINES - 2 * differing), chance.randint(1, differing)
+            present[0, at : at + count] = present[1, at + count : at + 2 * count] = False
         blocks = np.cumsum([chance.random() < 0.25 for _ in range(LINES)])
         tracks, places = [], []
         for side, code in enumerate(("en", language)):

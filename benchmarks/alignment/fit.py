@@ -124,6 +124,7 @@ def runs(data: Path, speech: bool) -> Iterator[tuple[list[Answered], float]]:
     yield list(laid_out(flores["de"][:600], "de", recut=0.12)), 1
     yield list(laid_out(flores["hi"], "hi", paragraphs=True)), 1
     yield list(laid_out(flores["ru"][:600], "ru", paragraphs=True, recut=0.12)), 1
+    yield list(laid_out(talks["hi"][1000:2000], "hi", differing=8)), 1
     for lecture in (*laid_out(flores["bn"][:400], "bn", recut=0.1), *laid_out(talks["bn"][:600], "bn", recut=0.1)):
         yield [lecture], 1
 

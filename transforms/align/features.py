@@ -45,6 +45,8 @@ def match_features(
     features = {
         "bead": 1.0,
         "words": ordered,
+        # Words that fail to match say more than words that match, which a neighbour might too.
+        "words_against": np.minimum(ordered, 0),
         "strong_links": strong,
         "misfit": misfit,
         "sharpness": -np.log(error),
