@@ -1,4 +1,4 @@
-"""What `--like` chooses from a pool of lectures and news, and what two small models gain from that choice.
+"""What `--like` chooses from a pool of lectures and news, and what a small model gains from that choice.
 
     python -m benchmarks.cleaning_selection DATA LECTURES
 
@@ -6,67 +6,35 @@ LECTURES is a dataset built from English and Hindi lectures. `benchmarks/cleanin
 """
 
 import argparse
+import subprocess
 import tempfile
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
-from statistics import fmean, geometric_mean
+from typing import Any
 
 import polars as pl
 
 import edu_corpus
 from benchmarks.cleaning_sets import translations
+from benchmarks.timing import COMMAND
+from schemas.training import read_record
 
 NEWS = "flores-hi", "wmt-hi"
-DISCOUNT, VOCABULARY, ROUNDS = 0.75, 50_000, 4
+TEST_ROWS, STEPS, SEEDS = 1000, 1000, (1, 2)
 
 
-def _word_chances(training: pl.DataFrame) -> Callable[[str], float]:
-    """Smoothed over one vocabulary, so that models of different rows can be compared."""
-    words = Counter(word for text in training["hi"] for word in (*text.split(), ""))
-    total = words.total()
-    return lambda word: (max(words[word] - DISCOUNT, 0) + DISCOUNT * len(words) / VOCABULARY) / total
+def built(rows: pl.DataFrame, folder: Path, **settings: Any) -> edu_corpus.Dataset:
+    rows.write_parquet(file := folder.with_suffix(".parquet"))
+    return edu_corpus.build(file, folder, languages="en,hi", formats="parquet", **settings)
 
 
-def _bigrams(rows: pl.DataFrame) -> list[tuple[str, str]]:
-    return [pair for text in rows["hi"] for pair in pairwise(["", *text.split(), ""])]
-
-
-def bigram_perplexity(training: pl.DataFrame, test: pl.DataFrame) -> float:
-    """Of the Hindi, with absolute discounting."""
-    pairs, alone = Counter(_bigrams(training)), _word_chances(training)
-    before, followers = Counter(a for a, _ in pairs.elements()), Counter(a for a, _ in pairs)
-    return 1 / geometric_mean(
-        (max(pairs[a, b] - DISCOUNT, 0) + DISCOUNT * followers[a] * alone(b)) / before[a] if before[a] else alone(b)
-        for a, b in _bigrams(test)
+def trained_score(dataset: edu_corpus.Dataset, seed: int) -> float:
+    """The chrF++ of a tiny Transformer that is trained on the dataset."""
+    model = f"{dataset.folder}-model-{seed}"
+    options = "--pair=en-hi", "--recipe=in-domain", "--size=tiny", f"--set=steps={STEPS}", f"--set=seed={seed}"
+    subprocess.run(
+        [*COMMAND, "train", "--data", dataset.folder, "--output", model, *options], capture_output=True, check=True
     )
-
-
-def _word_pairs(rows: pl.DataFrame) -> list[tuple[list[str], str]]:
-    """Each Hindi word, with its sentence's English words."""
-    return [
-        (english.lower().split(), word) for english, hindi in rows.select("en", "hi").rows() for word in hindi.split()
-    ]
-
-
-def translation_perplexity(training: pl.DataFrame, test: pl.DataFrame) -> float:
-    """Of the Hindi given the English, by IBM model 1 mixed evenly with the words' own chances."""
-    table: dict[tuple[str, str], float] = defaultdict(lambda: 1.0)
-    for _ in range(ROUNDS):
-        counts: dict[tuple[str, str], float] = defaultdict(float)
-        totals: dict[str, float] = defaultdict(float)
-        for sources, word in _word_pairs(training):
-            whole = sum(table[source, word] for source in sources)
-            for source in sources:
-                counts[source, word] += table[source, word] / whole
-                totals[source] += table[source, word] / whole
-        table = {pair: count / totals[pair[0]] for pair, count in counts.items()}
-    alone = _word_chances(training)
-    return 1 / geometric_mean(
-        (fmean(table.get((source, word), 0) for source in sources) + alone(word)) / 2
-        for sources, word in _word_pairs(test)
-    )
+    return float(read_record(model).scores["chrF++"])
 
 
 def main() -> None:
@@ -85,23 +53,21 @@ def main() -> None:
         if f"{name}-{code}" in NEWS
     ]
     pool = pl.concat([pooled, *news]).sample(fraction=1, shuffle=True, seed=0)
-    with tempfile.TemporaryDirectory() as folder:
-        pool.write_parquet(f"{folder}/pool.parquet")
-        wanted.write_parquet(f"{folder}/wanted.parquet")
-        dataset = edu_corpus.build(
-            input=f"{folder}/pool.parquet",
-            output=f"{folder}/out",
-            languages=["en", "hi"],
-            formats=["parquet"],
-            like=f"{folder}/wanted.parquet",
-            select={"rows": arguments.rows},
-        )
-        chosen = dataset.rows("en-hi", "train").collect()
     print(f"A pool of {len(pooled):,} rows of lectures and {len(pool) - len(pooled):,} of news")
-    for name, rows in (("chosen", chosen), ("random", pool.head(len(chosen)))):
-        from_lectures = len(rows.join(pooled, on="en", how="semi")) / len(rows)
-        print(f"{len(rows):,} {name} rows, {from_lectures:.1%} from lectures. Perplexity on other lectures:")
-        print(f"  bigrams {bigram_perplexity(rows, test):.0f}, IBM model 1 {translation_perplexity(rows, test):.0f}")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        wanted.write_parquet(like := folder / "wanted.parquet")
+        test.sample(TEST_ROWS, seed=0).write_parquet(held_out := folder / "test.parquet")
+        common: dict[str, Any] = {"test": held_out, "split": {"dev": 0}}
+        chosen = built(pool, folder / "chosen", like=like, select={"rows": arguments.rows}, **common)
+        # The same filters come first, so that only the choice differs.
+        cleaned = built(pool, folder / "whole", **common).rows("en-hi", "train").select("en", "hi").collect()
+        random = built(cleaned.head(arguments.rows), folder / "random", skip="adequacy", **common)
+        for name, dataset in (("chosen", chosen), ("random", random)):
+            rows = dataset.rows("en-hi", "train").collect()
+            from_lectures = len(rows.join(pooled, on="en", how="semi")) / len(rows)
+            scores = " and ".join(f"{trained_score(dataset, seed):.1f}" for seed in SEEDS)
+            print(f"{len(rows):,} {name} rows, {from_lectures:.1%} from lectures: chrF++ {scores} on other lectures")
 
 
 if __name__ == "__main__":
