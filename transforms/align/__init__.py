@@ -1,1 +1,1 @@
-"""Sentence alignment: a dynamic programme that weighs meaning, length, numbers and time together."""
+"""Sentence alignment, by words, lengths, punctuation and times together."""

@@ -95,6 +95,7 @@ class Search:
     def cramped(self, lattice: Lattice, margin: int) -> bool:
         """Whether a likely path comes near the band's edge, so that a better one may lie outside."""
         rows, columns = lattice.corners.T
+        # In the narrowest band only the edge itself is too near.
         low, high, room = self.band.low[rows], self.band.high[rows], (margin - 1) // 2
         near_low, near_high = columns <= low + room, columns >= high - 1 - room
         return bool((near_low & (low > 0) | near_high & (high < self.band.high[-1])).any())

@@ -9,7 +9,8 @@ from schemas.cleaning import ShiftedStretch
 from schemas.part import cell_columns
 from transforms.filters.cells import Cells
 from transforms.filters.scores import Pair
-from transforms.filters.shift_search import Offsets, find_offsets
+from transforms.filters.shift_path import Offsets
+from transforms.filters.shift_search import Slips, find_offsets
 
 # A shorter document cannot show that it is shifted.
 FEWEST_ROWS = 16
@@ -32,20 +33,20 @@ def mend_shifts(rows: pl.DataFrame, pairs: list[Pair]) -> tuple[pl.DataFrame, li
             if moving in placed or first.has_nulls() or second.has_nulls():
                 continue
             placed |= {fixed, moving}
-            if (offsets := find_offsets(Cells(fixed, first), Cells(moving, second))).any():
+            if (slips := find_offsets(Cells(fixed, first), Cells(moving, second))).offsets.any():
                 document = mended.slice(start, count)
-                moved = _moved(document, moving, offsets)
+                moved = _moved(document, moving, slips)
                 places = np.arange(start, start + count)
                 mended = mended.with_columns(mended[column.name].clone().scatter(places, column) for column in moved)
                 changed |= dict.fromkeys(moved.columns)
-                stretches += _stretches(document, moving, offsets)
+                stretches += _stretches(document, moving, slips.offsets)
     return mended.select(list(changed)), stretches
 
 
-def _moved(rows: pl.DataFrame, code: str, offsets: Offsets) -> pl.DataFrame:
+def _moved(rows: pl.DataFrame, code: str, slips: Slips) -> pl.DataFrame:
     """A row that is left without a translation is rejected, and holds a cell that is left without a row."""
-    wanted = np.arange(len(rows)) + offsets
-    found = (wanted >= 0) & (wanted < len(rows)) & _claims_alone(wanted)
+    wanted = np.arange(len(rows)) + slips.offsets
+    found = (wanted >= 0) & (wanted < len(rows)) & _fits_best(wanted, slips)
     wanted[~found] = np.setdiff1d(np.arange(len(rows)), wanted[found])
     reason, detail = columns.cell_reason(code), columns.cell_detail(code)
     lost = ~pl.lit(pl.Series(found)) & pl.col(reason).is_null()
@@ -55,9 +56,11 @@ def _moved(rows: pl.DataFrame, code: str, offsets: Offsets) -> pl.DataFrame:
     )
 
 
-def _claims_alone(wanted: Offsets) -> NDArray[np.bool_]:
-    """Of the rows that want one cell, the first has it. If that is the wrong one, the filters reject it."""
-    return pl.Series(wanted).is_first_distinct().to_numpy()
+def _fits_best(wanted: Offsets, slips: Slips) -> NDArray[np.bool_]:
+    """Of the rows that want one cell, the best fit has it. If that is the wrong one, the filters reject it."""
+    order, best = np.argsort(-slips.fits, kind="stable"), np.empty(len(wanted), np.bool_)
+    best[order] = pl.Series(wanted[order]).is_first_distinct().to_numpy()
+    return best
 
 
 def _stretches(rows: pl.DataFrame, code: str, offsets: Offsets) -> list[ShiftedStretch]:

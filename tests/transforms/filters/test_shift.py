@@ -58,6 +58,28 @@ def test_a_corpus_sorted_by_length_is_mended_by_its_words(tmp_path):
     assert len(pairs(built) & set(rows.rows())) >= 1450
 
 
+def mended(rows):
+    part = conform(rows.with_row_index("position", 1).with_columns(document=pl.lit("a")), part_schema(("en", "hi")))
+    changed, stretches = mend_shifts(part, [("en", "hi")])
+    assert "en" not in changed.columns
+    return part.with_columns(changed), stretches
+
+
+@pytest.mark.parametrize(("count", "by_length", "at"), [(70, False, 0), (150, True, 50), (1000, True, 0)])
+def test_thirty_lost_lines_are_found_where_lengths_say_little(count, by_length, at):
+    rows = parallel(count).sort(pl.col("en").str.len_chars()) if by_length else parallel(count)
+    hindi = pl.concat([rows["hi"][:at], rows["hi"][at + 30 :], parallel(30, 99)["hi"]])
+    found, stretches = mended(rows.with_columns(hindi))
+    assert (stretches[-1].offset, stretches[-1].last) == (-30, count)
+    assert (found["hi"] == rows["hi"]).sum() >= count - 33
+
+
+@pytest.mark.parametrize("count", [60, 300, 1500])
+def test_unrelated_lines_are_not_moved_to_where_they_happen_to_fit(count):
+    rows = parallel(count).with_columns(parallel(count, 7)["hi"])
+    assert (mended(rows)[0]["hi"] != rows["hi"]).mean() < 0.01
+
+
 def test_left_unmended_the_shifted_rows_are_rejected(tmp_path):
     rows = parallel(1200)
     built = built_from(tmp_path, slipped(rows, "hi", lost=600), skip="shifted")
@@ -71,7 +93,4 @@ def test_no_cell_is_lost_or_doubled(count, slips, blanks):
     for lost, extra in slips:
         rows = slipped(rows, "hi", lost=lost, extra=extra)
     rows = rows.with_columns(hi=pl.when(pl.int_range(count) < blanks).then(pl.lit("")).otherwise("hi"))
-    part = conform(rows.with_row_index("position", 1).with_columns(document=pl.lit("a")), part_schema(("en", "hi")))
-    changed, _ = mend_shifts(part, [("en", "hi")])
-    assert "en" not in changed.columns
-    assert sorted(part.with_columns(changed)["hi"]) == sorted(rows["hi"])
+    assert sorted(mended(rows)[0]["hi"]) == sorted(rows["hi"])
