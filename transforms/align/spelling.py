@@ -4,15 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from schemas.languages import get_language
 from transforms.align.band import Indexes
 from transforms.align.lattice import Floats
-from transforms.align.track import Track
 from transforms.arrays.compiled import compiled, unsigned
+from transforms.arrays.hashing import Hashes
 
-# A gram is this many characters of one word, which has a space at each end. Each takes 16 bits of a number.
+# A gram is four characters of one word, which has a space at each end. They take 16 bits each of one number.
 GRAM = 4
 # Only the start of a longer sentence is looked at.
 MOST_CHARACTERS = 2000
@@ -20,46 +18,40 @@ MOST_CHARACTERS = 2000
 UNSEEN_SENTENCES = 20
 
 
-class _Grams(NamedTuple):
-    """Sentence `n` has the grams `ids[offsets[n] : offsets[n + 1]]`."""
+class Grams(NamedTuple):
+    """Sentence `n` has the grams `distinct[ids[offsets[n] : offsets[n + 1]]]`, each once."""
 
     offsets: Indexes
     ids: Indexes
+    distinct: Hashes
 
 
-def spelling_scores(first: Track, second: Track, spans: Indexes) -> Floats:
-    """For each span, the sum over the grams that its sides share of how much each says."""
-    scores = np.zeros(len(spans))
-    if get_language(first.language).script != get_language(second.language).script:
-        return scores
-    ours, theirs = _find_grams(first), _find_grams(second)
-    counts = ours.group_by("gram").len("ours").join(theirs.group_by("gram").len("theirs"), on="gram")
-    fewer, more = np.sort(counts.select("ours", "theirs").to_numpy(), axis=1).T
-    # A gram says more if it is rare, and about as frequent in both tracks.
-    worth = np.log((max(len(first), len(second)) + UNSEEN_SENTENCES) / more) * fewer / more
-    ids = counts.select("gram").with_row_index("id")
-    sides = _numbered(ours, ids, len(first)), _numbered(theirs, ids, len(second))
-    _add_shared(*sides, worth, spans, np.full(len(worth), -1), scores)
-    return scores
-
-
-def _find_grams(track: Track) -> pl.DataFrame:
-    """Each sentence's distinct grams, without case or accents."""
-    bare = pl.col("text").str.head(MOST_CHARACTERS).str.to_lowercase().str.normalize("NFD")
+def find_grams(sentences: pl.Series) -> Grams:
+    """Without case or accents."""
+    bare = pl.first().str.head(MOST_CHARACTERS).str.to_lowercase().str.normalize("NFD")
     words = bare.str.replace_all("[\u0300-\u036f]", "").str.replace_all(r"\W+", " ")
-    texts = track.sentences.select(" " + words + " ").to_series()
-    points = np.frombuffer("".join(texts.to_list()).encode("utf-32-le"), np.uint32).astype(np.uint16)
-    sentences = np.repeat(np.arange(len(texts)), texts.str.len_chars().to_numpy())
-    windows = np.stack([np.roll(points, -at) for at in range(GRAM)], axis=1)
-    in_word = (windows[:, 1:-1] != ord(" ")).all(axis=1)
-    grams: NDArray[np.uint64] = windows[in_word].view(np.uint64).ravel()
-    return pl.DataFrame({"sentence": sentences[in_word], "gram": grams}).unique(maintain_order=True)
+    texts = [f" {text} " for text in sentences.to_frame().select(words).to_series().to_list()]
+    points = np.frombuffer("".join(texts).encode("utf-32-le"), np.uint32).astype(np.uint16)
+    windows = np.stack([np.roll(points, -at) for at in range(GRAM)], axis=1).view(np.uint64).ravel()
+    in_word = (np.roll(points, -1) != ord(" ")) & (np.roll(points, -2) != ord(" "))
+    distinct, ids = np.unique(windows[in_word], return_inverse=True)
+    numbers = np.repeat(np.arange(len(texts)), list(map(len, texts)))[in_word]
+    keys = np.sort(numbers << 32 | ids)
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return Grams(np.searchsorted(keys, np.arange(len(texts) + 1) << 32), keys & 0xFFFFFFFF, distinct)
 
 
-def _numbered(grams: pl.DataFrame, ids: pl.DataFrame, sentences: int) -> _Grams:
-    shared = grams.join(ids, on="gram", maintain_order="left")
-    offsets = np.searchsorted(shared["sentence"].to_numpy(), np.arange(sentences + 1))
-    return _Grams(offsets, shared["id"].to_numpy().astype(np.int64))
+def spelling_scores(ours: Grams, theirs: Grams, spans: Indexes) -> Floats:
+    """For each span, the sum over the grams that its sides share of how much each says."""
+    _, our_ids, their_ids = np.intersect1d(ours.distinct, theirs.distinct, assume_unique=True, return_indices=True)
+    counts = np.bincount(ours.ids)[our_ids], np.bincount(theirs.ids)[their_ids]
+    fewer, more, sentences = np.minimum(*counts), np.maximum(*counts), max(len(ours.offsets), len(theirs.offsets)) - 1
+    # A gram says more if it is rare, and about as frequent in both tracks. One that we lack has the last place.
+    worth, as_ours = np.zeros(len(ours.distinct) + 1), np.full(len(theirs.distinct), len(ours.distinct))
+    worth[our_ids], as_ours[their_ids] = np.log((sentences + UNSEEN_SENTENCES) / more) * fewer / more, our_ids
+    scores = np.zeros(len(spans))
+    _add_shared(ours, theirs._replace(ids=as_ours[theirs.ids]), worth, spans, np.full(len(worth), -1), scores)
+    return scores
 
 
 @compiled

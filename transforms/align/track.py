@@ -9,6 +9,7 @@ import polars as pl
 from transforms.align.band import Indexes
 from transforms.align.contexts import find_contexts
 from transforms.align.marks import STOP, Marks, find_marks
+from transforms.align.spelling import Grams, find_grams
 from transforms.align.timing import Times
 from transforms.arrays.hashing import Hashes
 from transforms.lexicon.passages import FOLDS, Passages
@@ -88,6 +89,10 @@ class Track:
         paragraphs = self.sentences.get_column("paragraph", default=None)
         known = paragraphs is not None and not paragraphs.has_nulls()
         return find_marks(self.text, self.offsets, paragraphs.to_numpy() if known else None)
+
+    @cached_property
+    def grams(self) -> Grams:
+        return find_grams(self.sentences["text"])
 
     @cached_property
     def stops(self) -> int:

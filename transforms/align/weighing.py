@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from schemas.languages import get_language
 from transforms.align import weights
 from transforms.align.boundaries import boundary_features
 from transforms.align.cuts import cut_features
@@ -81,7 +82,10 @@ def _weigh_sentences(
     wanted = lattice.matched & lattice.contested if evident else lattice.matched
     features = match_features(model, first, second, lattice, wanted)
     features["times"] = time_scores(clock, second.times, lattice)
-    features["spelling"] = np.zeros(len(wanted)) if evident else spelling_scores(first, second, lattice.spans)
+    features["spelling"] = np.zeros(len(wanted))
+    # A run that is large and clean has learnt its cognates.
+    if not evident and get_language(first.language).script == get_language(second.language).script:
+        features["spelling"] = spelling_scores(first.grams, second.grams, lattice.spans)
     features |= boundary_features(model.habits, first, second, lattice)
     return Weighing(first, second, lattice, features, weights.SENTENCES, evident=evident)
 
