@@ -6,6 +6,7 @@ import time
 from schemas.errors import UserError
 from schemas.options import load_settings
 from schemas.settings import Settings
+from transforms.imports import never_collected
 
 
 def parser() -> argparse.ArgumentParser:
@@ -64,15 +65,18 @@ def main(argv: list[str]) -> None:
     arguments, engine_arguments = parser().parse_known_args(argv)
     settings = settings_from(arguments)
 
-    from pipelines.display import show_summary
-    from pipelines.engines.launch import launch
-    from pipelines.job import Job
-    from schemas.edits import EDITS
-    from transforms import storage
-    from transforms.storage.dataset import read_manifest
+    from pipelines.engines.launch import launch, start_workers
 
-    job = Job.from_settings(settings)
-    results = launch(job, engine_arguments)
+    with start_workers(settings, engine_arguments) as pool:
+        with never_collected():
+            from pipelines.display import show_summary
+            from pipelines.job import Job
+            from schemas.edits import EDITS
+            from transforms import storage
+            from transforms.storage.dataset import read_manifest
+
+        job = Job.from_settings(settings)
+        results = launch(job, engine_arguments, pool)
     if results is None:
         return
     if settings.estimate:

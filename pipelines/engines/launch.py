@@ -2,22 +2,31 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from pipelines.core.records import Record
-from pipelines.display import progress
 from pipelines.engines.options import Engine, beam_options, choose_engine
 from pipelines.engines.pool import Pool
-from pipelines.job import Job
+from schemas.settings import Settings
+
+if TYPE_CHECKING:
+    from pipelines.core.records import Record
+    from pipelines.job import Job
 
 
-def launch(job: Job, arguments: Sequence[str] = ()) -> list[Record] | None:
+def start_workers(settings: Settings, arguments: Sequence[str]) -> Pool | nullcontext[None]:
+    """Those of a run on this machine. A command starts them first, so that they load their libraries as it does."""
+    engine = choose_engine(list(arguments))
+    return _pool(settings, engine) if engine.name == "local" else nullcontext()
+
+
+def launch(job: "Job", arguments: Sequence[str] = (), pool: Pool | None = None) -> "list[Record] | None":
     """Return the plan's records (a remote runner keeps them), or None if the job was not run to its end."""
     engine = choose_engine(list(arguments))
     job = replace(job, dry_run=engine.dry_run)
     if engine.name == "local":
-        return _run_here(job, engine)
+        return _run_here(job, engine, pool)
     if job.settings.estimate:
         from pipelines.engines.placement import for_estimate
 
@@ -32,9 +41,12 @@ def launch(job: Job, arguments: Sequence[str] = ()) -> list[Record] | None:
         return submit(job, engine)
 
 
-def _run_here(job: Job, engine: Engine) -> list[Record] | None:
-    # The workers start first, to load their libraries while the plan is being made.
-    with progress() as report, Pool(engine.workers, report, job.settings.crawl.secret_variables()) as pool:
+def _pool(settings: Settings, engine: Engine) -> Pool:
+    return Pool(engine.workers, settings.crawl.secret_variables())
+
+
+def _run_here(job: "Job", engine: Engine, started: Pool | None = None) -> "list[Record] | None":
+    with started or _pool(job.settings, engine) as pool:
         if engine.beam_arguments:
             with quiet_beam():
                 beam_options(engine.beam_arguments)

@@ -6,7 +6,8 @@ from pipelines.core.driver import Driver
 from pipelines.core.records import Record
 from pipelines.core.step import Step
 from pipelines.core.tasks import Task, TaskRunner
-from pipelines.engines.pool import Pool
+from pipelines.display import progress
+from pipelines.engines.pool import Pool, Report
 from pipelines.job import Job
 from pipelines.output.ledger import own_files
 from pipelines.output.lock import locked
@@ -14,11 +15,11 @@ from pipelines.plan import plan
 
 
 class LocalDriver(Driver):
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, pool: Pool, report: Report) -> None:
+        self._pool, self._report = pool, report
 
     def run_tasks(self, step: Step, run: TaskRunner, tasks: Sequence[Task]) -> list[Record]:
-        return self._pool.map(step.name, run, tasks)
+        return self._pool.map(step.name, run, tasks, self._report)
 
 
 def run_locally(job: Job, pool: Pool) -> list[Record] | None:
@@ -27,5 +28,5 @@ def run_locally(job: Job, pool: Pool) -> list[Record] | None:
         return None
     if not job.settings.estimate:
         own_files(job.place, [])
-    with locked(job.place, taking_over=not job.settings.estimate) as claim:
-        return LocalDriver(pool).run_plan(steps, [*job.inputs, claim])
+    with locked(job.place, taking_over=not job.settings.estimate) as claim, progress() as report:
+        return LocalDriver(pool, report).run_plan(steps, [*job.inputs, claim])

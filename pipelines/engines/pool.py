@@ -40,9 +40,9 @@ Report = Callable[[str, int, int], None]
 
 
 class Pool:
-    def __init__(self, workers: int, report: Report, secrets: Mapping[str, str] | None = None) -> None:
+    def __init__(self, workers: int, secrets: Mapping[str, str] | None = None) -> None:
         """`secrets` are variables for the workers alone."""
-        self._most, self._report, self._secrets = workers, report, secrets or {}
+        self._most, self._secrets = workers, secrets or {}
         self._processes: list[subprocess.Popen[bytes]] = []
         self._starting: list[Connection] = []
         self._idle: list[Connection] = []
@@ -55,22 +55,22 @@ class Pool:
         """Every file is written whole or not at all, so there is nothing to wait for."""
         for process in self._processes:
             process.kill()
-        for process in self._processes:
-            process.communicate()
+        while self._processes:
+            self._processes.pop().communicate()
 
-    def map(self, step: str, run: Run, tasks: Sequence[object]) -> list[Any]:
+    def map(self, step: str, run: Run, tasks: Sequence[object], report: Report) -> list[Any]:
         """Return the records that `run` makes of all the tasks."""
         try:
-            return self._map(step, cloudpickle.dumps(run), tasks)
+            return self._map(step, cloudpickle.dumps(run), tasks, report)
         except (EOFError, OSError):
             raise UserError(
                 f"a worker died in step '{step}', perhaps for want of memory; the same command resumes"
             ) from None
 
-    def _map(self, step: str, run: bytes, tasks: Sequence[object]) -> list[Any]:
+    def _map(self, step: str, run: bytes, tasks: Sequence[object], report: Report) -> list[Any]:
         waiting, records = deque(tasks), []
         busy: list[Connection] = []
-        self._report(step, 0, len(tasks))
+        report(step, 0, len(tasks))
         while len(self._processes) < min(self._most, FIRST_WORKERS):
             self._start()
         while waiting or busy:
@@ -90,7 +90,7 @@ class Pool:
                 else:
                     busy.remove(pipe)
                     records += outcome
-                    self._report(step, len(tasks) - len(waiting) - len(busy), len(tasks))
+                    report(step, len(tasks) - len(waiting) - len(busy), len(tasks))
         return records
 
     def _start(self) -> None:

@@ -19,7 +19,7 @@ from transforms.read.ranges import RANGE_ROWS, RANGED_BYTES, WHOLE_FILE, Range
 from transforms.read.tables import read_table, table_ranges
 from transforms.text.normalise import normalise
 
-# A smaller file is one batch, and threads would only cost time.
+# Threads would only cost time in a smaller file, which is one batch, and in ranges, which already run side by side.
 THREADED_BYTES = MEGABYTE
 
 _SHARD = re.compile(r"(train|dev|test)-\d{5}-of-\d{5}\.")
@@ -52,7 +52,7 @@ def read_rows(document: Document, languages: tuple[str, ...], part: Range = WHOL
         raw = read_aligned(files, part, keep_faults=keep_faults)
     facts = describe(document, languages)
     shard = _SHARD.match(basename(table.name)) if table and document.role == "corpus" else None
-    stage = _ahead if document.size > THREADED_BYTES else iter
+    stage = _ahead if document.size > THREADED_BYTES and part == WHOLE_FILE else iter
     count = 0
     for rows in stage(_described(rows, languages, facts, shard[1] if shard else None) for rows in stage(raw)):
         count += len(rows)

@@ -91,8 +91,8 @@ def test_a_dry_run_or_a_mistake_touches_nothing(option, status, tmp_path):
 
 
 def test_a_bug_shows_the_workers_traceback_alone():
-    with Pool(1, lambda *state: None) as pool, pytest.raises(TaskError) as failure:
-        pool.map("Fail", int, [None])
+    with Pool(1) as pool, pytest.raises(TaskError) as failure:
+        pool.map("Fail", int, [None], lambda *state: None)
     assert str(failure.value).count("Traceback") == 1
     assert str(failure.value).splitlines()[-1].startswith("TypeError")
 

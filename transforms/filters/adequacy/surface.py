@@ -61,7 +61,7 @@ def _without_format_numbers(cells: Cells) -> Cells:
     return Cells(cells.code, cells.texts.str.replace_all("%[0-9][$]", "%"))
 
 
-def _of_punctuation(first: pl.Series, second: pl.Series, mismatch: Floats) -> list[NDArray[np.float64]]:
+def _of_punctuation(first: pl.Series, second: pl.Series, mismatch: Floats) -> list[NDArray[np.floating]]:
     def surplus(pattern: str) -> NDArray[np.int64]:
         ours, theirs = (texts.str.count_matches(pattern).cast(pl.Int64).to_numpy() for texts in (first, second))
         return np.asarray(theirs - ours)
