@@ -58,8 +58,8 @@ def length_fits(first: pl.Series, second: pl.Series, reach: int) -> Fits:
 def clue_fits(first: Words, second: Words, reach: int) -> Fits:
     """What sounds and repeats add to the fits by length."""
     count, width = len(first.keys), 2 * reach + 1
-    sounds = [_Clues.of(words.sounds, _rows_of(words)) for words in (first, second)]
-    _, rows, offsets, shared = _matches(*sounds, reach, count)
+    our_sounds, their_sounds = (_Clues.of(words.sounds, _rows_of(words)) for words in (first, second))
+    _, rows, offsets, shared = _matches(our_sounds, their_sounds, reach, count)
     places, worths = [rows * width + offsets + reach], [_worth(shared, count)]
     distances, rows, offsets, shared = _matches(_repeats(first), _repeats(second), reach, count)
     # A repeat speaks for both of its rows.

@@ -30,7 +30,7 @@ def best_offsets(fits: Fits) -> Offsets:
 
 
 def fits_at(offsets: Offsets, fits: Fits) -> Fits:
-    return fits[np.arange(len(offsets)), offsets + fits.shape[1] // 2]
+    return np.asarray(fits[np.arange(len(offsets)), offsets + fits.shape[1] // 2])
 
 
 def in_order_only(offsets: Offsets, fits: Fits) -> Offsets:
