@@ -79,7 +79,10 @@ def _second_opinion(text: str, language: Language, guess: str) -> str | None:
     scores = langid_scores(text)
     if language.identifier_code not in scores:
         return None
-    look_alikes = (get_language(code).identifier_code or code for code in language.look_alikes)
+    # Looking a language up may load CLDR, and most go by their own codes.
+    look_alikes = (
+        code if code in scores else get_language(code).identifier_code or code for code in language.look_alikes
+    )
     rival = max((*look_alikes, guess), key=lambda other: scores.get(other, -np.inf))
     margin = max(LANGID_MARGIN, SHORT_MARGIN / len(text.split()))
     return rival if scores.get(rival, -np.inf) > scores[language.identifier_code] + margin else None

@@ -36,7 +36,7 @@ def with_word_spaces_each(texts: pl.Series) -> pl.Series:
 
 def distinct_words(texts: pl.Series) -> pl.Series:
     """The words of these texts in small letters, cut as `find_words` cuts them, in no order."""
-    pieces = with_word_spaces_each(texts).str.split(" ").explode().unique()
+    pieces = with_word_spaces_each(texts.str.split(" ").explode().unique())
     return pieces.str.to_lowercase().str.extract_all(_WORD).explode().drop_nulls().unique()
 
 

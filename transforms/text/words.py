@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from schemas.languages import Script
 from transforms.arrays.columns import utf8
-from transforms.arrays.compiled import compiled
+from transforms.arrays.compiled import compiled, unsigned
 from transforms.arrays.hashing import GOLDEN_RATIO, Hashes
 from transforms.text import characters as c
 from transforms.text.segment import with_word_spaces
@@ -58,6 +58,10 @@ class Words:
     def per_cell(self, values: NDArray[Any], reduce: np.ufunc = np.add, dtype: type = np.int32) -> NDArray[Any]:
         """Sum, or otherwise reduce, a value of each word over each cell. A cell with no words gets zero."""
         totals: NDArray[Any] = np.zeros(len(self.keys), dtype)
+        if values.dtype == np.bool_ and reduce is np.add:
+            # The usual case, for which NumPy would first widen every value.
+            _count_per_cell(self.offsets, values, totals)
+            return totals
         filled = self.counts > 0
         totals[filled] = reduce.reduceat(values, self.offsets[:-1][filled], dtype=dtype)
         return totals
@@ -111,6 +115,15 @@ def _scanned(texts: pl.Series) -> Words:
 def duplicate_keys(texts: pl.Series) -> Hashes:
     """Equal for texts that differ only in case, punctuation, spacing, joiners or the script of their digits."""
     return find_words(texts).keys
+
+
+@compiled
+def _count_per_cell(offsets: Any, marked: Any, totals: Any) -> None:
+    for cell in range(len(totals)):
+        total = 0
+        for word in unsigned(offsets[cell], offsets[cell + 1]):
+            total += marked[word]
+        totals[cell] = total
 
 
 @compiled

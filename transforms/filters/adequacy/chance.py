@@ -27,12 +27,12 @@ def aligned_noise(matches: Floats) -> float:
 def estimate_shares(log_odds: Floats, most_noise: float = 1) -> Floats:
     """The shares of right pairs, unrelated ones and near misses that best explain the evidence, by EM."""
     count = log_odds.shape[1]
-    odds = _odds(log_odds[:, log_odds.max(axis=0) > NEGLIGIBLE])
+    odds = _odds(log_odds.compress(log_odds.max(axis=0) > NEGLIGIBLE, axis=1))
     known = PRIOR_ROWS + np.array([count - odds.shape[1], 0, 0])
     shares = PRIOR_ROWS / PRIOR_ROWS.sum()
     for _ in range(ROUNDS):
-        expected = odds * shares[:, None]
-        before, shares = shares, ((expected / expected.sum(axis=0)).sum(axis=1) + known) / (count + PRIOR_ROWS.sum())
+        expected = shares * (odds @ (1 / (shares @ odds)))
+        before, shares = shares, (expected + known) / (count + PRIOR_ROWS.sum())
         if (noise := 1 - shares[0]) > most_noise:
             shares = np.append(1 - most_noise, shares[1:] * most_noise / noise)
         if np.abs(shares / before - 1).max() < SETTLED:

@@ -115,5 +115,7 @@ def _chances(log_odds: Floats, sources: Sources, counted: Mask, matches: Floats)
     found = np.empty(len(counted))
     for rows in sources.values():
         seen = rows[counted[rows]]
-        found[rows] = chances(log_odds[:, rows], estimate_shares(log_odds[:, seen], aligned_noise(matches[seen])))
+        # Indexing would lay the result out by columns, which makes every sum over the two kinds slow.
+        shares = estimate_shares(log_odds.take(seen, axis=1), aligned_noise(matches[seen]))
+        found[rows] = chances(log_odds.take(rows, axis=1), shares)
     return found
