@@ -54,6 +54,9 @@ def _moses(language: str) -> WordMemo:
     moses.isanyalpha = lambda text: not letters.isdisjoint(text)
 
     def tokenise(word: str) -> list[str]:
+        # Most words are only letters, and Moses changes none such but its own marks, which are in capitals.
+        if word.isascii() and word[:-1].isalpha() and word[1:].islower():
+            return [word[:-1]]
         # Moses treats the end of a text specially, so a word from the middle gets a stand-in for what follows.
         tokens: list[str] = moses.tokenize(word + "A" if word.endswith(MORE) else word.removesuffix(END), escape=False)
         return tokens[:-1] if word.endswith(MORE) else tokens
