@@ -16,7 +16,7 @@ from pipelines.job import Job
 from pipelines.steps import lexicons
 from pipelines.steps.sample import MOST_PARTS, choose_parts
 from schemas import columns
-from transforms.arrays.cores import side_by_side
+from transforms.arrays.cores import on_two_threads
 from transforms.arrays.hashing import fractions
 from transforms.filters.adequacy.learning import FEWEST_PAIRS, fit_adequacy
 from transforms.filters.adequacy.model import FEWEST_WORDS
@@ -121,7 +121,7 @@ def _distinct_pairs(filters: Sequence[Filter], work: Work, sample: PairSample) -
         found.append(chosen.filter(_teachers(pair, work)).select(pl.col(*pair) + "", *wanted))
     rows = pl.concat(found, rechunk=True)
     first, second = (Cells(code, rows[code]) for code in pair)
-    side_by_side(attrgetter("words"), (first, second))
+    on_two_threads(attrgetter("words"), (first, second))
     rows = rows.hstack(measure([first, second], {"": pair}, filters)).with_row_index()
     telling = pl.sum_horizontal(columns.words(code) for code in pair) >= FEWEST_WORDS
     rows = rows.filter(passes(pair, filters), telling)

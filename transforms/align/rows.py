@@ -28,7 +28,8 @@ from transforms.align.spans import (
     side_by_side,
 )
 from transforms.align.track import Track
-from transforms.arrays.hashing import Hashes, combine
+from transforms.arrays.hashing import combine
+from transforms.arrays.row_ids import times_seen_before
 
 Languages = tuple[str, ...]
 
@@ -83,16 +84,9 @@ def lecture_rows(
         for lead in np.unique(leads).tolist():
             starts, stops, _ = lines.cells[leads == lead, lead].T
             hashes[leads == lead] = chains[group[lead]].texts(starts, stops).hash().to_numpy()
-        occurrences = _occurrences(combine(hashes, lines.places[:, 0].astype(np.uint64)))
+        occurrences = times_seen_before(combine(hashes, lines.places[:, 0].astype(np.uint64)))
         rows.add(lines, np.array([codes.index(code) for code in group]), leads, occurrences, served)
     return _as_frame(rows, list(lectures), chains)
-
-
-def _occurrences(keys: Hashes) -> Indexes:
-    """How often each key came before."""
-    order, before = np.argsort(keys, kind="stable"), np.empty(len(keys), np.int64)
-    before[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
-    return before
 
 
 def _as_frame(rows: SharedRows, names: list[str], chains: Mapping[str, TrackChain]) -> pl.DataFrame:

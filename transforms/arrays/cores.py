@@ -12,7 +12,7 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def side_by_side(function: Callable[..., T], *arguments: Iterable[Any]) -> tuple[T, T]:
+def on_two_threads(function: Callable[..., T], *arguments: Iterable[Any]) -> tuple[T, T]:
     """`map` over two cases on two threads, for compiled code in a step whose one task leaves other cores idle."""
     with ThreadPoolExecutor(2) as threads:
         first, second = threads.map(function, *arguments)

@@ -5,6 +5,7 @@ import binascii
 import numpy as np
 import polars as pl
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from schemas.part import first_text
 from transforms.arrays.hashing import Hashes, combine, hash_texts, is_repeated
@@ -17,10 +18,13 @@ def first_text_hashes(rows: pl.DataFrame, languages: tuple[str, ...]) -> Hashes:
 
 def ids_within(hashes: Hashes) -> pl.Series:
     """The ids of rows with these hashes, if no row came before them."""
-    order = np.argsort(hashes, kind="stable")
-    occurrences = np.empty_like(hashes)
-    occurrences[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
-    return row_ids(hashes, occurrences)
+    return row_ids(hashes, times_seen_before(hashes).astype(np.uint64))
+
+
+def times_seen_before(hashes: Hashes) -> NDArray[np.int64]:
+    order, before = np.argsort(hashes, kind="stable"), np.empty(len(hashes), np.int64)
+    before[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
+    return before
 
 
 def count_hashes(hashes: Hashes) -> pl.DataFrame:

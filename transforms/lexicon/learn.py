@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from transforms.arrays.compiled import compiled, unsigned
-from transforms.arrays.cores import side_by_side
+from transforms.arrays.cores import on_two_threads
 from transforms.lexicon.passages import Passages
 from transforms.lexicon.tables import UNKNOWN, Bags, Lexicon, StemIndex, Table
 from transforms.text.words import Words
@@ -32,10 +32,10 @@ FEWEST_OCCURRENCES = 3
 
 def learn_lexicon(first: Words | Passages, second: Words | Passages) -> Lexicon:
     """Learn from distinct pairs. From none at all, the lexicon knows only that names sound alike."""
-    ours, theirs = side_by_side(lambda side: learn_vocabulary(side.stems, FEWEST_OCCURRENCES), (first, second))
+    ours, theirs = on_two_threads(lambda side: learn_vocabulary(side.stems, FEWEST_OCCURRENCES), (first, second))
     bags = ours.bags(first), theirs.bags(second)
     sizes = len(ours.stems), len(theirs.stems)
-    return Lexicon((ours, theirs), side_by_side(_table, bags, bags[::-1], sizes, sizes[::-1]))
+    return Lexicon((ours, theirs), on_two_threads(_table, bags, bags[::-1], sizes, sizes[::-1]))
 
 
 def learn_vocabulary(stems: NDArray[np.uint32], fewest: int) -> StemIndex:

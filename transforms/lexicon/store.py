@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from schemas.errors import UserError
 from schemas.versions import check_format_version
-from transforms.arrays.cores import side_by_side
+from transforms.arrays.cores import on_two_threads
 from transforms.lexicon.tables import UNKNOWN, Lexicon, StemIndex, Table
 from transforms.text.segment import distinct_words
 from transforms.text.words import find_words
@@ -31,7 +31,7 @@ _SCHEMA = pl.Schema(
 
 def save_lexicon(lexicon: Lexicon, texts: dict[str, pl.Series], facts: dict[str, Any]) -> bytes:
     """`texts` holds each language's sentences, which supply a spelling for each stem. `facts` ride along."""
-    spellings = side_by_side(_spellings, lexicon.vocabularies, texts.values())
+    spellings = on_two_threads(_spellings, lexicon.vocabularies, texts.values())
     sides = []
     for side, language in enumerate(texts):
         outgoing, incoming = lexicon.tables[side], lexicon.tables[1 - side]

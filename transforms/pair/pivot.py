@@ -13,13 +13,11 @@ from transforms.text.words import duplicate_keys
 
 # A joined row is under the terms of both its sources.
 SHARED = ("source", "licence")
-# A row's other languages are bits of one number.
-MOST_LANGUAGES = 64
 _MOVED = ".moved"
 
 
 def pivot_keys(rows: pl.DataFrame, languages: tuple[str, ...]) -> pl.DataFrame:
-    """The rows of bitexts that have the first language and some, but not all, of the others, which are in `has`."""
+    """The rows of bitexts that have the first language and some, but not all, of the others, one bit of `has` each."""
     first, *others = languages
     has = pl.sum_horizontal(pl.col(code).is_not_null().cast(pl.UInt64) * (1 << bit) for bit, code in enumerate(others))
     filled = pl.all_horizontal((pl.col(code) != "").fill_null(code != first) for code in languages)
